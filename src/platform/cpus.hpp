@@ -16,22 +16,29 @@ class cpu_mask {
   /// Numbers from `capacity` up are left out.
   static cpu_mask of(std::span<const int> cpus) noexcept;
 
-  /// The main thread's, which stands for the process's: other threads are often pinned.
+  /// The main thread's, which stands for the process's: other threads are often pinned. When
+  /// applied, it also covers the CPUs that the main thread has gained since.
   static cpu_mask of_process() noexcept;
 
   [[nodiscard]] int count() const noexcept;
+
+  /// One more than the highest number, or 0 for no CPU.
+  [[nodiscard]] int end() const noexcept;
 
   /// Fails if none of the CPUs is online and in the process's cpuset.
   [[nodiscard]] std::error_code apply_to_this_thread() const noexcept;
 
  private:
+  static cpu_mask of_thread(pid_t id) noexcept;
+
   std::array<cpu_set_t, capacity / CPU_SETSIZE> sets_{};
+  bool follows_process_ = false;
 };
 
 /// How many CPUs an affinity mask and the cgroup quota let the process use. At least 1.
 int usable_cpus(const cpu_mask& mask = cpu_mask::of_process());
 
-/// How many CPUs the machine has, offline ones included.
+/// One more than the highest number that a CPU of this machine can have, online or not.
 int configured_cpus() noexcept;
 
 /// Tells the processor that this thread is spinning.

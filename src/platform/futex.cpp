@@ -1,5 +1,6 @@
 #include "platform/futex.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <ctime>
@@ -12,10 +13,14 @@
 
 namespace tine::detail::platform {
 
+static_assert(sizeof(timespec::tv_sec) == sizeof(long), "SYS_futex takes its seconds as a long");
+
 bool futex_wait(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
                 clock::time_point deadline) noexcept {
-  // FUTEX_WAIT_BITSET takes an absolute time on CLOCK_MONOTONIC, which is steady_clock's.
-  const timespec until = absl::ToTimespec(absl::FromChrono(deadline.time_since_epoch()));
+  // FUTEX_WAIT_BITSET takes an absolute time on CLOCK_MONOTONIC, which is steady_clock's. It
+  // calls a negative one invalid, not past.
+  const timespec until = absl::ToTimespec(
+      absl::FromChrono(std::max(deadline.time_since_epoch(), clock::duration::zero())));
   const int callers_errno = errno;
   const bool timed_out =
       syscall(SYS_futex, &word, FUTEX_WAIT_BITSET_PRIVATE, expected,

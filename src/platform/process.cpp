@@ -18,7 +18,7 @@ void on_exit(void (*handler)()) noexcept { static_cast<void>(std::atexit(handler
 int process_id() noexcept { return getpid(); }
 
 std::optional<std::string> environment_variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): only read here
+  const char* value = secure_getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): only read
   return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #include "platform/scheduling.hpp"
 
+#include <algorithm>
 #include <cerrno>
 
 #include <sched.h>
@@ -34,12 +35,18 @@ scheduling scheduling::of_process() noexcept {
   scheduling found;
   found.nice = getpriority(PRIO_PROCESS, static_cast<id_t>(getpid()));
   scheduling_attributes main;
-  // A policy that the main thread keeps from its children is not the process's.
-  if (syscall(SYS_sched_getattr, getpid(), &main, sizeof(main), 0) == 0 &&
-      (main.flags & reset_on_fork) == 0) {
-    found.policy_ = main.policy;
-    found.real_time_priority_ = main.priority;
+  if (syscall(SYS_sched_getattr, getpid(), &main, sizeof(main), 0) != 0) {
+    return found;
   }
+  // What the main thread keeps from its children is not the process's.
+  if ((main.flags & reset_on_fork) != 0) {
+    if (main.policy == SCHED_FIFO || main.policy == SCHED_RR || main.policy == SCHED_DEADLINE) {
+      return {};
+    }
+    found.nice = std::max(found.nice, 0);
+  }
+  found.policy_ = main.policy;
+  found.real_time_priority_ = main.priority;
   return found;
 }
 

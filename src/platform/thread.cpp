@@ -110,7 +110,10 @@ thread::thread(std::string name, const thread_traits& traits, absl::AnyInvocable
     callers_signals.apply_to_this_thread();
     pthread_attr_destroy(&attributes);
   };
-  int error = traits.stack_size ? pthread_attr_setstacksize(&attributes, *traits.stack_size) : 0;
+  const auto smallest_stack = static_cast<std::size_t>(PTHREAD_STACK_MIN);  // 128 KiB on AArch64.
+  int error = traits.stack_size ? pthread_attr_setstacksize(
+                                      &attributes, std::max(*traits.stack_size, smallest_stack))
+                                : 0;
   pthread_t id{};
   const auto create = [&] { error = pthread_create(&id, &attributes, thread_main, start.get()); };
   if (error == 0) {

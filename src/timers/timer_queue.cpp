@@ -122,12 +122,13 @@ class timer_queue {
       throw std::system_error(error.code().value(), std::generic_category(),
                               "tine: cannot start the timer thread");
     }
+    // This cuts a wait short, whose handler then starts the next. Starting that one here could fail
+    // for want of memory, and leave the other timers with no wait at all.
     thread_->alarm.expires_at(due);
-    thread_->alarm.async_wait([this](const boost::system::error_code& superseded) {
-      if (!superseded) {
-        fire_due_timers();
-      }
-    });
+    if (wakes_at_ == no_deadline) {
+      thread_->alarm.async_wait(
+          [this](boost::system::error_code /*cut_short*/) { fire_due_timers(); });
+    }
     wakes_at_ = due;
   }
 
@@ -145,7 +146,7 @@ class timer_queue {
 
   std::mutex mutex_;
   timer_map timers_;
-  // Invariant: the thread is firing timers, or will at this time, and no timer is due before it.
+  // Invariant: the thread is firing timers, or will by this time, and no timer is due before it.
   // Removing a timer leaves it alone, at the price of one idle wake-up.
   clock::time_point wakes_at_ = no_deadline;
   std::unique_ptr<timer_thread> thread_;
