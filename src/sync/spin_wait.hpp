@@ -6,6 +6,11 @@
 #include "platform/cpus.hpp"
 #include "platform/futex.hpp"
 
+// A spin lasts at least two steps. The tests under controlled scheduling make those short.
+#ifndef TINE_SPIN_ROUNDS_PER_STEP
+#define TINE_SPIN_ROUNDS_PER_STEP 16
+#endif
+
 namespace tine::detail {
 
 /// How long a thread looks for work or for a result before it sleeps: about what a sleep and a
@@ -49,7 +54,7 @@ class spin_wait {
   }
 
  private:
-  static constexpr int rounds_per_step = 16;
+  static constexpr int rounds_per_step = TINE_SPIN_ROUNDS_PER_STEP;
   static constexpr int last_step = 3;
 
   std::chrono::nanoseconds budget_;
