@@ -16,8 +16,6 @@ class executor;
 
 namespace detail {
 
-using tine::executor_kind;
-
 struct executor_access;
 class pool_handle;
 
@@ -67,11 +65,11 @@ class TINE_API executor {
   friend class blocking_executor;
   friend struct detail::executor_access;
 
-  executor(detail::executor_kind kind, const executor_options& options);
+  executor(executor_kind kind, const executor_options& options);
   explicit executor(const detail::pool_handle& viewed);
   bool await_termination_within(std::chrono::nanoseconds timeout);
 
-  detail::executor_kind kind_;
+  executor_kind kind_;
   std::unique_ptr<const executor_options> options_;  // As given, for the registry to build on.
   std::shared_ptr<detail::scheduler> scheduler_;
 };

@@ -34,8 +34,7 @@ struct TINE_API parallelism_profile {
 ///
 /// An exception from `computation` reaches the caller. Throws std::logic_error inside a profile.
 ///
-///   double most = tine::profile_parallelism("sort", [&] { tine::parallel_sort(v);
-///   }).parallelism();
+///   auto profile = tine::profile_parallelism("sort", [&] { tine::parallel_sort(v); });
 TINE_API parallelism_profile profile_parallelism(std::string_view name,
                                                  const std::function<void()>& computation);
 

@@ -16,12 +16,10 @@ inline constexpr std::array<std::string_view, 3> built_in_tags{"compute", "laten
 
 }  // namespace detail
 
-/// The name of an executor in the registry: a letter, then letters, digits and underscores.
-/// Letter case and surrounding spaces are ignored.
+/// The name of an executor in the registry: a letter, then letters, digits and underscores, 46
+/// characters at most. Letter case and surrounding spaces are ignored.
 class tag {
  public:
-  static constexpr std::size_t max_length = 46;
-
   /// Throws std::invalid_argument if `text` is not such a name.
   constexpr explicit tag(std::string_view text) {
     constexpr std::string_view spaces = " \t\r\n";
@@ -59,6 +57,8 @@ class tag {
 
  private:
   friend class executor_registry;
+
+  static constexpr std::size_t max_length = 46;
 
   std::array<char, max_length> letters_{};
   std::uint8_t length_ = 0;

@@ -1,11 +1,9 @@
 #pragma once
 
 // Delayed and periodic tasks. One thread keeps the time for all executors, and only queues the
-// tasks. A task that is due ignores queue_capacity. Any shutdown cancels those that are not yet
-// due.
+// tasks. One that is due ignores queue_capacity. Any shutdown cancels those that are not yet due.
 
 #include <chrono>
-#include <functional>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -13,12 +11,13 @@
 #include <tine/detail/bound_call.hpp>
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/timeout.hpp>
+#include <tine/detail/timer_function.hpp>
 #include <tine/submit.hpp>
 
 namespace tine {
 namespace detail {
 
-class timed_job;
+class timer_state;
 
 enum class spacing { skip_missed, catch_up, after_each_run };
 
@@ -32,9 +31,6 @@ class cadence {
   constexpr cadence(std::chrono::duration<Rep, Period> period)  // NOLINT(*-explicit-constructor)
       : cadence(detail::spacing::skip_missed, detail::clamp_timeout(period)) {}
 
-  constexpr cadence(detail::spacing rule, std::chrono::nanoseconds period)
-      : rule_(rule), period_(period), first_delay_(period) {}
-
   /// The same cadence with its first run after `delay`, in place of after one period.
   template <class Rep, class Period>
   [[nodiscard]] constexpr cadence starting_after(std::chrono::duration<Rep, Period> delay) const {
@@ -44,7 +40,14 @@ class cadence {
   }
 
  private:
-  friend class detail::timed_job;
+  friend class detail::timer_state;
+  template <class Rep, class Period>
+  friend constexpr cadence fixed_rate(std::chrono::duration<Rep, Period> period);
+  template <class Rep, class Period>
+  friend constexpr cadence fixed_delay(std::chrono::duration<Rep, Period> pause);
+
+  constexpr cadence(detail::spacing rule, std::chrono::nanoseconds period)
+      : rule_(rule), period_(period), first_delay_(period) {}
 
   detail::spacing rule_;
   std::chrono::nanoseconds period_;
@@ -68,7 +71,6 @@ constexpr cadence fixed_delay(std::chrono::duration<Rep, Period> pause) {
 class TINE_API timer {
  public:
   timer() noexcept = default;
-  explicit timer(std::shared_ptr<detail::timed_job> job) noexcept : job_(std::move(job)) {}
 
   /// No run starts after this returns, and the callable is destroyed: at once, or at the end of a
   /// run in progress, which it does not wait for. Any thread may call it, and so may the task.
@@ -76,47 +78,19 @@ class TINE_API timer {
   bool cancel() const noexcept;  // NOLINT(modernize-use-nodiscard): the answer is optional
 
  private:
-  std::shared_ptr<detail::timed_job> job_;
+  friend class detail::timer_state;
+
+  explicit timer(std::shared_ptr<detail::timer_state> state) noexcept : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::timer_state> state_;
 };
 
 namespace detail {
 
-class timed_call {
- public:
-  virtual ~timed_call() = default;
-  virtual void invoke() = 0;
-};
-
-template <class Call>
-class timed_call_to final : public timed_call {
- public:
-  template <class... Parts>
-  explicit timed_call_to(std::in_place_t tag, Parts&&... parts)
-      : call_(tag, std::forward<Parts>(parts)...) {}
-
-  void invoke() override { static_cast<void>(call_()); }
-
- private:
-  Call call_;
-};
-
-template <class... Parts>
-std::unique_ptr<timed_call> make_timed_call(Parts&&... parts) {
-  return std::make_unique<timed_call_to<bound_call<std::decay_t<Parts>...>>>(
-      std::in_place, std::forward<Parts>(parts)...);
-}
-
-/// Hands a bound_call's parts over as lvalues, so that they are still there for the next run.
-struct invoke_as_lvalues {
-  template <class... Parts>
-  void operator()(Parts&&... parts) const {
-    static_cast<void>(std::invoke(parts...));
-  }
-};
-
 TINE_API timer post_once(executor& target, std::chrono::nanoseconds delay,
-                         std::unique_ptr<timed_call> call);
-TINE_API timer post_repeatedly(executor& target, cadence when, std::unique_ptr<timed_call> call);
+                         std::unique_ptr<timer_function> call);
+TINE_API timer post_repeatedly(executor& target, cadence when,
+                               std::unique_ptr<timer_function> call);
 
 /// As enqueue(), for a promised task that is to be queued after `delay`.
 TINE_API void enqueue_after(executor& target, std::chrono::nanoseconds delay, future_base* work,
@@ -146,7 +120,7 @@ timer post_after(Target&& target, std::chrono::duration<Rep, Period> delay, Fn&&
   executor& chosen = detail::resolve(target);
   return detail::post_once(
       chosen, detail::clamp_timeout(delay),
-      detail::make_timed_call(std::forward<Fn>(fn), std::forward<Args>(args)...));
+      detail::make_timer_function(std::forward<Fn>(fn), std::forward<Args>(args)...));
 }
 
 /// Runs `fn(args...)` on `target` again and again, until it is cancelled or the executor shuts
@@ -161,8 +135,8 @@ timer post_every(Target&& target, cadence when, Fn&& fn, Args&&... args) {
   executor& chosen = detail::resolve(target);
   return detail::post_repeatedly(
       chosen, when,
-      detail::make_timed_call(detail::invoke_as_lvalues{}, std::forward<Fn>(fn),
-                              std::forward<Args>(args)...));
+      detail::make_timer_function(detail::invoke_as_lvalues{}, std::forward<Fn>(fn),
+                                  std::forward<Args>(args)...));
 }
 
 }  // namespace tine

@@ -18,7 +18,7 @@
 
 namespace tine {
 
-executor::executor(detail::executor_kind kind, const executor_options& options)
+executor::executor(executor_kind kind, const executor_options& options)
     : kind_(kind),
       options_(std::make_unique<const executor_options>(options)),
       scheduler_(std::make_shared<detail::scheduler>(detail::resolve_options(kind, options))) {
@@ -26,7 +26,7 @@ executor::executor(detail::executor_kind kind, const executor_options& options)
 }
 
 executor::executor(const detail::pool_handle& viewed)
-    : kind_(detail::executor_kind::stealing),
+    : kind_(executor_kind::stealing),
       options_(std::make_unique<const executor_options>()),
       scheduler_(std::shared_ptr<void>(), viewed.engine_) {}
 

@@ -10,7 +10,7 @@
 #include <tine/detail/promised.hpp>
 #include <tine/submit.hpp>
 
-#include "futures/ticket.hpp"
+#include "futures/stand_in.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/scheduler_index.hpp"
 #include "sync/stop_state.hpp"

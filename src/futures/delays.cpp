@@ -11,7 +11,7 @@
 #include "executors/executor_access.hpp"
 #include "futures/cancellation.hpp"
 #include "futures/follow_up.hpp"
-#include "futures/ticket.hpp"
+#include "futures/stand_in.hpp"
 #include "timers/timer_queue.hpp"
 
 namespace tine::detail {
@@ -84,7 +84,7 @@ void enqueue_after(executor& target, std::chrono::nanoseconds delay, future_base
   work->generation = platform::process_generation;
   unstarted_future unstarted(work);
   auto plan = std::make_unique<cancel_plan>(token);
-  plan->timer = start_timer_at(engine, clock::now() + delay, make_ticket(std::move(unstarted)),
+  plan->timer = start_timer_at(engine, clock::now() + delay, make_stand_in(std::move(unstarted)),
                                timer_mode::queued);
   attach_plan(*work, std::move(plan));
 }

@@ -9,7 +9,7 @@
 #include <tine/registry.hpp>
 
 #include "executors/executor_access.hpp"
-#include "futures/ticket.hpp"
+#include "futures/stand_in.hpp"
 #include "stealing/scheduler_index.hpp"
 
 namespace tine::detail {
@@ -44,7 +44,7 @@ void queue_promised(future_base& work) noexcept {
   task_ref entry;
   std::exception_ptr refusal = failure_of([&] {
     const executor_id where = work.owner;
-    entry = make_ticket(std::move(unstarted));
+    entry = make_stand_in(std::move(unstarted));
     queue_follow_up(where, entry);
   });
   if (entry != nullptr) {

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include <tine/when.hpp>
+#include <tine/detail/gathering.hpp>
 
 #include "futures/cancellation.hpp"
 #include "futures/settling.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 // A promised task is never in a queue itself, because its future is already in other hands while
-// queueing writes to a task. A posted task, its ticket, stands in for it.
+// queueing writes to a task. A posted task stands in for it.
 
 #include <exception>
 #include <memory>
@@ -24,6 +24,6 @@ using unstarted_future = std::unique_ptr<future_base, unstarted_canceller>;
 void fail_unstarted(unstarted_future work, std::exception_ptr refusal) noexcept;
 
 /// A posted task that runs `work`, or cancels it. If this throws, `work` is left with the caller.
-task_ref make_ticket(unstarted_future&& work);
+task_ref make_stand_in(unstarted_future&& work);
 
 }  // namespace tine::detail

@@ -15,19 +15,19 @@
 namespace tine {
 namespace detail {
 
-class timed_job : public std::enable_shared_from_this<timed_job> {
+class timer_state : public std::enable_shared_from_this<timer_state> {
  public:
-  timed_job(std::unique_ptr<timed_call> call, std::optional<cadence> repeats) noexcept
+  timer_state(std::unique_ptr<timer_function> call, std::optional<cadence> repeats) noexcept
       : repeats_(repeats), call_(std::move(call)) {}
 
   static timer start(executor& target, std::chrono::nanoseconds delay,
-                     std::optional<cadence> repeats, std::unique_ptr<timed_call> call) {
-    auto job = std::make_shared<timed_job>(std::move(call), repeats);
-    job->arm(executor_access::scheduler_of(target), clock::now() + delay);
-    return timer(std::move(job));
+                     std::optional<cadence> repeats, std::unique_ptr<timer_function> call) {
+    auto state = std::make_shared<timer_state>(std::move(call), repeats);
+    state->arm(executor_access::scheduler_of(target), clock::now() + delay);
+    return timer(std::move(state));
   }
 
-  static timer start(executor& target, cadence when, std::unique_ptr<timed_call> call) {
+  static timer start(executor& target, cadence when, std::unique_ptr<timer_function> call) {
     if (when.period_.count() <= 0) {
       throw std::invalid_argument("tine: the period of post_every must be above zero");
     }
@@ -40,7 +40,7 @@ class timed_job : public std::enable_shared_from_this<timed_job> {
     }
     std::unique_lock lock(mutex_);
     const bool had_runs_left = std::exchange(has_runs_left_, false);
-    const std::unique_ptr<timed_call> unwanted = std::move(call_);
+    const std::unique_ptr<timer_function> unwanted = std::move(call_);
     const timer_id pending = timer_;
     lock.unlock();
     cancel_timer(pending);
@@ -49,31 +49,31 @@ class timed_job : public std::enable_shared_from_this<timed_job> {
 
  private:
   /// One run, from the start of its timer.
-  class turn final : public task, public pooled<turn> {
+  class firing final : public task, public pooled<firing> {
    public:
-    turn(std::shared_ptr<timed_job> job, scheduler& target, clock::time_point due) noexcept
-        : task(task_kind::posted, block_kind_of<turn>),
-          job_(std::move(job)),
+    firing(std::shared_ptr<timer_state> of, scheduler& target, clock::time_point due) noexcept
+        : task(task_kind::posted, block_kind_of<firing>),
+          parent_(std::move(of)),
           target_(target),
           due_(due) {}
 
-    void run() override { std::exchange(job_, nullptr)->run(target_, due_); }
+    void run() override { std::exchange(parent_, nullptr)->run(target_, due_); }
 
     void cancel(std::exception_ptr refusal) noexcept override {
-      if (std::exchange(job_, nullptr)->stop() && refusal != nullptr) {
+      if (std::exchange(parent_, nullptr)->stop() && refusal != nullptr) {
         report_lost_exception(refusal);
       }
     }
 
    private:
-    std::shared_ptr<timed_job> job_;
+    std::shared_ptr<timer_state> parent_;
     scheduler& target_;
     clock::time_point due_;
   };
 
   void arm(scheduler& target, clock::time_point due) {
     const timer_id started = start_timer_at(
-        target, due, task_ref(new turn(shared_from_this(), target, due)), timer_mode::queued);
+        target, due, task_ref(new firing(shared_from_this(), target, due)), timer_mode::queued);
     std::unique_lock lock(mutex_);
     if (started.serial > timer_.serial) {  // If not, it has fired and its run has armed the next.
       timer_ = started;
@@ -86,7 +86,7 @@ class timed_job : public std::enable_shared_from_this<timed_job> {
 
   void run(scheduler& target, clock::time_point due) noexcept {
     std::unique_lock lock(mutex_);
-    std::unique_ptr<timed_call> call = std::move(call_);
+    std::unique_ptr<timer_function> call = std::move(call_);
     has_runs_left_ = has_runs_left_ && repeats_;
     lock.unlock();
     if (call == nullptr) {
@@ -103,14 +103,14 @@ class timed_job : public std::enable_shared_from_this<timed_job> {
     try {
       arm(target, next_due(*repeats_, due));
     } catch (const rejected_execution&) {
-      return;  // Shutdown ends the series, and the refused turn has stopped this job.
+      return;  // Shutdown ends the series, and the refused firing has stopped it.
     } catch (const std::exception&) {
       stop();
       report_lost_exception(std::current_exception());
     }
   }
 
-  bool keep_for_next_run(std::unique_ptr<timed_call>& call) noexcept {
+  bool keep_for_next_run(std::unique_ptr<timer_function>& call) noexcept {
     const std::lock_guard lock(mutex_);
     if (has_runs_left_) {
       call_ = std::move(call);
@@ -133,26 +133,26 @@ class timed_job : public std::enable_shared_from_this<timed_job> {
   const std::optional<cadence> repeats_;
   const std::uint8_t generation_ = platform::process_generation;
 
-  std::mutex mutex_;                  // Never held while the user's code runs.
-  std::unique_ptr<timed_call> call_;  // Null during a run, and after the last.
+  std::mutex mutex_;                      // Never held while the user's code runs.
+  std::unique_ptr<timer_function> call_;  // Null during a run, and after the last.
   bool has_runs_left_ = true;
   timer_id timer_;
 };
 
 timer post_once(executor& target, std::chrono::nanoseconds delay,
-                std::unique_ptr<timed_call> call) {
-  return timed_job::start(target, delay, std::nullopt, std::move(call));
+                std::unique_ptr<timer_function> call) {
+  return timer_state::start(target, delay, std::nullopt, std::move(call));
 }
 
-timer post_repeatedly(executor& target, cadence when, std::unique_ptr<timed_call> call) {
-  return timed_job::start(target, when, std::move(call));
+timer post_repeatedly(executor& target, cadence when, std::unique_ptr<timer_function> call) {
+  return timer_state::start(target, when, std::move(call));
 }
 
 }  // namespace detail
 
 bool timer::cancel() const noexcept {
-  const std::shared_ptr<detail::timed_job> job = job_;  // The callable may own this handle.
-  return job != nullptr && job->stop();
+  const std::shared_ptr<detail::timer_state> state = state_;  // The callable may own this handle.
+  return state != nullptr && state->stop();
 }
 
 }  // namespace tine

@@ -1,4 +1,4 @@
-#include "futures/ticket.hpp"
+#include "futures/stand_in.hpp"
 
 #include <exception>
 #include <utility>
@@ -8,10 +8,10 @@
 namespace tine::detail {
 namespace {
 
-class ticket final : public task, public pooled<ticket> {
+class stand_in final : public task, public pooled<stand_in> {
  public:
-  explicit ticket(future_base& work) noexcept
-      : task(task_kind::posted, block_kind_of<ticket>), work_(work) {}
+  explicit stand_in(future_base& work) noexcept
+      : task(task_kind::posted, block_kind_of<stand_in>), work_(work) {}
 
   void run() override {
     const task_ref reference(&work_);
@@ -52,8 +52,8 @@ void fail_unstarted(unstarted_future work, std::exception_ptr refusal) noexcept 
   }
 }
 
-task_ref make_ticket(unstarted_future&& work) {
-  task_ref made(new ticket(*work));
+task_ref make_stand_in(unstarted_future&& work) {
+  task_ref made(new stand_in(*work));
   static_cast<void>(work.release());
   return made;
 }

@@ -1,0 +1,80 @@
+#pragma once
+
+// The overloads of tine::async.
+
+#include <future>
+#include <utility>
+
+#include <tine/detail/bound_call.hpp>
+#include <tine/detail/call.hpp>
+#include <tine/registry.hpp>
+
+#ifdef __GLIBCXX__
+#include <tine/detail/libstdcxx_future.hpp>
+#endif
+
+namespace tine::detail {
+
+struct fresh_thread_t {
+  explicit fresh_thread_t() = default;
+};
+
+class async_function {
+  template <class Fn, class... Args>
+  using future_of = std::future<call_result<Fn, Args...>>;
+
+ public:
+  template <class Fn, class... Args>
+  [[nodiscard]] future_of<Fn, Args...> operator()(Fn&& fn, Args&&... args) const {
+    return start(nullptr, std::launch::async | std::launch::deferred, std::forward<Fn>(fn),
+                 std::forward<Args>(args)...);
+  }
+
+  template <class Fn, class... Args>
+  [[nodiscard]] future_of<Fn, Args...> operator()(std::launch policy, Fn&& fn,
+                                                  Args&&... args) const {
+    return start(nullptr, policy, std::forward<Fn>(fn), std::forward<Args>(args)...);
+  }
+
+  template <class Target, class Fn, class... Args, class = if_target<Target>>
+  [[nodiscard]] future_of<Fn, Args...> operator()(Target&& target, Fn&& fn, Args&&... args) const {
+    return start(&resolve(target), std::launch::async, std::forward<Fn>(fn),
+                 std::forward<Args>(args)...);
+  }
+
+  template <class Target, class Fn, class... Args, class = if_target<Target>>
+  [[nodiscard]] future_of<Fn, Args...> operator()(Target&& target, std::launch policy, Fn&& fn,
+                                                  Args&&... args) const {
+    return start(&resolve(target), policy, std::forward<Fn>(fn), std::forward<Args>(args)...);
+  }
+
+  template <class Fn, class... Args>
+  [[nodiscard]] future_of<Fn, Args...> operator()(fresh_thread_t where, Fn&& fn,
+                                                  Args&&... args) const {
+    return (*this)(where, std::launch::async, std::forward<Fn>(fn), std::forward<Args>(args)...);
+  }
+
+  template <class Fn, class... Args>
+  [[nodiscard]] future_of<Fn, Args...> operator()(fresh_thread_t /*where*/, std::launch policy,
+                                                  Fn&& fn, Args&&... args) const {
+    return std::async(policy, invoke_in_context{}, std::forward<Fn>(fn),
+                      std::forward<Args>(args)...);
+  }
+
+ private:
+  template <class Fn, class... Args>
+  static future_of<Fn, Args...> start([[maybe_unused]] executor* target, std::launch policy,
+                                      Fn&& fn, Args&&... args) {
+#ifdef __GLIBCXX__
+    if ((policy & std::launch::async) == std::launch::async &&
+        (target != nullptr || !untagged_calls_use_std())) {
+      return async_call<bound_call_for<Fn, Args...>>::start(target, policy, std::forward<Fn>(fn),
+                                                            std::forward<Args>(args)...);
+    }
+#endif
+    return std::async(policy, invoke_in_context{}, std::forward<Fn>(fn),
+                      std::forward<Args>(args)...);
+  }
+};
+
+}  // namespace tine::detail

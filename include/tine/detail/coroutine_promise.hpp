@@ -1,0 +1,158 @@
+#pragma once
+
+// The promise type of tine::task, and the awaiters.
+
+#if defined(__cpp_impl_coroutine)
+
+#include <coroutine>
+#include <exception>
+#include <future>
+#include <type_traits>
+#include <utility>
+
+#include <tine/detail/suspension.hpp>
+#include <tine/future.hpp>
+
+namespace tine {
+
+template <class T>
+class task;
+
+namespace detail {
+
+struct coroutine_links {
+  std::coroutine_handle<> awaiter;  ///< Null for the outermost task, which ends `root` instead.
+  future_base* root = nullptr;      ///< The outermost task's future. Null under a foreign one.
+};
+
+template <class Promise>
+future_base* root_of([[maybe_unused]] std::coroutine_handle<Promise> awaiting) noexcept {
+  if constexpr (std::is_base_of_v<coroutine_links, Promise>) {
+    return awaiting.promise().root;
+  } else {
+    return nullptr;
+  }
+}
+
+template <class T>
+struct coroutine_result : coroutine_links {
+  template <class Value = T>
+  requires std::is_convertible_v<Value, T>
+  void return_value(Value&& value) noexcept {
+    result.capture([&]() -> T { return std::forward<Value>(value); });
+  }
+  outcome<T> result;
+};
+
+template <>
+struct coroutine_result<void> : coroutine_links {
+  void return_void() noexcept {
+    result.capture([] {});
+  }
+  outcome<void> result;
+};
+
+template <class T>
+struct coroutine_promise : coroutine_result<T> {
+  using handle = std::coroutine_handle<coroutine_promise>;
+
+  struct ending : std::suspend_always {
+    void await_suspend(handle ended) const noexcept {
+      coroutine_promise& promise = ended.promise();
+      if (promise.awaiter) {
+        transfer(ended, promise.awaiter);
+        return;
+      }
+      auto& root = static_cast<future_state<T>&>(*promise.root);
+      if (std::exception_ptr error = promise.result.take_error()) {
+        obeys_cancellation(root, error) ? root.set_cancelled(std::move(error))
+                                        : root.result().fail(std::move(error));
+      } else {
+        root.result().capture([&]() -> T { return static_cast<T>(promise.result.take()); });
+      }
+      ended.destroy();
+      end_promised(root);
+    }
+  };
+
+  tine::task<T> get_return_object() noexcept { return tine::task<T>(handle::from_promise(*this)); }
+  [[nodiscard]] std::suspend_always initial_suspend() const noexcept { return {}; }
+  [[nodiscard]] ending final_suspend() const noexcept { return {}; }
+  void unhandled_exception() noexcept { this->result.fail(std::current_exception()); }
+
+  static handle checked_frame(const tine::task<T>& work) {
+    if (!work.valid()) {
+      throw std::future_error(std::future_errc::no_state);
+    }
+    return work.frame_;
+  }
+
+  /// Runs a task on this thread until it first suspends. It then owns itself.
+  static future<T> start(tine::task<T> work) {
+    const handle frame = checked_frame(work);
+    future_handle<T> root = make_relay<T>(executor_id::none);
+    frame.promise().root = root.get();
+    drive(std::exchange(work.frame_, nullptr));
+    return future<T>(std::move(root));
+  }
+};
+
+template <class T>
+class coroutine_awaiter : public std::suspend_always {
+ public:
+  explicit coroutine_awaiter(tine::task<T> awaited)
+      : frame_(coroutine_promise<T>::checked_frame(awaited)), owner_(std::move(awaited)) {}
+
+  template <class Promise>
+  void await_suspend(std::coroutine_handle<Promise> awaiting) noexcept {
+    frame_.promise().awaiter = awaiting;
+    frame_.promise().root = root_of(awaiting);
+    transfer(awaiting, frame_);
+  }
+
+  T await_resume() { return static_cast<T>(frame_.promise().result.take()); }
+
+ private:
+  typename coroutine_promise<T>::handle frame_;
+  tine::task<T> owner_;
+};
+
+template <class T>
+class future_awaiter final : private suspension {
+ public:
+  explicit future_awaiter(future<T> awaited) noexcept : awaited_(std::move(awaited)) {}
+
+  [[nodiscard]] bool await_ready() const { return awaited_.is_ready(); }
+
+  template <class Promise>
+  bool await_suspend(std::coroutine_handle<Promise> awaiting) {
+    return resume_after(future_access::watchable_state(awaited_), root_of(awaiting), awaiting);
+  }
+
+  T await_resume() {
+    if (!future_access::handle_of(awaited_)->result().has_error()) {
+      throw_if_refused();
+    }
+    return awaited_.get();
+  }
+
+ private:
+  future<T> awaited_;
+};
+
+class executor_awaiter final : private suspension {
+ public:
+  explicit executor_awaiter(executor& target) noexcept : target_(target) {}
+
+  [[nodiscard]] static bool await_ready() noexcept { return false; }
+  void await_suspend(std::coroutine_handle<> awaiting) { resume_on(target_, awaiting); }
+  void await_resume() { throw_if_refused(); }
+
+ private:
+  executor& target_;
+};
+
+}  // namespace detail
+}  // namespace tine
+
+#endif
