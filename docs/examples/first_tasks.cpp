@@ -1,6 +1,5 @@
 // One use of each way to run work.
 
-#include <cstdlib>
 #include <future>
 #include <iostream>
 
@@ -23,5 +22,8 @@ int main() {
   tine::future<int> row = tine::submit(tine::io, [] { return 42; });  // routed by tag
   tine::post(tine::latency, [] { std::cout << "urgent\n"; });         // fire and forget
 
-  return sum.get() == 75025 && row.get() == 42 ? EXIT_SUCCESS : EXIT_FAILURE;
+  tine::registry().shutdown();  // waits for all three
+  const long value = sum.get();
+  std::cout << "fib(25) = " << value << ", row = " << row.get() << '\n';
+  return value == 75025 ? 0 : 1;
 }

@@ -5,3 +5,5 @@ endif()
 
 add_test(NAME manual_excerpts
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_excerpts.py ${PROJECT_SOURCE_DIR})
+add_test(NAME manual_reference
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_reference.py ${PROJECT_SOURCE_DIR})
