@@ -70,7 +70,8 @@ struct executor_options {
   /// shorter slice gets a busy CPU sooner, but no larger share of it. Needs Linux 6.12.
   std::optional<std::chrono::nanoseconds> time_slice;
 
-  /// How long a task may run before it is logged as stalled, or zero for no limit.
+  /// How long a task may run before it is logged as stalled, or zero for no limit. The default
+  /// does not apply to tine::async calls, except on a FIFO executor.
   std::optional<std::chrono::nanoseconds> stall_after;
 
   /// Called on each thread before its first task, and after its last. An exception from either

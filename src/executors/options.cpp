@@ -149,6 +149,8 @@ settings resolve_options(executor_kind kind, const executor_options& options,
   resolved.keep_alive = clamp_timeout(options.keep_alive.value_or(fallback.keep_alive));
   resolved.stall_after =
       options.stall_after.value_or(std::chrono::seconds(kind == executor_kind::blocking ? 60 : 10));
+  // A call stands for a thread, which may well last for ever, unless it uses up one of a fixed few.
+  resolved.calls_can_stall = options.stall_after || kind == executor_kind::fifo;
   resolved.stack_size = options.stack_size;
   resolved.queue_capacity = options.queue_capacity;
   resolved.when_full = options.when_full.value_or(when_full::refuse);

@@ -55,8 +55,7 @@ std::optional<thread_probe::awake_time> thread_probe::time_awake(
   }
   // "<time on a CPU, as of its last tick> <time waiting for one> <turns on one>".
   std::array<char, 64> text{};
-  const std::string_view line =
-      read_start_of("schedstat", id_.load(std::memory_order_relaxed), text);
+  const std::string_view line = read_start_of("schedstat", id(), text);
   const std::string_view rest = line.substr(line.find(' ') + 1);
   std::int64_t waited = 0;
   if (std::from_chars(rest.begin(), rest.end(), waited).ec != std::errc() || rest == "0 0\n") {
@@ -68,13 +67,29 @@ std::optional<thread_probe::awake_time> thread_probe::time_awake(
 thread_probe::state thread_probe::read_state() const noexcept {
   std::array<char, 64> text{};
   // "<id> (<name>) <state> ...". The name may hold anything, but only numbers follow the state.
-  const std::string_view line = read_start_of("stat", id_.load(std::memory_order_relaxed), text);
+  const std::string_view line = read_start_of("stat", id(), text);
   const std::size_t name_end = line.rfind(')');
   if (name_end == std::string_view::npos || name_end + 2 >= line.size()) {
     return state::unknown;
   }
   const char letter = line[name_end + 2];
   return letter == 'S' || letter == 'D' ? state::asleep : state::runnable;
+}
+
+std::optional<mutex_address> thread_probe::awaited_mutex() const noexcept {
+  std::array<char, 64> text{};
+  // "<number of the system call> 0x<first argument> 0x<second argument> ...".
+  const std::string_view line = read_start_of("syscall", id(), text);
+  const std::size_t address_at = line.find('x') + 1;
+  long call = 0;
+  std::from_chars(line.begin(), line.end(), call);
+  std::uintptr_t address = 0;
+  const char* rest = std::from_chars(line.begin() + address_at, line.end(), address, 16).ptr;
+  // A private FUTEX_WAIT with no timeout, on a word that says "locked, with waiters". Condition
+  // variables, semaphores and futures wait in other ways.
+  const bool is_mutex =
+      call == SYS_futex && std::string_view(rest, line.end()).starts_with(" 0x80 0x2 0x0 ");
+  return is_mutex ? std::optional(mutex_address{address}) : std::nullopt;
 }
 
 }  // namespace tine::detail::platform

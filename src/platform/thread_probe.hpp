@@ -2,12 +2,15 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <ctime>
 #include <optional>
 
 #include <sys/types.h>
 
 namespace tine::detail::platform {
+
+enum class mutex_address : std::uintptr_t {};
 
 /// Lets one thread ask the kernel what another is doing. It holds no file descriptor.
 ///
@@ -17,6 +20,9 @@ class thread_probe {
   enum class state { runnable, asleep, unknown };
 
   void attach_to_this_thread() noexcept;
+
+  /// The number by which the kernel, and so a debugger, knows the thread.
+  [[nodiscard]] pid_t id() const noexcept { return id_.load(std::memory_order_relaxed); }
 
   [[nodiscard]] std::optional<std::chrono::nanoseconds> cpu_time() const noexcept;
 
@@ -33,6 +39,10 @@ class thread_probe {
 
   /// Unknown where /proc is not mounted, or the process is out of file descriptors.
   [[nodiscard]] state read_state() const noexcept;
+
+  /// The mutex that the thread is asleep on, if it is a plain or recursive one of glibc's and
+  /// /proc shows system calls.
+  [[nodiscard]] std::optional<mutex_address> awaited_mutex() const noexcept;
 
  private:
   std::atomic<pid_t> id_{0};

@@ -35,6 +35,7 @@ struct settings {
 
   std::chrono::nanoseconds keep_alive{};
   std::chrono::nanoseconds stall_after{};
+  bool calls_can_stall = true;  ///< Whether `stall_after` applies to tine::async calls.
   std::optional<std::size_t> stack_size;
   std::optional<std::size_t> queue_capacity;
   tine::when_full when_full = tine::when_full::refuse;

@@ -14,10 +14,32 @@
 namespace tine::detail {
 namespace {
 
-constexpr std::chrono::seconds stall_log_interval{10};
+// The pause after a line is `stall_after`, but within these.
+constexpr std::chrono::nanoseconds shortest_log_pause = std::chrono::seconds(1);
+constexpr std::chrono::nanoseconds longest_log_pause = std::chrono::seconds(10);
 
 std::string in_milliseconds(std::chrono::nanoseconds duration) {
   return absl::FormatDuration(absl::Trunc(absl::FromChrono(duration), absl::Milliseconds(1)));
+}
+
+/// A call never runs inside another task, so an unfinished one is the worker's whole turn.
+bool is_in_call(const worker& record) noexcept {
+  return record.counts.started.read_calls() > record.counts.completed.read_calls();
+}
+
+const char* occupation_of(const worker& stalled) noexcept {
+  if (stalled.doing == activity::blocked) {
+    return "is blocked in managed_block or one of tine's waits";
+  }
+  switch (stalled.probe.read_state()) {
+    case platform::thread_probe::state::runnable:
+      return "is computing";
+    case platform::thread_probe::state::asleep:
+      return stalled.probe.awaited_mutex() ? "is waiting for a mutex" : "is asleep";
+    case platform::thread_probe::state::unknown:
+      break;
+  }
+  return "is in it";
 }
 
 }  // namespace
@@ -38,16 +60,17 @@ void stall_watch::look() noexcept try {
     const worker_meter::turn turn = record->meter.look();
     std::uint32_t& reported = reported_turns_[static_cast<std::size_t>(record->number)];
     if (turn.age < stall_after || now < next_log_ ||
+        (!crew_.config().calls_can_stall && is_in_call(*record)) ||
         std::exchange(reported, turn.heartbeat) == turn.heartbeat) {
       continue;
     }
     ++found;
     if (!longest || turn.age > longest->turn.age) {
-      longest = {record->number, record->doing == activity::blocked, turn};
+      longest = {record, turn};
     }
   }
   if (longest) {
-    next_log_ = now + stall_log_interval;
+    next_log_ = now + std::clamp(stall_after, shortest_log_pause, longest_log_pause);
     report(*longest, found - 1);
   }
 } catch (const std::bad_alloc&) {
@@ -57,12 +80,13 @@ void stall_watch::look() noexcept try {
 void stall_watch::report(const stall& longest, int others) const {
   const label_text& label = longest.turn.label;
   log(severity::warning,
-      "executor %s, worker %d: %s has been %s for %s%s; if that is expected, raise stall_after",
-      in_quotes(crew_.config().name), longest.worker,
+      "executor %s, worker %d: %s has been running for %s, and thread %d %s%s; if that is "
+      "expected, raise stall_after",
+      in_quotes(crew_.config().name), longest.record->number,
       label.size == 0 ? "a task with no label"
                       : "task " + in_quotes({label.bytes.data(), label.size}),
-      longest.is_waiting ? "running, now blocked," : "running", in_milliseconds(longest.turn.age),
-      others == 0 ? "" : absl::StrFormat(", and %d more have stalled", others));
+      in_milliseconds(longest.turn.age), longest.record->probe.id(), occupation_of(*longest.record),
+      others == 0 ? "" : absl::StrFormat("; %d more stalled too", others));
 }
 
 }  // namespace tine::detail

@@ -18,8 +18,7 @@ class stall_watch {
 
  private:
   struct stall {
-    int worker = 0;
-    bool is_waiting = false;
+    const worker* record;
     worker_meter::turn turn;
   };
   void report(const stall& longest, int others) const;

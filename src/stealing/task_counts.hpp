@@ -38,6 +38,7 @@ class task_counts {
     [[nodiscard]] std::uint64_t read(task_filter filter = task_filter::all) const noexcept {
       return others_.read() + (filter == task_filter::all ? calls_.read() : 0);
     }
+    [[nodiscard]] std::uint64_t read_calls() const noexcept { return calls_.read(); }
 
    private:
     counter calls_;

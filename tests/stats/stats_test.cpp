@@ -1,14 +1,19 @@
 // What stats() shows, and the stall warning. Times are only ever given lower bounds that a loaded
 // machine cannot break, or compared with the test's own clock.
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <latch>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <thread>
+#include <type_traits>
+#include <vector>
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <gtest/gtest.h>
 
@@ -27,10 +32,30 @@ using std::chrono::steady_clock;
 
 static_assert(sizeof(detail::task) <= 32);
 
-worker_stats first_worker(const executor& target) { return target.stats().workers.at(0); }
+/// Which worker takes a task is not promised, so tests find theirs by what it shows.
+template <class Field>
+worker_stats worker_with(const executor& target, Field worker_stats::*field,
+                         const std::type_identity_t<Field>& wanted) {
+  const std::vector<worker_stats> workers = target.stats().workers;
+  const auto found = std::ranges::find(workers, wanted, field);
+  return found != workers.end() ? *found : worker_stats{.number = -1, .label = "no such worker"};
+}
+
+worker_stats only_worker(const executor& target) {
+  const std::vector<worker_stats> workers = target.stats().workers;
+  EXPECT_EQ(workers.size(), 1U);
+  return workers.at(0);
+}
 
 void await_state(const executor& target, worker_state wanted) {
-  wait_until([&] { return first_worker(target).state == wanted; });
+  wait_until([&] { return only_worker(target).state == wanted; });
+}
+
+void await_a_task_older_than(const executor& target, std::chrono::nanoseconds age) {
+  wait_until([&] {
+    return std::ranges::any_of(target.stats().workers,
+                               [&](const worker_stats& each) { return each.running_for > age; });
+  });
 }
 
 TEST(worker_times, follow_a_worker_through_its_states_and_add_up_to_its_life) {
@@ -43,7 +68,7 @@ TEST(worker_times, follow_a_worker_through_its_states_and_add_up_to_its_life) {
     managed_block([&] { may_end.wait(); });
   });
   wait_until([&] { return pool.stats().time.busy >= 20ms; });
-  EXPECT_EQ(first_worker(pool).state, worker_state::busy);
+  EXPECT_EQ(only_worker(pool).state, worker_state::busy);
   EXPECT_EQ(pool.stats().time.blocked, 0ms);
   may_block = true;
   await_state(pool, worker_state::blocked);
@@ -56,8 +81,8 @@ TEST(worker_times, follow_a_worker_through_its_states_and_add_up_to_its_life) {
   const auto coarse_tick = 10ms;
   EXPECT_LE(time.busy + time.searching + time.parked + time.blocked,
             steady_clock::now() - began + 2 * coarse_tick);
-  EXPECT_EQ(first_worker(pool).running_for, 0ms);
-  EXPECT_EQ(first_worker(pool).completed, 1U);
+  EXPECT_EQ(only_worker(pool).running_for, 0ms);
+  EXPECT_EQ(only_worker(pool).completed, 1U);
 }
 
 TEST(worker_times, show_unannounced_sleep_and_its_rescue) {
@@ -68,7 +93,7 @@ TEST(worker_times, show_unannounced_sleep_and_its_rescue) {
   wait_for_count(pool, &executor_stats::running, 2);
   wait_until([&] { return pool.stats().time.asleep >= 30ms; });
   const executor_stats stats = pool.stats();
-  EXPECT_EQ(stats.workers.at(0).state, worker_state::rescued);
+  EXPECT_EQ(std::ranges::count(stats.workers, worker_state::rescued, &worker_stats::state), 1);
   EXPECT_EQ(stats.rescued_threads, 1);
   EXPECT_EQ(stats.compensating_threads, 1);
   may_end = true;
@@ -87,7 +112,11 @@ TEST(worker_times, count_an_outside_threads_join_apart) {
 TEST(worker_queues, show_their_depth_and_then_the_steals) {
   work_stealing_pool pool(with_exactly(2));
   occupation thief(pool, 1);
+  await_a_task_older_than(pool, 0ns);
+  const worker_stats before =
+      std::ranges::max(pool.stats().workers, {}, &worker_stats::running_for);
   submit(pool, [&] {
+    const task_label label("victim");
     std::latch stolen(4);
     const auto count = [&] { stolen.count_down(); };
     for (int task = 0; task < 3; ++task) {
@@ -95,7 +124,7 @@ TEST(worker_queues, show_their_depth_and_then_the_steals) {
     }
     join(
         [&] {
-          const worker_stats self = pool.stats().workers.at(1);
+          const worker_stats self = worker_with(pool, &worker_stats::label, "victim");
           EXPECT_EQ(self.queued, 3U);
           EXPECT_EQ(self.submitted, 3U);
           EXPECT_EQ(self.queued_forks, 1U);
@@ -107,9 +136,10 @@ TEST(worker_queues, show_their_depth_and_then_the_steals) {
     pool.shutdown();
   }).get();
   pool.wait_idle();
-  EXPECT_EQ(first_worker(pool).steals, 4U);
-  EXPECT_GE(first_worker(pool).steal_attempts, 4U);
-  EXPECT_EQ(pool.stats().steals, 4U);
+  const worker_stats after = worker_with(pool, &worker_stats::number, before.number);
+  EXPECT_EQ(after.steals - before.steals, 4U);
+  EXPECT_GE(after.steal_attempts - before.steal_attempts, 4U);
+  EXPECT_GE(pool.stats().steals, after.steals);
 }
 
 TEST(histograms, time_every_slow_task) {
@@ -162,16 +192,16 @@ TEST(labels, nest_are_cut_between_characters_and_end_with_their_task) {
     const task_label outer(std::string("outer \"<b>\""));
     {
       const task_label inner(std::string(62, 'x') + "é");
-      EXPECT_EQ(first_worker(pool).label, std::string(62, 'x'));
+      EXPECT_EQ(only_worker(pool).label, std::string(62, 'x'));
     }
-    EXPECT_EQ(first_worker(pool).label, "outer \"<b>\"");
+    EXPECT_EQ(only_worker(pool).label, "outer \"<b>\"");
   }).get();
   submit(pool, [&] { outliving.emplace("as across a co_await"); }).get();
   submit(pool, [&] {
-    EXPECT_EQ(first_worker(pool).label, "");
+    EXPECT_EQ(only_worker(pool).label, "");
     const task_label next("next");
     outliving.reset();
-    EXPECT_EQ(first_worker(pool).label, "next");
+    EXPECT_EQ(only_worker(pool).label, "next");
   }).get();
 }
 
@@ -206,39 +236,48 @@ executor_options stalling_after(std::chrono::nanoseconds limit) {
   return options;
 }
 
-TEST(stalls, are_named_once_while_other_work_goes_on) {
+TEST(stalls, are_named_once_each_and_a_second_apart_while_other_work_goes_on) {
   const captured_log log;
-  work_stealing_pool pool(stalling_after(1s));
+  const auto began = steady_clock::now();
+  work_stealing_pool pool(stalling_after(200ms));
   std::atomic<bool> may_end{false};
+  std::atomic<pid_t> thread{0};
   post(pool, [&] {
     const task_label label("frame \"7\"");
+    thread = gettid();
     spin_until_set(may_end);
   });
   wait_until([&] { return !log.lines().empty(); });
-  EXPECT_EQ(submit(pool, [] { return 7; }).get(), 7);
-  EXPECT_TRUE(
-      log.contains(R"(executor "render", worker 0: task "frame \"7\"" has been running for )"));
-  EXPECT_EQ(first_worker(pool).label, "frame \"7\"");
-  wait_until([&] { return first_worker(pool).running_for > 1400ms; });
+  const worker_stats stuck = worker_with(pool, &worker_stats::label, "frame \"7\"");
+  EXPECT_GE(stuck.running_for, 200ms);
+  EXPECT_TRUE(log.contains(R"(executor "render", worker )" + std::to_string(stuck.number) +
+                           R"(: task "frame \"7\"" has been running for )"));
+  EXPECT_TRUE(log.contains("thread " + std::to_string(thread) + " is computing;"));
+
+  std::mutex mutex;
+  std::unique_lock held(mutex);
+  post(pool, [&] {
+    const task_label label("younger");
+    const std::lock_guard lock(mutex);
+  });
+  wait_until([&] { return log.lines().size() > 1; });
+  EXPECT_GE(steady_clock::now() - began, 1200ms);
+  // Were the first task still a candidate, this line would name it, as the older.
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, R"(task "younger")", log.lines().at(1));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "is waiting for a mutex; if", log.lines().at(1));
+  held.unlock();
   may_end = true;
   pool.wait_idle();
-  EXPECT_EQ(log.lines().size(), 1U);
 }
 
-TEST(stalls, are_found_after_tiny_tasks_and_rate_limited) {
+TEST(stalls, are_found_after_tiny_tasks) {
   const captured_log log;
-  fifo_executor fifo(stalling_after(1ms));
+  fifo_executor fifo(stalling_after(100ms));
   for (int task = 0; task < 10'000; ++task) {
     post(fifo, nothing);
   }
-  {
-    const occupation first(fifo, 2);
-    wait_until([&] { return log.contains("a task with no label"); });
-  }
-  const auto logged = steady_clock::now();
-  const occupation second(fifo, 2);
-  wait_until([&] { return first_worker(fifo).running_for > 300ms; });
-  EXPECT_TRUE(log.lines().size() == 1 || steady_clock::now() - logged > 5s);
+  const occupation stuck(fifo, 2);
+  wait_until([&] { return log.contains("a task with no label"); });
 }
 
 TEST(stalls, are_found_after_an_idle_spell_that_has_no_wake_ups) {
@@ -270,7 +309,7 @@ TEST(stalls, can_be_turned_off_but_not_made_negative) {
   const captured_log log;
   work_stealing_pool pool(stalling_after(0s));
   const occupation stuck(pool, 1);
-  wait_until([&] { return first_worker(pool).running_for > 250ms; });
+  await_a_task_older_than(pool, 250ms);
   EXPECT_EQ(log.lines(), strings{});
   EXPECT_THROW_WITH(work_stealing_pool{stalling_after(-1s)}, std::invalid_argument,
                     "stall_after is -1s, but must not be negative");
