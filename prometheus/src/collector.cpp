@@ -68,6 +68,7 @@ constexpr auto scalars = std::to_array<scalar>({
     {"started_threads_total", "Threads ever started.", count_of<&of::threads_started>},
     {"refused_threads_total", "Threads that the system refused.", count_of<&of::threads_refused>},
     {"rescues_total", "Times a worker was found asleep in a task.", count_of<&of::rescues>},
+    {"lock_waits_total", "Times one was found asleep on a mutex.", count_of<&of::lock_waits>},
     {"uncompensated_total", "Times max_threads forbade a spare.", count_of<&of::uncompensated>},
     {"busy_seconds_total", "Threads' time in tasks.", time_of<&thread_times::busy>},
     {"searching_seconds_total", "Threads' time spinning for work.",

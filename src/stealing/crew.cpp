@@ -404,6 +404,7 @@ executor_stats crew::read_stats(
   stats.threads_started = threads_started_;
   stats.threads_refused = troubles_.threads_refused;
   stats.rescues = rescues_;
+  stats.lock_waits = lock_waits_;
   stats.uncompensated = troubles_.uncompensated;
   reader(records_, stats);
   return stats;

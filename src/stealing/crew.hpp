@@ -146,6 +146,7 @@ class crew {
   /// Stops counting a sleeping worker as running. False if it was not.
   bool rescue(worker& sleeper) noexcept;
   void reinstate(worker& woken) noexcept;
+  void count_lock_wait() noexcept;
 
   /// Sets one more thread running, room or no room: on `errand` if that is given.
   bool add_extra_runner(call_ledger* errand) noexcept;
@@ -300,6 +301,7 @@ class crew {
   int peak_threads_ ABSL_GUARDED_BY(mutex_) = 0;
   std::uint64_t threads_started_ ABSL_GUARDED_BY(mutex_) = 0;
   std::uint64_t rescues_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::uint64_t lock_waits_ ABSL_GUARDED_BY(mutex_) = 0;
   troubles troubles_ ABSL_GUARDED_BY(mutex_);
 
   parker monitor_parking_;

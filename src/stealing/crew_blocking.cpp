@@ -50,6 +50,11 @@ void crew::reinstate(worker& woken) noexcept {
   }
 }
 
+void crew::count_lock_wait() noexcept {
+  const lock held(*this);
+  ++lock_waits_;
+}
+
 void crew::restore(const lock& held, worker& self) noexcept {
   if (self.doing == activity::rescued) {
     headcount_.add(headcount::runner);

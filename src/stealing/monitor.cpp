@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "diagnostics/log.hpp"
+#include "stealing/convoy_watch.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/stall_watch.hpp"
 
@@ -93,6 +94,7 @@ class monitor {
         queues_(watched.queues),
         crew_(watched.threads),
         stalls_(crew_),
+        convoys_(crew_),
         owed_{{{&queues_.tagged_calls}, {&queues_.untagged_calls}}} {}
 
   void run() noexcept {
@@ -112,6 +114,7 @@ class monitor {
         rescue_sleepers();
       } else {
         streak_ticks_left_ = 0;
+        convoys_.forget();
       }
       next = std::min({clock::now() + tick_, serve(owed_[0]), serve(owed_[1])});
       log_troubles();
@@ -141,6 +144,7 @@ class monitor {
       if (!owed.ledger->thread_on_its_way.load(std::memory_order_relaxed) &&
           crew_.add_extra_runner(owed.ledger)) {
         owed.oldest = *oldest + 1;  // The next call is the oldest from now.
+        convoys_.note_errand();
       }
       owed.due = now + call_patience;
     }
@@ -154,15 +158,11 @@ class monitor {
     for (std::size_t index = workers.size(); index-- > 0;) {
       worker& watched = *workers[index].load();
       const verdict seen = watched.doing == activity::running ? look_at(watched) : verdict::awake;
-      if (seen == verdict::awake) {
-        continue;
-      }
-      tick_ = shortest_tick;
       // While replacements keep blocking too, one look is evidence enough.
-      if ((seen == verdict::stuck || streak_ticks_left_ > 0) && crew_.rescue(watched)) {
-        watched.meter.emit(worker_event::rescued);
-        remember(watched);
-        ++rescued;
+      if (seen == verdict::stuck || (seen == verdict::dozing && streak_ticks_left_ > 0)) {
+        rescued += handle_sleeper(watched) ? 1 : 0;
+      } else if (seen == verdict::dozing) {
+        tick_ = shortest_tick;
       }
     }
     if (rescued == 0) {
@@ -175,6 +175,24 @@ class monitor {
     for (int wanted = pace_ - crew_.parallelism() - crew_.count().surplus();
          wanted > 0 && queues_.has_work() && crew_.add_extra_runner(nullptr); --wanted) {
     }
+  }
+
+  /// Returns whether it was replaced, and more threads are likely to help.
+  bool handle_sleeper(worker& sleeper) noexcept {
+    const std::optional<platform::mutex_address> mutex = convoys_.mutex_awaited_by(sleeper);
+    if (mutex) {
+      crew_.count_lock_wait();
+      if (!convoys_.may_replace(sleeper, *mutex, clock::now())) {
+        return false;
+      }
+    }
+    tick_ = shortest_tick;
+    if (!crew_.rescue(sleeper)) {
+      return false;
+    }
+    sleeper.meter.emit(worker_event::rescued);
+    remember(sleeper);
+    return !mutex;
   }
 
   void remember(worker& rescued) noexcept {
@@ -232,6 +250,7 @@ class monitor {
   work_queues& queues_;
   crew& crew_;
   stall_watch stalls_;
+  convoy_watch convoys_;
   nanoseconds tick_ = first_tick;
   bool was_quiet_ = false;
   std::array<owed_thread, 2> owed_;
