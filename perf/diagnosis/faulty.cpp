@@ -4,6 +4,7 @@
 #include <future>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "diagnosis/workload.hpp"
 
@@ -12,7 +13,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using std::size_t;
-using std::chrono::steady_clock;
 
 void short_sleeps(trial& run) {
   post_each(run, run.is_remedied ? tine::registry().get(tine::io) : run.pool, [&](size_t index) {
@@ -45,6 +45,28 @@ void no_spares(trial& run) {
   });
 }
 
+void sleeping_loop(trial& run) {
+  const auto item = [&](size_t index) {
+    std::this_thread::sleep_for(200us);
+    run.do_item(index, 5);
+  };
+  run.is_remedied ? post_each(run, tine::registry().get(tine::io), item)
+                  : tine::parallel_for(0, run.size(), item);
+}
+
+void writes_under_a_lock(trial& run) {
+  std::mutex mutex;
+  post_each(run, run.pool, [&](size_t index) {
+    const auto write = [] { std::this_thread::sleep_for(100us); };
+    run.do_item(index, 50);
+    std::unique_lock lock(mutex);
+    if (run.is_remedied) {
+      lock.unlock();
+    }
+    run.is_remedied ? tine::managed_block(write) : write();
+  });
+}
+
 void post_per_item(trial& run) {
   const size_t batch = run.is_remedied ? 5000 : 1;
   for (size_t first = 0; first < run.size(); first += batch) {
@@ -60,6 +82,29 @@ void future_per_item(trial& run) {
   tine::post(run.pool, [&] {
     run.is_remedied ? loop_over(run, 0.05) : await_halves(run, 0, run.size(), 1, 0.05);
   });
+}
+
+void call_per_item(trial& run) {
+  const size_t batch = run.is_remedied ? 2000 : 1;
+  std::vector<std::future<void>> calls;
+  for (size_t first = 0; first < run.size(); first += batch) {
+    calls.push_back(tine::async([&run, first, batch] { run.do_items(first, first + batch, 0.1); }));
+  }
+}
+
+void step_on(trial& run, size_t first, size_t last) {
+  const size_t next = first + (run.is_remedied ? 500 : 1);
+  run.do_items(first, next, 0.05);
+  if (next < last) {
+    tine::post(run.pool, step_on, std::ref(run), next, last);
+  }
+}
+
+void task_per_step(trial& run) {
+  constexpr size_t per_chain = 400'000;
+  for (size_t first = 0; first < run.size(); first += per_chain) {
+    tine::post(run.pool, step_on, std::ref(run), first, first + per_chain);
+  }
 }
 
 void one_long_task(trial& run) {
@@ -89,17 +134,23 @@ void stragglers(trial& run) {
   }
 }
 
-/// Calls `row(first)` for one row of `width` items after another, or else shares out whole rows.
-void by_rows(trial& run, size_t width, double micros, auto row) {
-  tine::post(run.pool, [&run, width, micros, row] {
-    if (run.is_remedied) {
-      loop_over(run, micros);
-      return;
-    }
-    for (size_t first = 0; first < run.size(); first += width) {
-      row(first);
-    }
+void serial_first_stage(trial& run) {
+  tine::post(run.pool, [&] {
+    const size_t split = run.size() * 4 / 5;
+    const auto item = [&](size_t index) { run.do_item(index, 25); };
+    run.is_remedied ? tine::parallel_for(0, split, item) : run.do_items(0, split, 25);
+    tine::parallel_for(split, run.size(), item);
   });
+}
+
+void one_large_file(trial& run) {
+  const size_t large = run.size() * 9 / 10;
+  const size_t piece = run.is_remedied ? 20 : large;
+  std::vector<std::future<void>> calls;
+  for (size_t first = 0; first < run.size(); first += first < large ? piece : 2) {
+    const size_t last = first + (first < large ? piece : 2);
+    calls.push_back(tine::async([&run, first, last] { run.do_items(first, last, 30); }));
+  }
 }
 
 void tiny_joins(trial& run) {
@@ -116,19 +167,27 @@ void parallel_inner_loop(trial& run) {
 }
 
 void one_dispatcher(trial& run) {
-  by_rows(run, 2, 1.5, [&](size_t first) {
-    run.do_item(first, 1.5);
-    tine::post(run.pool, [&run, first] { run.do_item(first + 1, 1.5); });
+  by_rows(run, 2, 0.4, [&](size_t first) {
+    run.do_item(first, 0.4);
+    tine::post(run.pool, [&run, first] { run.do_item(first + 1, 0.4); });
   });
 }
 
-/// Posts item `index`, notes how long it waits, and then calls `next`.
-void request(trial& run, tine::executor& target, size_t index, auto next) {
-  tine::post(target, [&run, index, next, since = steady_clock::now()] {
-    run.waits[index] = steady_clock::now() - since;
-    run.do_item(index, 20);
-    next();
+void group_per_step(trial& run) {
+  by_rows(run, 4, 0.5, [&](size_t first) {
+    tine::task_group group;
+    for (size_t index = first; index < first + 4; ++index) {
+      group.fork([&run, index] { run.do_item(index, 0.5); });
+    }
+    group.join();
   });
+}
+
+void small_loops_from_main(trial& run) {
+  const size_t width = run.is_remedied ? run.size() : 8;
+  for (size_t first = 0; first < run.size(); first += width) {
+    tine::parallel_for(first, first + width, [&](size_t index) { run.do_item(index, 0.5); });
+  }
 }
 
 /// Posts the items `index`, `index + stride` and so on, each when the one before ends.
@@ -188,10 +247,23 @@ void slight_overload(trial& run) {
   target.wait_idle();
 }
 
-void in_order_if_remedied(tine::executor_options& options, bool is_remedied) {
-  if (is_remedied) {
-    options.local_order = tine::local_order::oldest_first;
+/// Each session has its own length and its own size of message.
+void session(trial& run, size_t index, size_t last) {
+  if (index < last) {
+    request(
+        run, run.pool, index, [&run, index, last] { session(run, index + 1, last); },
+        10 + static_cast<double>(mix(last) % 60));
   }
+}
+
+void uneven_sessions(trial& run) {
+  run.waits.resize(run.size());
+  tine::post(run.pool, [&] {
+    for (size_t first = 0; first < run.size();) {
+      const size_t last = std::min(first + 20 + mix(first) % 80, run.size());
+      session(run, std::exchange(first, last), last);
+    }
+  });
 }
 
 }  // namespace
@@ -207,19 +279,30 @@ std::vector<workload> faulty_workloads() {
        [](tine::executor_options& options, bool is_remedied) {
          options.max_threads = *options.threads * (is_remedied ? 32 : 1);
        }},
+      {"sleeping_loop", blocked_workers, "`tine::io`", 2000, sleeping_loop, nullptr},
+      {"writes_under_a_lock", blocked_workers, "a shorter hold", 200, writes_under_a_lock},
       {"post_per_item", tasks_too_fine, "batches", 500'000, post_per_item},
       {"tree_to_the_leaves", tasks_too_fine, "a cutoff", 500'000, tree_to_the_leaves},
       {"future_per_item", tasks_too_fine, "`parallel_for`", 500'000, future_per_item},
+      {"call_per_item", tasks_too_fine, "batches", 100'000, call_per_item, nullptr},
+      {"task_per_step", tasks_too_fine, "batches", 400'000, task_per_step},
       {"one_long_task", tasks_too_coarse, "`parallel_for`", 2000, one_long_task},
       {"grain_hides_skew", tasks_too_coarse, "no `grain`", 1600, grain_hides_skew, nullptr},
       {"stragglers", tasks_too_coarse, "dividing the long task", 40, stragglers},
+      {"serial_first_stage", tasks_too_coarse, "`parallel_for`", 1500, serial_first_stage},
+      {"one_large_file", tasks_too_coarse, "dividing the long task", 1000, one_large_file, nullptr},
       {"tiny_joins", steal_contention, "the outer loop", 40'000, tiny_joins},
       {"parallel_inner_loop", steal_contention, "the outer loop", 160'000, parallel_inner_loop},
-      {"one_dispatcher", steal_contention, "`parallel_for`", 40'000, one_dispatcher},
+      {"one_dispatcher", steal_contention, "`parallel_for`", 100'000, one_dispatcher},
+      {"group_per_step", steal_contention, "the outer loop", 60'000, group_per_step},
+      {"small_loops_from_main", steal_contention, "the outer loop", 40'000, small_loops_from_main,
+       nullptr},
       {"busy_actors", unfair_waits, "`oldest_first`", 4000, busy_actors, in_order_if_remedied},
       {"pumps_starve_requests", unfair_waits, "`oldest_first`", 4000, pumps_starve_requests,
        in_order_if_remedied},
       {"slight_overload", unfair_waits, "`tine::latency`", 4000, slight_overload},
+      {"uneven_sessions", unfair_waits, "`oldest_first`", 1500, uneven_sessions,
+       in_order_if_remedied},
   };
 }
 

@@ -1,5 +1,9 @@
 // Workloads that should raise no finding.
 
+#include <algorithm>
+#include <future>
+#include <mutex>
+#include <random>
 #include <thread>
 
 #include "diagnosis/workload.hpp"
@@ -49,6 +53,90 @@ void future_tree(trial& run) {
   tine::post(run.pool, await_halves, std::ref(run), 0, run.size(), 1, 50);
 }
 
+/// Every other item is stolen, but a plain loop over them is no faster.
+void dispatcher_keeps_up(trial& run) {
+  tine::post(run.pool, [&] {
+    for (size_t first = 0; first < run.size(); first += 2) {
+      run.do_item(first, 1.5);
+      tine::post(run.pool, [&run, first] { run.do_item(first + 1, 1.5); });
+    }
+  });
+}
+
+void service_loop(trial& run) {
+  std::promise<void> stop;
+  const auto loop = tine::async([stopped = stop.get_future()] {
+    while (stopped.wait_for(10ms) == std::future_status::timeout) {
+    }
+  });
+  std::vector<tine::future<void>> requests;
+  for (size_t index = 0; index < run.size(); ++index) {
+    requests.push_back(tine::submit([&run, index] { run.do_item(index, 200); }));
+  }
+  for (tine::future<void>& request : requests) {
+    request.get();
+  }
+  stop.set_value();
+}
+
+void sort_from_main(trial& /*run*/) {
+  std::vector<std::uint32_t> values(1'000'000);
+  std::generate(values.begin(), values.end(), std::mt19937());
+  tine::parallel_sort(values);
+}
+
+void brief_locks(trial& run) {
+  std::mutex mutex;
+  post_each(run, run.pool, [&](size_t index) {
+    trial::compute(50);
+    const std::lock_guard lock(mutex);
+    run.do_item(index, 1);
+  });
+}
+
+void bursts(trial& run) {
+  for (size_t index = 0; index < run.size(); ++index) {
+    tine::post(run.pool, [&run, index] { run.do_item(index, 15); });
+    if (index % 200 == 199) {
+      std::this_thread::sleep_for(5ms);
+    }
+  }
+}
+
+void read_then_compute(trial& run) {
+  post_each(run, tine::registry().get(tine::io), [&](size_t index) {
+    std::this_thread::sleep_for(2ms);
+    tine::post(run.pool, [&run, index] { run.do_item(index, 400); });
+  });
+}
+
+void requests_that_fan_out(trial& run) {
+  for (size_t first = 0; first < run.size(); first += 50) {
+    tine::post(run.pool, [&run, first] {
+      for (size_t index = first; index < first + 50; ++index) {
+        tine::post(run.pool, [&run, index] { run.do_item(index, 30); });
+      }
+    });
+  }
+}
+
+void one_batch_from_a_task(trial& run) {
+  tine::post(run.pool, [&] {
+    for (size_t index = 0; index < run.size(); ++index) {
+      tine::post(run.pool, [&run, index] { run.do_item(index, 40); });
+    }
+  });
+}
+
+void sleepers_in_turn(trial& run) {
+  for (size_t index = 0; index < run.size(); ++index) {
+    tine::submit(run.pool, [&run, index] {
+      std::this_thread::sleep_for(5ms);
+      run.do_item(index, 10);
+    }).get();
+  }
+}
+
 }  // namespace
 
 std::vector<workload> healthy_workloads() {
@@ -67,6 +155,15 @@ std::vector<workload> healthy_workloads() {
       {"lone_sleeper", {}, "", 0, lone_sleeper},
       {"posted_tree", {}, "", 1600, posted_tree},
       {"future_tree", {}, "", 1600, future_tree},
+      {"dispatcher_keeps_up", {}, "", 20'000, dispatcher_keeps_up},
+      {"service_loop", {}, "", 300, service_loop, nullptr},
+      {"sort_from_main", {}, "", 0, sort_from_main, nullptr},
+      {"brief_locks", {}, "", 1000, brief_locks},
+      {"bursts", {}, "", 1000, bursts},
+      {"read_then_compute", {}, "", 100, read_then_compute},
+      {"requests_that_fan_out", {}, "", 1500, requests_that_fan_out},
+      {"one_batch_from_a_task", {}, "", 1200, one_batch_from_a_task},
+      {"sleepers_in_turn", {}, "", 5, sleepers_in_turn},
   };
 }
 

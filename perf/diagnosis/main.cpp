@@ -4,19 +4,22 @@
 #include <exception>
 #include <fstream>
 #include <iostream>
+#include <iterator>
 #include <map>
 #include <stdexcept>
 #include <string>
 
 #include <absl/flags/flag.h>
 #include <absl/flags/parse.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_format.h>
 
 #include "diagnosis/workload.hpp"
 #include "stats/recording.hpp"
 
 ABSL_FLAG(unsigned, rounds, 5, "runs of each workload, from 1");
-ABSL_FLAG(std::string, record, "", "a file for the last round's snapshots, as the tests read them");
+ABSL_FLAG(std::string, record, "", "a file for the known workloads' snapshots, as tests read them");
+ABSL_FLAG(std::string, only, "", "run only the workloads whose names contain this");
 
 namespace bench {
 namespace {
@@ -26,6 +29,10 @@ struct outcome {
   std::string first_finding;
   double seconds = 0;  ///< The whole run, or else the 99th percentile of its waits.
 };
+
+std::string fault_of(const workload& chosen) {
+  return std::string(chosen.fault ? to_string(*chosen.fault) : "none");
+}
 
 outcome run_once(const workload& chosen, bool is_remedied) {
   tine::executor& compute = tine::registry().get(tine::compute);
@@ -51,63 +58,93 @@ outcome run_once(const workload& chosen, bool is_remedied) {
   const std::chrono::duration<double> cost =
       run.waits.empty() ? after.taken_at - before.taken_at : run.waits[items * 99 / 100];
   const std::vector<tine::finding> findings = tine::diagnose(before, after);
-  return {
-      {chosen.name, std::string(chosen.fault ? to_string(*chosen.fault) : "none"), before, after},
-      std::string(findings.empty() ? "none" : to_string(findings.front().kind)),
-      cost.count()};
+  return {{chosen.name, fault_of(chosen), before, after},
+          std::string(findings.empty() ? "none" : to_string(findings.front().kind)),
+          cost.count()};
 }
 
-/// Prints a row for each workload, and returns how many runs had the right first finding.
-unsigned report(const std::vector<workload>& workloads, unsigned rounds, std::ostream& record) {
-  unsigned all_right = 0;
-  for (const workload& chosen : workloads) {
-    outcome last;
-    std::map<std::string, unsigned> findings;
-    std::vector<double> gains;
-    for (unsigned round = 0; round < rounds; ++round) {
-      last = run_once(chosen, false);
-      ++findings[last.first_finding];
-      if (chosen.fault) {
-        gains.push_back(last.seconds / run_once(chosen, true).seconds);
-      }
+struct score {
+  unsigned faulty_runs = 0;
+  unsigned named_first = 0;
+  unsigned healthy_runs = 0;
+  unsigned alarms = 0;
+};
+
+/// Prints the workload's row.
+void report(const workload& chosen, unsigned rounds, std::ostream& record, score& total) {
+  std::map<std::string, unsigned> findings;
+  std::vector<double> gains;
+  int peak_threads = 0;
+  for (unsigned round = 0; round < rounds; ++round) {
+    const outcome seen = run_once(chosen, false);
+    ++findings[seen.first_finding];
+    peak_threads = std::max(peak_threads, seen.snapshots.after.peak_threads);
+    write(record, seen.snapshots);
+    if (chosen.fault) {
+      gains.push_back(seen.seconds / run_once(chosen, true).seconds);
     }
-    write(record, last.snapshots);
-    const std::string& fault = last.snapshots.fault;
-    all_right += findings[fault];
-    absl::PrintF("| `%s` | `%s` | %d/%d", chosen.name, fault, findings[fault], rounds);
-    findings.erase(fault);
-    for (const auto& [wrong, times] : findings) {
-      absl::PrintF(", %d `%s`", times, wrong);
-    }
-    std::ranges::sort(gains);
-    absl::PrintF(" | %s | %s |\n", chosen.remedy,
-                 gains.empty() ? ""
-                               : absl::StrFormat("%.1f× (%.1f to %.1f)", gains[rounds / 2],
-                                                 gains.front(), gains.back()));
   }
-  return all_right;
+  const std::string fault = fault_of(chosen);
+  const unsigned right = findings[fault];
+  (chosen.fault ? total.faulty_runs : total.healthy_runs) += rounds;
+  chosen.fault ? total.named_first += right : total.alarms += rounds - right;
+
+  absl::PrintF("| `%s` | `%s` | %d/%d", chosen.name, fault, right, rounds);
+  findings.erase(fault);
+  for (const auto& [wrong, times] : findings) {
+    absl::PrintF(", %d `%s`", times, wrong);
+  }
+  std::ranges::sort(gains);
+  absl::PrintF(" | %s | %s | %s |\n",
+               chosen.configure != nullptr ? std::to_string(peak_threads) : "", chosen.remedy,
+               gains.empty() ? ""
+                             : absl::StrFormat("%.1f× (%.1f to %.1f)", gains[rounds / 2],
+                                               gains.front(), gains.back()));
 }
 
-void run_all(unsigned rounds, const std::string& record_path) {
-  if (rounds == 0) {
+/// Returns how many workloads it ran.
+std::size_t report_set(const char* title, std::vector<workload> workloads, std::ostream& record) {
+  std::erase_if(workloads, [only = absl::GetFlag(FLAGS_only)](const workload& each) {
+    return !absl::StrContains(each.name, only);
+  });
+  if (workloads.empty()) {
+    return 0;
+  }
+  absl::PrintF(
+      "%s\n\n| Workload | Fault | Right | Peak threads | Remedy | Gain |\n"
+      "|---|---|---|---|---|---|\n",
+      title);
+  score total;
+  for (const workload& chosen : workloads) {
+    report(chosen, absl::GetFlag(FLAGS_rounds), record, total);
+  }
+  absl::PrintF("\nThe first finding was right in %d of %d runs (target: 95%%).\n",
+               total.named_first, total.faulty_runs);
+  absl::PrintF("Healthy runs raised %d alarms in %d (target: none).\n\n", total.alarms,
+               total.healthy_runs);
+  return workloads.size();
+}
+
+void run_all() {
+  if (absl::GetFlag(FLAGS_rounds) == 0) {
     throw std::invalid_argument("--rounds must be at least 1");
   }
   if (tine::registry().get(tine::compute).stats().parallelism < 2) {
     throw std::runtime_error("stealing and idle workers need at least 2 CPUs");
   }
+  const std::string record_path = absl::GetFlag(FLAGS_record);
   std::ofstream record;
   if (!record_path.empty() && (record.open(record_path), !record)) {
     throw std::runtime_error("cannot write " + record_path);
   }
-  absl::PrintF("| Workload | Fault | Named first | Remedy | Gain |\n|---|---|---|---|---|\n");
-  const std::vector<workload> faulty = faulty_workloads();
-  const std::vector<workload> healthy = healthy_workloads();
-  const unsigned hits = report(faulty, rounds, record);
-  const unsigned silences = report(healthy, rounds, record);
-  absl::PrintF("\nThe first finding was right in %d of %d runs (target: 95%%).\n", hits,
-               faulty.size() * rounds);
-  absl::PrintF("Healthy runs raised %d alarms in %d (target: none).\n",
-               healthy.size() * rounds - silences, healthy.size() * rounds);
+  std::vector<workload> known = faulty_workloads();
+  std::ranges::copy(healthy_workloads(), std::back_inserter(known));
+  const std::size_t workloads =
+      report_set("Known workloads, which the rules were adjusted on", known, record);
+  record.close();
+  if (workloads + report_set("Held-out workloads", held_out_workloads(), record) == 0) {
+    throw std::invalid_argument("no workload's name contains \"" + absl::GetFlag(FLAGS_only) + '"');
+  }
 }
 
 }  // namespace
@@ -117,7 +154,7 @@ int main(int argc, char** argv) try {
   if (const auto extra = absl::ParseCommandLine(argc, argv); extra.size() > 1) {
     throw std::invalid_argument(absl::StrFormat("\"%s\" is not a flag", extra[1]));
   }
-  bench::run_all(absl::GetFlag(FLAGS_rounds), absl::GetFlag(FLAGS_record));
+  bench::run_all();
 } catch (const std::exception& error) {
   std::cerr << "diagnosis: " << error.what() << '\n';
   return 1;

@@ -56,6 +56,7 @@ struct workload {
 
 std::vector<workload> faulty_workloads();
 std::vector<workload> healthy_workloads();
+std::vector<workload> held_out_workloads();
 
 /// Posts halves of the range down to `cutoff` items.
 inline void post_halves(trial& run, std::size_t first, std::size_t last, std::size_t cutoff,
@@ -93,6 +94,35 @@ inline void post_each(trial& run, tine::executor& target, auto item) {
 inline void loop_over(trial& run, double micros, tine::grain cut = {}) {
   tine::parallel_for(
       0, run.size(), [&](std::size_t index) { run.do_item(index, micros); }, cut);
+}
+
+/// Calls `row(first)` for one row of `width` items after another, or else shares out whole rows.
+inline void by_rows(trial& run, std::size_t width, double micros, auto row) {
+  tine::post(run.pool, [&run, width, micros, row] {
+    if (run.is_remedied) {
+      loop_over(run, micros);
+      return;
+    }
+    for (std::size_t first = 0; first < run.size(); first += width) {
+      row(first);
+    }
+  });
+}
+
+/// Posts item `index`, notes how long it waits, and then calls `next`.
+inline void request(trial& run, tine::executor& target, std::size_t index, auto next,
+                    double micros = 20) {
+  tine::post(target, [&run, index, next, micros, since = std::chrono::steady_clock::now()] {
+    run.waits[index] = std::chrono::steady_clock::now() - since;
+    run.do_item(index, micros);
+    next();
+  });
+}
+
+inline void in_order_if_remedied(tine::executor_options& options, bool is_remedied) {
+  if (is_remedied) {
+    options.local_order = tine::local_order::oldest_first;
+  }
 }
 
 }  // namespace bench

@@ -20,12 +20,17 @@ namespace {
 // Durations here are in seconds. The thresholds are guesses that the workloads in perf/ bear out.
 constexpr double shortest_interval = 0.02;
 constexpr double notable_share = 0.25;
-constexpr double notable_delay = 100e-6;
+constexpr double rescue_delay = 0.016;  // Two of the monitor's longest ticks.
+constexpr double fewest_lock_waits = 8;
 constexpr double fine_task = 1e-6;
+constexpr double steal_cost = 0.5e-6;
 constexpr double poor_steal = 10e-6;
+constexpr double wasted_steal = 3e-6;
+constexpr double notable_searching = 0.025;
 constexpr double coarse_task = 0.016;
 constexpr double unfair_delay = 0.004;
 constexpr double unfair_ratio = 100;
+constexpr double fewest_starved = 16;
 constexpr double fewest_events = 200;
 
 double in_seconds(std::chrono::duration<double> duration) { return duration.count(); }
@@ -67,10 +72,63 @@ struct interval {
   duration_histogram delays = after.queue_delay;
 };
 
+/// The least time that the interval can have spent in coarse tasks that ended. The most is twice
+/// it.
+double time_in_ended_coarse_tasks(const interval& seen) {
+  double total = 0;
+  for (std::size_t bucket = 1; bucket < duration_histogram::buckets; ++bucket) {
+    const double least = in_seconds(duration_histogram::upper_bound(bucket - 1));
+    total += least >= coarse_task ? least * static_cast<double>(seen.durations.counts[bucket]) : 0;
+  }
+  return total;
+}
+
+double time_in_running_coarse_tasks(const interval& seen, worker_state state) {
+  double total = 0;
+  for (const worker_stats& worker : seen.after.workers) {
+    const double age = in_seconds(worker.running_for);
+    total += worker.state == state && age >= coarse_task ? std::min(age, seen.length) : 0;
+  }
+  return total;
+}
+
+/// Summed over all the work that waited, whether or not it has started.
+double time_spent_queued(const interval& seen) {
+  const auto depth = [](const executor_stats& stats) {
+    return static_cast<double>(stats.queued + stats.queued_forks);
+  };
+  // Forks' waits are not timed, but they are there while a full pool lives on steals.
+  const bool is_full_of_forks =
+      seen.spent(&thread_times::busy) + seen.guests > (1 - notable_share) * seen.capacity &&
+      seen.rise(&executor_stats::steals) > seen.rise(&executor_stats::completed);
+  return in_seconds(seen.delays.sum) + (depth(seen.before) + depth(seen.after)) / 2 * seen.length +
+         (is_full_of_forks ? seen.capacity : 0);
+}
+
+/// Sleep can have cost no more than the sleep itself, the idle CPUs, or the waiting of other work.
+bool does_sleep_idle_the_cpus(const interval& seen) {
+  // A pool that rescues replaces whoever sleeps for long, such as a service loop.
+  const double replaced = seen.after.rescues == 0
+                              ? 0
+                              : 2 * time_in_ended_coarse_tasks(seen) +
+                                    time_in_running_coarse_tasks(seen, worker_state::rescued);
+  return std::min({seen.asleep - replaced, seen.capacity - seen.computing - seen.guests,
+                   time_spent_queued(seen)}) >= notable_share * seen.capacity;
+}
+
+/// The monitor looks for sleepers only while work waits, so each that it finds held some up.
+bool does_the_monitor_keep_finding_sleepers(const interval& seen) {
+  const double found =
+      std::max(seen.rise(&executor_stats::rescues), seen.rise(&executor_stats::lock_waits));
+  return found >= 2 &&
+         (seen.asleep > seen.capacity || found * rescue_delay >= notable_share * seen.length);
+}
+
 std::optional<finding> find_blocking_at_the_cap(const interval& seen) {
   const double stopped = seen.asleep + seen.spent(&thread_times::blocked);
   const double share = std::min(ratio(stopped, seen.length * seen.after.max_threads), 1.0);
-  if (share < 2 * notable_share || seen.after.peak_threads < seen.after.max_threads) {
+  if (share < 2 * notable_share || seen.after.peak_threads < seen.after.max_threads ||
+      time_spent_queued(seen) < notable_share * seen.length) {
     return std::nullopt;
   }
   return finding{
@@ -89,33 +147,38 @@ std::optional<finding> find_blocking_at_the_cap(const interval& seen) {
 }
 
 std::optional<finding> find_blocked_workers(const interval& seen) {
-  const double mean_delay =
-      ratio(in_seconds(seen.delays.sum), static_cast<double>(seen.delays.count()));
   const double rescues = seen.rise(&executor_stats::rescues);
-  const bool has_backlog = seen.before.queued > 0 && seen.after.queued > 0;
-  if (mean_delay < notable_delay && !has_backlog && rescues == 0) {
-    return std::nullopt;  // Nothing waited for the sleepers.
-  }
-  if (std::optional<finding> capped = find_blocking_at_the_cap(seen)) {
+  const double lock_waits = seen.rise(&executor_stats::lock_waits);
+  const bool is_convoy = lock_waits >= fewest_lock_waits && 2 * lock_waits > rescues;
+  if (std::optional<finding> capped = is_convoy ? std::nullopt : find_blocking_at_the_cap(seen)) {
     return capped;
   }
-  const double share = ratio(seen.asleep, std::max(seen.capacity, seen.asleep + seen.computing));
-  if (share < notable_share || seen.after.kind == executor_kind::blocking) {
+  // Beyond the capacity, threads that seem to compute are waiting for a CPU.
+  const double computing = std::min(seen.computing, seen.capacity);
+  const double share = ratio(seen.asleep, std::max(seen.capacity, seen.asleep + computing));
+  if (share < notable_share || seen.after.kind == executor_kind::blocking ||
+      !(does_sleep_idle_the_cpus(seen) || does_the_monitor_keep_finding_sleepers(seen))) {
     return std::nullopt;
   }
+  const double sleepers = seen.asleep / seen.length;
   return finding{
       .kind = finding_kind::blocked_workers,
       .executor = seen.after.name,
       .severity = share,
       .figures = {{"blocked_share", share},
-                  {"mean_delay_seconds", mean_delay},
-                  {"rescues", rescues}},
-      .summary = absl::StrFormat("Workers slept inside tasks, unannounced, for %.0f%% of their "
-                                 "time, while tasks waited %s on average.",
-                                 100 * share, as_text(mean_delay)),
-      .remedy =
-          "Send the blocking calls to tine::io, or wrap them in tine::managed_block. If "
-          "tasks wait for each other's lock, hold it for less time."};
+                  {"sleeping_threads", sleepers},
+                  {"rescues", rescues},
+                  {"lock_waits", lock_waits}},
+      .summary = absl::StrFormat(
+          "Workers %s for %.0f%% of their time while other work was queued. On average %.1f "
+          "threads were asleep, in an executor meant to run %d.",
+          is_convoy ? "queued for a mutex" : "slept inside tasks, unannounced,", 100 * share,
+          sleepers, seen.after.parallelism),
+      .remedy = is_convoy
+                    ? "Hold the mutex for less time, and never across a blocking call, or split "
+                      "what it guards. More threads cannot help."
+                    : "Send the blocking calls to tine::io, or wrap them in tine::managed_block. "
+                      "If tasks wait for each other's lock, hold it for less time."};
 }
 
 std::optional<finding> find_tasks_too_fine(const interval& seen) {
@@ -142,17 +205,21 @@ std::optional<finding> find_steal_contention(const interval& seen) {
   const double steals = seen.rise(&executor_stats::steals);
   const double active = seen.computing + seen.searching;
   const double each = ratio(seen.computing, steals);
-  if (steals < fewest_events || each >= poor_steal || ratio(active, steals) >= 2 * poor_steal ||
-      active < notable_share * seen.length) {
+  // Thieves that never run dry pay only for the steal itself.
+  const double enough = seen.searching >= notable_searching * active ? poor_steal : wasted_steal;
+  const bool are_steals_poor = each < enough && ratio(active, steals) < 2 * poor_steal;
+  const bool do_thieves_mostly_search =
+      seen.searching > seen.computing && steals > seen.rise(&executor_stats::completed);
+  if (steals < fewest_events || active < notable_share * seen.length ||
+      !(are_steals_poor || do_thieves_mostly_search)) {
     return std::nullopt;
   }
   const double attempts = seen.rise(&executor_stats::steal_attempts);
-  // Where few of the tasks are stolen, their size is the greater fault.
-  const double stolen = std::min(ratio(steals, seen.rise(&executor_stats::completed) + 1), 1.0);
+  const double wasted = std::min((seen.searching + steals * steal_cost) / active, 1.0);
   return finding{
       .kind = finding_kind::steal_contention,
       .executor = seen.after.name,
-      .severity = std::min(stolen / notable_share, 1.0) * std::min(active / seen.length, 1.0),
+      .severity = wasted * std::min(active / seen.length, 1.0),
       .figures = {{"steals", steals},
                   {"steal_attempts", attempts},
                   {"work_per_steal_seconds", each},
@@ -166,26 +233,14 @@ std::optional<finding> find_steal_contention(const interval& seen) {
           "from one task. If there is no more to share, lower threads."};
 }
 
-/// The least time that the interval can have spent in coarse tasks, ended or not.
-double time_in_coarse_tasks(const interval& seen) {
-  double total = 0;
-  for (std::size_t bucket = 1; bucket < duration_histogram::buckets; ++bucket) {
-    const double least = in_seconds(duration_histogram::upper_bound(bucket - 1));
-    total += least >= coarse_task ? least * static_cast<double>(seen.durations.counts[bucket]) : 0;
-  }
-  for (const worker_stats& worker : seen.after.workers) {
-    const double age = in_seconds(worker.running_for);
-    total += worker.state == worker_state::busy && age >= coarse_task ? age : 0;
-  }
-  return total;
-}
-
 std::optional<finding> find_tasks_too_coarse(const interval& seen) {
   const double working = seen.computing + seen.guests;
   const double idle = 1 - ratio(working + seen.asleep, seen.capacity);
+  const double coarse = time_in_ended_coarse_tasks(seen) +
+                        time_in_running_coarse_tasks(seen, worker_state::busy) + seen.guests;
   // An executor that is often wholly idle lacks work, whatever the size of its tasks.
   if (seen.after.kind != executor_kind::stealing || idle < notable_share ||
-      working < 0.85 * seen.length || time_in_coarse_tasks(seen) + seen.guests < 0.4 * working ||
+      working < 0.85 * seen.length || coarse < 0.4 * working ||
       seen.rise(&executor_stats::steals) * coarse_task > 4 * working ||
       seen.rise(&executor_stats::completed) * coarse_task > 64 * working) {
     return std::nullopt;
@@ -226,12 +281,13 @@ double count_above(const duration_histogram& histogram, double seconds) {
 /// Work that divides has a long tail too, but there short waits far outnumber long ones.
 bool are_many_waits_long(const interval& seen, double tail) {
   const double one_task = ratio(seen.computing, seen.rise(&executor_stats::completed));
-  return count_above(seen.delays, tail / 16) > notable_share * count_above(seen.delays, one_task);
+  const double starved = count_above(seen.delays, tail / 16);
+  return starved >= fewest_starved && starved > notable_share * count_above(seen.delays, one_task);
 }
 
 std::optional<finding> find_unfair_waits(const interval& seen) {
   const double median = in_seconds(seen.delays.quantile(0.5));
-  const double tail = in_seconds(seen.delays.quantile(0.99));
+  const double tail = in_seconds(seen.delays.quantile(0.999));
   const double local = submitted_by_workers(seen.after) - submitted_by_workers(seen.before);
   if (seen.after.kind != executor_kind::stealing ||
       seen.after.local_order != local_order::newest_first || local < fewest_events ||
@@ -244,9 +300,9 @@ std::optional<finding> find_unfair_waits(const interval& seen) {
       .kind = finding_kind::unfair_waits,
       .executor = seen.after.name,
       .severity = std::min(tail / seen.length, 1.0),
-      .figures = {{"median_delay_seconds", median}, {"p99_delay_seconds", tail}},
+      .figures = {{"median_delay_seconds", median}, {"p999_delay_seconds", tail}},
       .summary = absl::StrFormat("Workers ran their newest tasks first: half started within %s, "
-                                 "but the slowest 1%% took up to %s or more.",
+                                 "but the slowest in a thousand waited about %s.",
                                  as_text(median), as_text(tail)),
       .remedy =
           "If the tasks are requests or events, set local_order to oldest_first, or send "

@@ -1,4 +1,5 @@
-// The rules of diagnose(), on snapshots that `./dev bench diagnosis --record=FILE` took.
+// The rules of diagnose(), on snapshots that `./dev bench diagnosis --rounds=1 --record=FILE`
+// took.
 
 #include <chrono>
 #include <fstream>
@@ -63,14 +64,35 @@ TEST(diagnosis, gives_the_figures_and_the_remedy) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "Raise max_threads", found.remedy);
 }
 
+TEST(diagnosis, tells_a_queue_for_a_mutex_from_other_sleep) {
+  const auto remedy_for = [](const char* workload) {
+    const recording seen = recorded(workload);
+    return diagnose(seen.before, seen.after).at(0).remedy;
+  };
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "More threads cannot help", remedy_for("lock_convoy"));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "tine::io", remedy_for("sleeping_loop"));
+}
+
+TEST(diagnosis, blames_a_sleeper_only_for_waits_that_fill_much_of_the_interval) {
+  recording seen = recorded("lone_sleeper");
+  const auto length = seen.after.taken_at - seen.before.taken_at;
+  seen.after.queue_delay.sum = length / 10;  // As when its own thread was slow to start.
+  EXPECT_EQ(kinds_in(seen), strings{});
+  seen.after.queue_delay.sum = length;
+  EXPECT_EQ(kinds_in(seen), strings{"blocked_workers"});
+  seen.after.rescues = 1;
+  EXPECT_EQ(kinds_in(seen), strings{});
+}
+
 TEST(diagnosis, puts_the_worst_first) {
   recording both = recorded("busy_actors");
   both.after.time.busy *= 100;
   both.after.time.asleep = both.after.time.busy * 99 / 100;
   both.after.taken_at += 4 * (both.after.taken_at - both.before.taken_at);
   EXPECT_EQ(kinds_in(both), (strings{"blocked_workers", "unfair_waits"}));
-  both.after.time.asleep = both.after.time.busy * 26 / 100;
-  both.after.taken_at = both.before.taken_at + both.after.queue_delay.quantile(0.99);
+  both.after.taken_at = both.before.taken_at + both.after.queue_delay.quantile(0.999);
+  both.after.time.busy = 2 * (both.after.taken_at - both.before.taken_at);
+  both.after.time.asleep = both.after.time.busy * 3 / 10;
   EXPECT_EQ(kinds_in(both), (strings{"unfair_waits", "blocked_workers"}));
 }
 

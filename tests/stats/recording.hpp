@@ -21,8 +21,8 @@ void visit_numbers(executor_stats& stats, Visit visit) {
   std::size_t workers = stats.workers.size();
   each(taken_at, workers, stats.kind, stats.local_order, stats.parallelism, stats.max_threads,
        stats.peak_threads, stats.submitted, stats.queued, stats.completed, stats.steals,
-       stats.steal_attempts, stats.rescues, stats.time.busy, stats.time.searching,
-       stats.time.blocked, stats.time.asleep, stats.guest_time);
+       stats.steal_attempts, stats.rescues, stats.lock_waits, stats.time.busy, stats.time.searching,
+       stats.time.blocked, stats.time.asleep, stats.guest_time, stats.queued_forks);
   stats.taken_at = std::chrono::steady_clock::time_point(taken_at);
   stats.workers.resize(workers);
   for (duration_histogram* histogram : {&stats.task_duration, &stats.queue_delay}) {
