@@ -4,14 +4,9 @@
 #include <stdexcept>
 
 namespace tine {
-
-struct deterministic_t {
-  explicit deterministic_t() = default;
-};
-
-/// In place of a grain, makes an algorithm cut its range by the range's size alone. Floating-point
-/// results are then the same on every run, for any number of threads.
-inline constexpr deterministic_t deterministic{};
+namespace detail {
+struct grain_access;
+}
 
 /// How finely an algorithm cuts its range. By default it finds that out as it runs.
 class grain {
@@ -25,24 +20,40 @@ class grain {
     }
   }
 
-  constexpr grain(deterministic_t /*mode*/) noexcept : is_fixed_(true) {}  // NOLINT(*-explicit-*)
-
-  [[nodiscard]] constexpr bool is_fixed() const noexcept { return is_fixed_; }
-
-  /// The most items in a piece of a range of `size`, when the cuts cannot depend on timing.
-  [[nodiscard]] constexpr std::size_t fixed_for(std::size_t size) const noexcept {
-    // Changing these would change deterministic results.
-    constexpr std::size_t fewest_pieces = 256;
-    constexpr std::size_t largest_piece = 4096;
-    if (items_ != 0) {
-      return items_;
-    }
-    return size / fewest_pieces < largest_piece ? size / fewest_pieces + 1 : largest_piece;
-  }
-
  private:
+  friend struct detail::grain_access;
+
   std::size_t items_ = 0;
   bool is_fixed_ = false;
 };
+
+namespace detail {
+
+struct grain_access {
+  static constexpr grain by_size() noexcept {
+    grain cut;
+    cut.is_fixed_ = true;
+    return cut;
+  }
+
+  static constexpr bool is_fixed(grain cut) noexcept { return cut.is_fixed_; }
+
+  /// The most items in a piece of a range of `size`, when the cuts cannot depend on timing.
+  static constexpr std::size_t fixed_piece(grain cut, std::size_t size) noexcept {
+    // Changing these would change deterministic results.
+    constexpr std::size_t fewest_pieces = 256;
+    constexpr std::size_t largest_piece = 4096;
+    if (cut.items_ != 0) {
+      return cut.items_;
+    }
+    return size / fewest_pieces < largest_piece ? size / fewest_pieces + 1 : largest_piece;
+  }
+};
+
+}  // namespace detail
+
+/// The grain that cuts a range by the range's size alone. Floating-point results are then the same
+/// on every run, for any number of threads.
+inline constexpr grain deterministic = detail::grain_access::by_size();
 
 }  // namespace tine

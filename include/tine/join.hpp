@@ -24,12 +24,30 @@ using join_result = std::conditional_t<std::is_void_v<std::invoke_result_t<Left>
                                        void, join_values<Left, Right>>;
 
 template <class Fn>
+constexpr bool is_worth_moving() {
+  if constexpr (std::is_object_v<Fn> && !std::is_reference_v<std::invoke_result_t<Fn>>) {
+    return std::is_trivially_copyable_v<Fn> && std::is_trivially_move_constructible_v<Fn> &&
+           sizeof(Fn) <= cache_line;
+  }
+  return false;
+}
+
+/// How a join holds a callable. A reference would force a small temporary out of its registers.
+template <class Fn>
+using held = std::conditional_t<is_worth_moving<Fn>(), Fn, Fn&&>;
+
+template <class Fn>
 class right_side final : public join_job {
  public:
   using result_type = std::invoke_result_t<Fn>;
 
   right_side(const frame* forked_in, Fn&& fn) noexcept
       : join_job(forked_in), fn_(std::forward<Fn>(fn)) {}
+
+  /// For the joiner, once it has the job back.
+  TINE_ALWAYS_INLINE value_of<result_type> call() {
+    return invoke_for_value(std::forward<Fn>(fn_));
+  }
 
   void execute() noexcept override {
     outcome_.construct();
@@ -55,7 +73,7 @@ class right_side final : public join_job {
   }
 
  private:
-  Fn&& fn_;
+  held<Fn> fn_;
   manual_lifetime<outcome<result_type>> outcome_;
 };
 
@@ -74,14 +92,14 @@ TINE_ALWAYS_INLINE join_values<Left, Right> join_on(fork_context& context, Left&
     }
   }();
   if (context.reclaim(forked)) {
-    return {std::forward<left_value>(first), invoke_for_value(std::forward<Right>(right))};
+    return {std::forward<left_value>(first), forked.call()};
   }
   return {std::forward<left_value>(first), forked.take()};
 }
 
 /// A join outside a pool, or one whose right side has a context to carry.
 template <class Left, class Right>
-TINE_COLD join_values<Left, Right> join_with_preparation(Left&& left, Right&& right) {
+TINE_COLD join_values<Left, Right> join_with_preparation(held<Left> left, held<Right> right) {
   const invoke_in_context in_forkers_context;
   std::optional<guest_scope> guest;
   if (this_fork_context == nullptr) {
@@ -96,7 +114,7 @@ TINE_COLD join_values<Left, Right> join_with_preparation(Left&& left, Right&& ri
 }  // namespace detail
 
 /// Calls `left` on this thread while offering `right` to other workers, and returns when both have
-/// ended. It allocates nothing.
+/// ended. It allocates nothing, and copies neither callable, though it may move a temporary.
 ///
 /// It uses the stealing pool it is called on, and `compute` from anywhere else. While it waits,
 /// the thread runs only work that `right` forked. The two sides may run one after the other, so
@@ -112,8 +130,8 @@ TINE_ALWAYS_INLINE detail::join_result<Left, Right> join(Left&& left, Right&& ri
   using result = detail::join_result<Left, Right>;
   detail::fork_context* context = detail::this_fork_context;
   if (TINE_UNLIKELY(context == nullptr || detail::has_context_hook())) {
-    return static_cast<result>(
-        detail::join_with_preparation(std::forward<Left>(left), std::forward<Right>(right)));
+    return static_cast<result>(detail::join_with_preparation<Left, Right>(
+        std::forward<Left>(left), std::forward<Right>(right)));
   }
   return static_cast<result>(
       detail::join_on(*context, std::forward<Left>(left), std::forward<Right>(right)));

@@ -70,8 +70,8 @@ struct move_if_uncopyable {
 /// varies between runs unless `cut` is tine::deterministic or an explicit grain. Threads and
 /// exceptions are as in parallel_for.
 ///
-///   double dot = tine::parallel_reduce(0, n, 0.0, [&](int i) { return a[i] * b[i]; },
-///   std::plus{});
+///   const auto product = [&](int i) { return a[i] * b[i]; };
+///   double dot = tine::parallel_reduce(0, n, 0.0, product, std::plus{});
 template <class First, class Last, class T, class Map, class Combine,
           class = detail::if_indices<First, Last>>
 T parallel_reduce(First first, Last last, T init, Map&& map, Combine&& combine, grain cut = {}) {

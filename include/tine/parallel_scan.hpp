@@ -75,9 +75,10 @@ Output parallel_scan(Input first, Input last, Output output, T init, Combine&& c
   const detail::scan_passes<T, Input, Output, std::remove_reference_t<Combine>> passes{
       input, output, combine};
   // One thread has no use for the first pass.
-  const std::size_t block = !cut.is_fixed() && detail::structured_parallelism() == 1
-                                ? size
-                                : std::clamp<std::size_t>(cut.fixed_for(size), 2, size + 1);
+  const std::size_t block =
+      !detail::grain_access::is_fixed(cut) && detail::structured_parallelism() == 1
+          ? size
+          : std::clamp<std::size_t>(detail::grain_access::fixed_piece(cut, size), 2, size + 1);
   std::vector<std::optional<T>> carries((size - 1) / block + 1);
   carries.front().emplace(std::move(init));
   tine::parallel_for(1, carries.size(), [&](std::size_t index) {

@@ -16,6 +16,7 @@
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/context.hpp>
 #include <tine/detail/fork_context.hpp>
+#include <tine/detail/outcome.hpp>
 #include <tine/detail/process_generation.hpp>
 
 namespace tine {
@@ -39,9 +40,15 @@ class group_job : public job {
   /// Destroys a child that will not run.
   virtual void destroy() noexcept = 0;
 
+  [[nodiscard]] task_group* group() const noexcept final { return group_; }
+
  protected:
-  using job::job;
+  group_job(const frame* forked_in, task_group& member_of) noexcept
+      : job(forked_in), group_(&member_of) {}
   ~group_job() = default;
+
+ private:
+  task_group* group_;
 };
 
 }  // namespace detail
@@ -77,7 +84,7 @@ class TINE_API task_group {
   /// Joins, after cancelling if an exception is unwinding the group's scope. A child's exception
   /// that join() has not thrown goes to the exception handler.
   TINE_ALWAYS_INLINE ~task_group() {
-    if (TINE_UNLIKELY(!is_settled() || is_cancelled() || token_ != nullptr)) {
+    if (TINE_UNLIKELY(!is_as_new())) {
       settle_unheard();
     }
   }
@@ -93,15 +100,20 @@ class TINE_API task_group {
                   "a child is called with no arguments, or with a token");
     using made = child<std::decay_t<Fn>>;
     detail::fork_context* context = detail::this_fork_context;
-    const bool is_local = context != nullptr && context->current_frame() == home_;
-    void* room = TINE_LIKELY(is_local) ? take_room(sizeof(made), alignof(made)) : nullptr;
-    made* forked = TINE_LIKELY(room != nullptr) ? ::new (room) made(*this, std::forward<Fn>(fn))
-                                                : new made(*this, std::forward<Fn>(fn));
-    if (TINE_LIKELY(is_local && context->forks.has_room())) {
+    const bool is_plain =
+        is_home(context) && !detail::has_context_hook() && context->forks.has_room();
+    void* room = TINE_LIKELY(is_plain) ? take_room<made>() : nullptr;
+    made* forked = TINE_LIKELY(room != nullptr)
+                       ? ::new (room) made(*this, std::forward<Fn>(fn))
+                       : new pooled_child<std::decay_t<Fn>>(*this, std::forward<Fn>(fn));
+    // A constructor of the user's may itself have forked.
+    if (TINE_LIKELY(room != nullptr && (std::is_trivially_constructible_v<std::decay_t<Fn>, Fn> ||
+                                        context->forks.has_room()))) {
       add_local(1, std::memory_order_relaxed);  // The push publishes it.
-      context->fork(*forked);
+      context->forks.push_into_room(forked);
+      context->signal_work();
     } else {
-      adopt(*forked, is_local);
+      adopt(*forked);
     }
   }
 
@@ -109,11 +121,17 @@ class TINE_API task_group {
   /// throws the first exception that a child threw; later ones go to the exception handler. An
   /// exception does not stop the other children. The group can be used again afterwards.
   TINE_ALWAYS_INLINE void join() {
-    const detail::fork_context* context = detail::this_fork_context;
-    if (context == nullptr || context->current_frame() != home_ || room_used_ != 0 ||
-        !is_settled() || is_cancelled()) {
-      join_children();
+    detail::fork_context* context = detail::this_fork_context;
+    if (TINE_LIKELY(is_home(context))) {
+      if (room_used_ != 0) {
+        run_newest_in_room(context->forks);
+      }
+      if (TINE_LIKELY(is_as_new())) {
+        room_used_ = 0;
+        return;
+      }
     }
+    join_children();
   }
 
   /// Skips the children that have not started, and those forked before the next join() returns.
@@ -121,47 +139,66 @@ class TINE_API task_group {
   void cancel() noexcept;
 
   /// Lets a running child see cancel(). Relaxed: the flag carries no data.
-  [[nodiscard]] bool is_cancelled() const noexcept {
-    return cancelled_.load(std::memory_order_relaxed);
+  [[nodiscard]] TINE_ALWAYS_INLINE bool is_cancelled() const noexcept {
+    return (marks_.load(std::memory_order_relaxed) & cancelled) != 0;
   }
 
  private:
   friend class detail::listed_fork;
   friend struct detail::group_access;
 
+  /// A child in the group's own room.
   template <class Fn>
-  class child final : public detail::group_job, public detail::pooled<child<Fn>> {
+  class child : public detail::group_job {
    public:
     template <class Source>
-    child(task_group& member_of, Source&& fn)
-        : group_job(member_of.home_, &member_of), fn_(std::forward<Source>(fn)) {}
+    TINE_ALWAYS_INLINE child(task_group& member_of, Source&& fn)
+        : group_job(member_of.home_, member_of) {
+      fn_.construct(std::forward<Source>(fn));
+    }
 
-    void execute() noexcept override {
+    // Not inlined, or pooled_child would hold a second copy of the user's code.
+    __attribute__((noinline)) void execute() noexcept override {
       try {
-        if (!group->is_cancelled()) {
-          const detail::context_scope scope(context_);
+        if (TINE_LIKELY(!group()->is_cancelled())) {
           if constexpr (detail::takes_token<Fn>) {
-            static_cast<void>(std::invoke(std::move(fn_), group->token()));
+            static_cast<void>(std::invoke(std::move(fn_.get()), group()->token()));
           } else {
-            static_cast<void>(std::invoke(std::move(fn_)));
+            static_cast<void>(std::invoke(std::move(fn_.get())));
           }
         }
       } catch (...) {
-        group->record_failure(std::current_exception());
+        group()->record_failure();
       }
-      destroy();
+      fn_.destroy();
+    }
+
+    void destroy() noexcept override { fn_.destroy(); }
+
+   private:
+    detail::manual_lifetime<Fn> fn_;
+  };
+
+  /// A child that does not fit there, is forked away from home, or has a context to carry.
+  template <class Fn>
+  class pooled_child final : public child<Fn>, public detail::pooled<pooled_child<Fn>> {
+   public:
+    using child<Fn>::child;
+
+    void execute() noexcept override {
+      {
+        const detail::context_scope scope(context_);
+        child<Fn>::execute();
+      }
+      delete this;
     }
 
     void destroy() noexcept override {
-      if (group->holds(this)) {
-        this->~child();
-      } else {
-        delete this;
-      }
+      child<Fn>::destroy();
+      delete this;
     }
 
    private:
-    Fn fn_;
     detail::context_snapshot context_;
   };
 
@@ -169,47 +206,81 @@ class TINE_API task_group {
   static constexpr std::uint32_t sleeper = 1;
   static constexpr std::uint32_t one_child = 2;
 
+  // The bits of marks_.
+  static constexpr std::uint8_t cancelled = 1;
+  static constexpr std::uint8_t failed = 2;
+  static constexpr std::uint8_t has_token = 4;
+
+  [[nodiscard]] TINE_ALWAYS_INLINE bool is_home(
+      const detail::fork_context* context) const noexcept {
+    return context != nullptr && context->current_frame() == home_;
+  }
+
   /// Home frame only. Null if the group's own storage is used up.
-  void* take_room(std::size_t size, std::size_t alignment) noexcept {
-    const std::size_t start = (room_used_ + alignment - 1) / alignment * alignment;
-    if (alignment > detail::block_alignment || start + size > room_.size()) {
+  template <class Child>
+  TINE_ALWAYS_INLINE void* take_room() noexcept {
+    constexpr std::size_t alignment = alignof(Child);
+    // Every size is a multiple of a job's alignment already.
+    const std::size_t start = alignment == alignof(detail::job)
+                                  ? room_used_
+                                  : (room_used_ + alignment - 1) / alignment * alignment;
+    if (alignment > detail::block_alignment || start + sizeof(Child) > room_.size()) {
       return nullptr;
     }
-    room_used_ = static_cast<std::uint32_t>(start + size);
+    room_used_ = static_cast<std::uint32_t>(start + sizeof(Child));
     return room_.data() + start;
   }
 
-  [[nodiscard]] bool holds(const void* address) const noexcept {
-    return reinterpret_cast<std::uintptr_t>(address) -
-               reinterpret_cast<std::uintptr_t>(room_.data()) <
-           room_.size();
+  /// Home frame only, once it has used the room. A job's address tells whose it is before it is
+  /// claimed, when it may not yet be read.
+  TINE_ALWAYS_INLINE void run_newest_in_room(detail::work_deque<detail::job>& forks) noexcept {
+    const auto is_in_room = [this](const detail::job* entry) {
+      return reinterpret_cast<std::uintptr_t>(entry) -
+                 reinterpret_cast<std::uintptr_t>(room_.data()) <
+             room_.size();
+    };
+    int ran = 0;
+    for (; detail::job* newest = forks.pop_if(is_in_room); ++ran) {
+      newest->execute();
+    }
+    count_run_at_home(ran);
+  }
+
+  /// Home frame only. Sequentially consistent: it hands the children's work to has_finished(), and
+  /// another joiner sets the sleeper bit and then reads local_.
+  TINE_ALWAYS_INLINE void count_run_at_home(int children) noexcept {
+    add_local(-children, std::memory_order_seq_cst);
+    if (TINE_UNLIKELY((pending_.load() & sleeper) != 0)) {
+      wake_joiners();
+    }
   }
 
   /// Home frame only, so it needs no read-modify-write.
-  void add_local(int children, std::memory_order order) noexcept {
+  TINE_ALWAYS_INLINE void add_local(int children, std::memory_order order) noexcept {
     local_.store(
         local_.load(std::memory_order_relaxed) + static_cast<std::uint32_t>(children) * one_child,
         order);
   }
 
   /// Exact when no other thread forks or joins. Acquire: pairs with finish_child().
-  [[nodiscard]] std::uint32_t unfinished() const noexcept {
+  [[nodiscard]] TINE_ALWAYS_INLINE std::uint32_t unfinished() const noexcept {
     return (pending_.load(std::memory_order_acquire) + local_.load(std::memory_order_relaxed)) /
            one_child;
   }
 
-  [[nodiscard]] bool is_settled() const noexcept {
-    return unfinished() == 0 && !failed_.load(std::memory_order_relaxed);  // See record_failure().
+  /// Relaxed: finish_child() publishes a child's marks.
+  [[nodiscard]] TINE_ALWAYS_INLINE bool is_as_new() const noexcept {
+    return unfinished() == 0 && marks_.load(std::memory_order_relaxed) == 0;
   }
 
   static void take_notes() noexcept;
   cancel_token token();
   TINE_COLD void forget_cancellation() noexcept;
   void join_children();
-  void adopt(detail::group_job& forked, bool is_local);
+  void adopt(detail::group_job& forked);
   void adopt_listed(detail::group_job& forked);
   void finish_child() noexcept;
-  void record_failure(std::exception_ptr error) noexcept;
+  TINE_COLD void record_failure() noexcept;  // Of the exception being handled.
   std::exception_ptr take_failure() noexcept;
   TINE_COLD void settle_unheard() noexcept;
   void await_children();
@@ -227,11 +298,10 @@ class TINE_API task_group {
   // in local_, without the cost of an atomic addition; everything else is counted in pending_.
   std::atomic<std::uint32_t> local_{0};
   std::atomic<std::uint32_t> pending_{0};
-  std::atomic<bool> cancelled_{false};
-  std::atomic<bool> failed_{false};
+  std::atomic<std::uint8_t> marks_{0};
   std::uint8_t generation_ = detail::process_generation;
   unsigned exceptions_at_birth_;
-  detail::adaptive_mutex mutex_;  // Guards listed_, token_, error_ and changes to cancelled_.
+  detail::adaptive_mutex mutex_;  // Guards listed_, token_, error_ and changes to marks_.
   detail::listed_fork* listed_ = nullptr;
   cancel_token* token_ = nullptr;  // Owned, and deleted out of line. Made when a child needs it.
   std::exception_ptr error_;

@@ -79,7 +79,7 @@ frame_scope::~frame_scope() {
 }
 
 void run_in_new_frame(worker& self, job& forked) noexcept {
-  task_group* group = forked.group;
+  task_group* group = forked.group();
   {
     const frame_scope scope(self, forked.parent,
                             group != nullptr ? static_cast<const void*>(group) : &forked);

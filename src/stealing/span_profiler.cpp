@@ -87,7 +87,7 @@ void span_profiler::finish_join(join_job& right_side) noexcept {
 void span_profiler::defer(job& child) {
   end_strand();
   const absl::Cleanup resume = [this] { timer_.begin_strand(); };
-  children_[child.group].push_back({&child, measured_.span});
+  children_[child.group()].push_back({&child, measured_.span});
   ++measured_.forks;
 }
 
@@ -96,7 +96,7 @@ void span_profiler::join_group(const task_group* group) noexcept {
   // Children may fork more, into this group or another.
   while (const auto waiting = children_.extract(group)) {
     for (const deferred_child& next : waiting.mapped()) {
-      task_group& member_of = *next.child->group;
+      task_group& member_of = *next.child->group();
       run_branch(*next.child, next.path_at_fork);
       group_access::finish_child(member_of);
     }

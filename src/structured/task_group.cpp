@@ -38,7 +38,7 @@ class listed_fork final : public task, public pooled<listed_fork> {
 
   /// With the group's mutex held.
   void link() noexcept {
-    older = std::exchange(forked_.group->listed_, this);
+    older = std::exchange(forked_.group()->listed_, this);
     if (older != nullptr) {
       older->newer_ = this;
     }
@@ -46,7 +46,7 @@ class listed_fork final : public task, public pooled<listed_fork> {
 
   void run() noexcept override {
     job& forked = forked_;
-    task_group& group = *forked.group;
+    task_group& group = *forked.group();
     {
       const std::lock_guard lock(group.mutex_);
       (newer_ != nullptr ? newer_->older : group.listed_) = older;
@@ -105,10 +105,10 @@ void task_group::settle_unheard() noexcept {
   }
 }
 
-// A joiner that sees cancelled_ takes the mutex, so the group outlasts this use of it.
+// A joiner that sees the mark takes the mutex, so the group outlasts this use of it.
 void task_group::cancel() noexcept {
   std::unique_lock lock(mutex_);
-  cancelled_.store(true, std::memory_order_relaxed);
+  marks_.fetch_or(cancelled, std::memory_order_relaxed);
   const cancel_token childrens = token_ != nullptr ? *token_ : cancel_token();
   lock.unlock();
   detail::token_access::cancel(childrens);
@@ -118,6 +118,7 @@ cancel_token task_group::token() {
   const std::lock_guard lock(mutex_);
   if (token_ == nullptr) {
     token_ = new cancel_token(detail::make_cancel_token());
+    marks_.fetch_or(has_token, std::memory_order_relaxed);
     if (is_cancelled()) {
       detail::token_access::cancel(*token_);  // It has no callbacks yet.
     }
@@ -127,12 +128,12 @@ cancel_token task_group::token() {
 
 void task_group::forget_cancellation() noexcept {
   const std::lock_guard lock(mutex_);
-  cancelled_.store(false, std::memory_order_relaxed);
+  marks_.fetch_and(failed, std::memory_order_relaxed);
   delete std::exchange(token_, nullptr);
 }
 
-void task_group::adopt(detail::group_job& forked, bool is_local) {
-  if (!is_local) {
+void task_group::adopt(detail::group_job& forked) {
+  if (!is_home(detail::this_fork_context)) {
     adopt_listed(forked);
     return;
   }
@@ -191,7 +192,7 @@ void task_group::finish_child() noexcept {
   }
 }
 
-/// Safe on any thread. Sequentially consistent, against the end of run_own_forks().
+/// Safe on any thread. Sequentially consistent, against count_run_at_home().
 bool task_group::has_finished() const noexcept {
   for (std::uint32_t pending = pending_.load();;) {
     const std::uint32_t local = local_.load();
@@ -208,7 +209,7 @@ void task_group::join_children() {
   if (TINE_UNLIKELY(is_cancelled())) {
     forget_cancellation();
   }
-  if (TINE_UNLIKELY(failed_.load(std::memory_order_relaxed))) {
+  if (TINE_UNLIKELY((marks_.load(std::memory_order_relaxed) & failed) != 0)) {
     if (const std::exception_ptr error = take_failure()) {
       std::rethrow_exception(error);
     }
@@ -217,7 +218,7 @@ void task_group::join_children() {
 
 TINE_ALWAYS_INLINE void task_group::await_children() {
   detail::fork_context* context = detail::this_fork_context;
-  if (TINE_UNLIKELY(context == nullptr || context->current_frame() != home_)) {
+  if (TINE_UNLIKELY(!is_home(context))) {
     await_others();
     return;
   }
@@ -232,7 +233,7 @@ TINE_ALWAYS_INLINE void task_group::run_own_forks(detail::fork_context& context)
   const std::int64_t base = home_->base;
   while (unfinished() != 0 && context.forks.end() > base) {
     detail::job* newest = context.forks.pop();
-    if (TINE_LIKELY(newest != nullptr && newest->group == this)) {
+    if (TINE_LIKELY(newest != nullptr && newest->group() == this)) {
       newest->execute();
       add_local(-1, std::memory_order_release);  // Hands the child's work to has_finished().
       continue;
@@ -242,11 +243,7 @@ TINE_ALWAYS_INLINE void task_group::run_own_forks(detail::fork_context& context)
     }
     break;
   }
-  // Another thread may be joining too. It sets the bit and then reads local_.
-  add_local(0, std::memory_order_seq_cst);
-  if (TINE_UNLIKELY((pending_.load() & sleeper) != 0)) {
-    wake_joiners();
-  }
+  count_run_at_home(0);
 }
 
 void task_group::wake_joiners() noexcept {
@@ -258,7 +255,7 @@ void task_group::wake_joiners() noexcept {
 /// `stranger` was popped, and belongs to another group or to a join that this wait is inside of.
 void task_group::dig_for_own_forks(detail::fork_context& context, detail::job& stranger) noexcept {
   context.forks.push(&stranger);  // Cannot throw: the pop made room.
-  const auto is_mine = [this](const detail::job* entry) { return entry->group == this; };
+  const auto is_mine = [this](const detail::job* entry) { return entry->group() == this; };
   std::int64_t raised = context.forks.raise(home_->base, unfinished(), is_mine);
   context.signal_work();
   for (; raised > 0; --raised) {
@@ -326,7 +323,7 @@ bool task_group::has_listed_fork() noexcept {
 void task_group::sleep_until_news() noexcept {
   const detail::blocking_scope blocked;
   for (;;) {
-    const std::uint32_t seen = pending_.fetch_or(sleeper) | sleeper;  // Against run_own_forks().
+    const std::uint32_t seen = pending_.fetch_or(sleeper) | sleeper;  // See count_run_at_home().
     if (has_finished() || has_listed_fork()) {
       break;
     }
@@ -335,12 +332,13 @@ void task_group::sleep_until_news() noexcept {
   wake_joiners();  // To clear the bit, which any other joiner sets again if it must.
 }
 
-void task_group::record_failure(std::exception_ptr error) noexcept {
+void task_group::record_failure() noexcept {
+  std::exception_ptr error = std::current_exception();
   {
     const std::lock_guard lock(mutex_);
     if (error_ == nullptr) {
       error_ = std::exchange(error, nullptr);
-      failed_.store(true, std::memory_order_relaxed);  // finish_child() publishes it.
+      marks_.fetch_or(failed, std::memory_order_relaxed);  // finish_child() publishes it.
     }
   }
   if (error != nullptr) {
@@ -350,7 +348,7 @@ void task_group::record_failure(std::exception_ptr error) noexcept {
 
 std::exception_ptr task_group::take_failure() noexcept {
   const std::lock_guard lock(mutex_);
-  failed_.store(false, std::memory_order_relaxed);
+  marks_.fetch_and(cancelled | has_token, std::memory_order_relaxed);
   return std::exchange(error_, nullptr);
 }
 

@@ -52,7 +52,7 @@ boxed add_boxes(const boxed& left, const boxed& right) {
 TEST_P(Loops, ForVisitsEachIndexOnce) {
   in_place([&] {
     for (const std::size_t size : sizes(200'000)) {
-      for (const grain cut : {grain(), grain(7), grain(deterministic)}) {
+      for (const grain cut : {grain(), grain(7), deterministic}) {
         std::vector<int> visits(size);
         parallel_for(
             0, size, [&](std::size_t index) { ++visits[index]; }, cut);
@@ -132,7 +132,7 @@ TEST_P(Loops, ReduceKeepsOrderAndUsesInitOnce) {
 TEST_P(Loops, ScanMatchesInclusiveScanAlsoInPlace) {
   in_place([&] {
     for (const std::size_t size : sizes(50'000)) {
-      for (const grain cut : {grain(), grain(1), grain(SIZE_MAX), grain(deterministic)}) {
+      for (const grain cut : {grain(), grain(1), grain(SIZE_MAX), deterministic}) {
         std::vector<affine> maps = random_maps(size, random);
         std::vector<affine> expected(size);
         std::vector<affine> scanned(size);

@@ -2,7 +2,9 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <memory>
+#include <stdexcept>
 #include <thread>
 #include <vector>
 
@@ -63,6 +65,29 @@ TEST_P(anywhere, children_may_be_move_only_or_large_and_are_destroyed_before_joi
     group.join();
     EXPECT_EQ(*total, 3);
     EXPECT_EQ(total.use_count(), 1);
+  });
+}
+
+TEST_P(anywhere, a_childs_constructor_may_fork_or_throw) {
+  struct meddler {
+    explicit meddler(const std::function<void()>& action) : when_copied(action) {}
+    meddler(const meddler& other) : when_copied(other.when_copied) { when_copied(); }
+    void operator()() const {}
+    const std::function<void()>& when_copied;
+  };
+  run([] {
+    counter runs{0};
+    task_group group;
+    const std::function<void()> refuse = [] { throw std::range_error("no copy"); };
+    EXPECT_THROW(group.fork(meddler(refuse)), std::range_error);
+    group.join();
+    // Whatever room the deque has, one of these counts fills it exactly.
+    for (int count = 1; count <= 300; ++count) {
+      const std::function<void()> fill = [&] { fork_increments(group, runs, count); };
+      group.fork(meddler(fill));
+      group.join();
+      ASSERT_EQ(runs.exchange(0), count);
+    }
   });
 }
 

@@ -34,12 +34,13 @@ class job {
   /// Runs the work and keeps its outcome. A group's child also destroys itself.
   virtual void execute() noexcept = 0;
 
+  /// Null for the side of a join, which so has one field less to fill in.
+  [[nodiscard]] virtual task_group* group() const noexcept { return nullptr; }
+
   const frame* const parent;  ///< The frame that holds the join or the group, if one does.
-  task_group* const group;    ///< Null for the side of a join.
 
  protected:
-  job(const frame* forked_in, task_group* member_of) noexcept
-      : parent(forked_in), group(member_of) {}
+  explicit job(const frame* forked_in) noexcept : parent(forked_in) {}
   ~job() = default;
 };
 
@@ -49,7 +50,7 @@ class join_job : public job {
   completion state;
 
  protected:
-  explicit join_job(const frame* forked_in) noexcept : job(forked_in, nullptr) {}
+  explicit join_job(const frame* forked_in) noexcept : job(forked_in) {}
   ~join_job() = default;
 };
 

@@ -31,9 +31,10 @@ class splitter {
 
   /// `size` must not be 0.
   static value run(Fold fold, std::size_t size, grain cut) {
-    splitter self(std::move(fold), cut.is_fixed());
-    std::size_t piece = cut.is_fixed() ? cut.fixed_for(size) : 1;
-    std::optional<value> result = cut.is_fixed() ? self.split(0, size, piece) : self.adapt(size);
+    const bool is_fixed = grain_access::is_fixed(cut);
+    splitter self(std::move(fold), size, is_fixed);
+    std::size_t piece = grain_access::fixed_piece(cut, size);
+    std::optional<value> result = is_fixed ? self.split(0, size, piece) : self.adapt(size);
     self.failure_.rethrow();
     return std::move(*result);
   }
@@ -46,10 +47,13 @@ class splitter {
   static constexpr std::chrono::nanoseconds piece_time{20'000};
   static constexpr std::size_t short_loops_per_piece = 4;
   static constexpr std::size_t looks_per_piece = 32;
+  // A look breaks the body's loop, which a trivial body feels. A long loop needs fewer.
+  static constexpr std::size_t looks_per_loop = 2048;
   static constexpr double fastest_growth = 32;
   static constexpr double largest_piece = 1 << 20;
 
-  splitter(Fold fold, bool is_fixed) : fold_(std::move(fold)), is_fixed_(is_fixed) {}
+  splitter(Fold fold, std::size_t size, bool is_fixed)
+      : fold_(std::move(fold)), shortest_step_(size / looks_per_loop), is_fixed_(is_fixed) {}
 
   /// A loop that looked too short to share the last time it ran starts out on the caller alone,
   /// waking nobody, and is shared only if it proves slower.
@@ -97,8 +101,8 @@ class splitter {
     auto halves =
         tine::join([this, from, middle, &piece] { return split(from, middle, piece); },
                    [this, middle, to, &piece, forker = this_fork_context,
-                    thiefs = is_fixed_ ? piece : 1]() mutable {
-                     return split(middle, to, this_fork_context == forker ? piece : thiefs);
+                    stolen_piece = is_fixed_ ? piece : 1]() mutable {
+                     return split(middle, to, this_fork_context == forker ? piece : stolen_piece);
                    });
     return merge(std::move(halves.first), std::move(halves.second));
   }
@@ -109,7 +113,7 @@ class splitter {
       fold_into(folded, from, to);
       return folded;
     }
-    const std::size_t step = piece / looks_per_piece + 1;
+    const std::size_t step = std::max(piece / looks_per_piece, shortest_step_) + 1;
     const clock::time_point start = clock::now();
     std::size_t next = from;
     do {
@@ -150,6 +154,7 @@ class splitter {
   }
 
   Fold fold_;
+  std::size_t shortest_step_;
   bool is_fixed_;
   first_failure failure_;
 };

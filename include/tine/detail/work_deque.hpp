@@ -24,17 +24,18 @@ class work_deque {
 
   /// Owner only. Throws std::bad_alloc, changing nothing, if the deque cannot grow.
   TINE_ALWAYS_INLINE void push(T* entry) {
-    const position bottom = bottom_.load(std::memory_order_relaxed);
+    const position bottom = end();
     if (TINE_UNLIKELY(bottom >= limit_)) {
       make_room();
     }
-    slots_[bottom & mask_].store(entry, std::memory_order_relaxed);
-    // Publishes the entry to steal(), and precedes the caller's look for a worker to wake.
-    bottom_.fetch_add(1, std::memory_order_seq_cst);
+    publish(bottom, entry);
   }
 
-  /// Owner only. If true, push() cannot throw.
-  [[nodiscard]] bool has_room() const noexcept { return end() < limit_; }
+  /// Owner only.
+  [[nodiscard]] TINE_ALWAYS_INLINE bool has_room() const noexcept { return end() < limit_; }
+
+  /// Owner only, and only if has_room().
+  TINE_ALWAYS_INLINE void push_into_room(T* entry) noexcept { publish(end(), entry); }
 
   /// Owner only. Null if the deque is empty.
   TINE_ALWAYS_INLINE T* pop() noexcept {
@@ -47,18 +48,26 @@ class work_deque {
     return pop_contested(top, last);
   }
 
-  /// Owner only. Pops `entry` if it is the newest. The relaxed loads only decide whether to try.
+  /// Owner only. Pops `entry` if it is the newest.
   bool pop_if_newest(const T* entry) noexcept { return slots_ != nullptr && take_back(entry); }
 
   /// The same for an owner that has pushed before, which spares it a check.
   TINE_ALWAYS_INLINE bool take_back(const T* expected) noexcept {
-    const position last = bottom_.load(std::memory_order_relaxed) - 1;
-    if (TINE_UNLIKELY(slots_[last & mask_].load(std::memory_order_relaxed) != expected)) {
-      return false;
+    return pop_if([expected](const T* entry) { return entry == expected; }) != nullptr;
+  }
+
+  /// Only for an owner that has pushed before. Pops the newest entry if `wanted(entry)`, which must
+  /// not read through the pointer. The relaxed loads only decide whether to try.
+  template <class Predicate>
+  TINE_ALWAYS_INLINE T* pop_if(Predicate wanted) noexcept {
+    const position last = end() - 1;
+    T* newest = slots_[last & mask_].load(std::memory_order_relaxed);
+    if (TINE_UNLIKELY(!wanted(newest))) {
+      return nullptr;
     }
     bottom_.fetch_sub(1, std::memory_order_seq_cst);
     const position top = top_.load(std::memory_order_seq_cst);
-    return TINE_LIKELY(top < last) || pop_contested(top, last) != nullptr;
+    return TINE_LIKELY(top < last) ? newest : pop_contested(top, last);
   }
 
   /// Owner only. Takes `entry` out from wherever it is; the newest entry may fill its place.
@@ -138,7 +147,9 @@ class work_deque {
   }
 
   /// Owner only. Where the next push will go.
-  [[nodiscard]] position end() const noexcept { return bottom_.load(std::memory_order_relaxed); }
+  [[nodiscard]] TINE_ALWAYS_INLINE position end() const noexcept {
+    return bottom_.load(std::memory_order_relaxed);
+  }
 
   /// Owner only. Gives back the memory of a burst, if the deque is empty.
   void shrink() noexcept {
@@ -160,6 +171,12 @@ class work_deque {
     std::vector<std::atomic<T*>> slots;
     std::unique_ptr<ring> replaced;  // Kept while a thief may be reading it.
   };
+
+  TINE_ALWAYS_INLINE void publish(position bottom, T* entry) noexcept {
+    slots_[bottom & mask_].store(entry, std::memory_order_relaxed);
+    // Publishes the entry to steal(), and precedes the caller's look for a worker to wake.
+    bottom_.fetch_add(1, std::memory_order_seq_cst);
+  }
 
   __attribute__((noinline)) T* pop_contested(position top, position last) noexcept {
     const bool won =
