@@ -23,6 +23,11 @@ void* map_aligned(std::size_t size) {
   return aligned;
 }
 
+void populate(void* start, std::size_t size) noexcept {
+  constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which glibc names only from 2.35 on.
+  madvise(start, size, populate_write);
+}
+
 void unmap(void* start, std::size_t size) noexcept { munmap(start, size); }
 
 }  // namespace tine::detail::platform

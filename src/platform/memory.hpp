@@ -8,6 +8,9 @@ namespace tine::detail::platform {
 /// page. Throws std::bad_alloc.
 void* map_aligned(std::size_t size);
 
+/// Asks for a mapping's pages now. Linux before 5.14 refuses, and they come when first touched.
+void populate(void* start, std::size_t size) noexcept;
+
 /// Returns such a mapping to the system.
 void unmap(void* start, std::size_t size) noexcept;
 

@@ -29,8 +29,14 @@ class alignas(cache_line) inbox {
 
   /// The oldest entry, or null.
   T* pop() noexcept {
-    T* entry = nullptr;
-    return take({&entry, 1}) == 1 ? entry : nullptr;
+    std::uint64_t head = head_.load(std::memory_order_seq_cst);  // As in take().
+    while (head != tail_.load(std::memory_order_seq_cst)) {
+      T* entry = slots_[head % Capacity].load(std::memory_order_relaxed);
+      if (head_.compare_exchange_weak(head, head + 1, std::memory_order_seq_cst)) {
+        return entry;
+      }
+    }
+    return nullptr;
   }
 
   /// Takes the older half, rounded up, as far as it fits in `into`. Returns how many.

@@ -81,7 +81,7 @@ pool_extension& scheduler::attach(std::unique_ptr<pool_extension> offered) noexc
                                                                      : *attached;
 }
 
-scheduler::entrance& scheduler::this_threads_entrance() noexcept {
+TINE_ALWAYS_INLINE scheduler::entrance& scheduler::this_threads_entrance() noexcept {
   // Relaxed: any numbering will do, and taking turns spreads the threads best.
   static constinit std::atomic<unsigned> threads_numbered{0};
   static constinit thread_local unsigned number = 0;
@@ -94,13 +94,16 @@ scheduler::entrance& scheduler::this_threads_entrance() noexcept {
 void scheduler::submit(task& work, capacity_rule capacity) {
   worker* own = this_worker != nullptr && &this_worker->owner == this ? this_worker : nullptr;
   std::shared_ptr<scheduler> keep_alive;  // Must outlast the visit.
-  if (own == nullptr) {
-    this_threads_entrance().visitors.fetch_add(
-        1, std::memory_order_relaxed);  // Queueing the task publishes it.
+  // The registry never destroys an executor.
+  std::atomic<int>* visitors = own == nullptr && !is_registered.load(std::memory_order_relaxed)
+                                   ? &this_threads_entrance().visitors
+                                   : nullptr;
+  if (visitors != nullptr) {
+    visitors->fetch_add(1, std::memory_order_relaxed);  // Queueing the task publishes it.
   }
-  const absl::Cleanup end_visit = [&] {
-    if (own == nullptr) {
-      this_threads_entrance().visitors.fetch_sub(1, std::memory_order_release);
+  const absl::Cleanup end_visit = [visitors] {
+    if (visitors != nullptr) {
+      visitors->fetch_sub(1, std::memory_order_release);  // Pairs with the destructor.
     }
   };
   try {
@@ -158,7 +161,7 @@ bool scheduler::take_queue_slot(task& work, const worker* own) {
   return true;
 }
 
-void scheduler::queue(task& work, worker* own, phase accepted_until) {
+TINE_ALWAYS_INLINE void scheduler::queue(task& work, worker* own, phase accepted_until) {
   // Once the task is queued it may be gone, unless the ledger's reference keeps it.
   call_ledger* ledger = nullptr;
   if (work.is_call() && config().stealing) {
@@ -234,7 +237,7 @@ void scheduler::run_claimed(task& work, worker* runner) {
   work.run();
 }
 
-void scheduler::count_start(task& work, worker* runner) noexcept {
+TINE_ALWAYS_INLINE void scheduler::count_start(task& work, worker* runner) noexcept {
   if (runner != nullptr) {
     runner->counts.started.of(work).add_unshared();
     runner->meter.note_delay(work);
@@ -298,7 +301,7 @@ void scheduler::note_stale_entry(task& withdrawn) noexcept {
   }
 }
 
-void scheduler::conclude(task& work, counter& ends) noexcept {
+TINE_ALWAYS_INLINE void scheduler::conclude(task& work, counter& ends) noexcept {
   // Whoever waits for a task finds it counted. But its continuation is queued first, so that a
   // shutdown does not take the moment between the two for the end of all work. So is an abandoned
   // result destroyed first, since that runs the user's code.

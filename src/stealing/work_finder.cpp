@@ -23,7 +23,7 @@ work_finder::work_finder(worker& self) noexcept
       random_(static_cast<unsigned>(self.number) + 1) {}
 
 template <class T>
-T* work_finder::take_own(work_deque<T>& own) noexcept {
+TINE_ALWAYS_INLINE T* work_finder::take_own(work_deque<T>& own) noexcept {
   T* taken = nullptr;
   while (taken == nullptr && !own.empty()) {
     taken = config_.local_order == local_order::newest_first ? own.pop() : own.steal();
@@ -136,10 +136,12 @@ found_work work_finder::take_stranded() noexcept {
   return {};
 }
 
-task* work_finder::take_submission() noexcept {
-  if (task* next = self_.claimed.pop()) {
-    return next;
-  }
+TINE_ALWAYS_INLINE task* work_finder::take_submission() noexcept {
+  task* next = self_.claimed.pop();
+  return next != nullptr ? next : claim_submissions();
+}
+
+task* work_finder::claim_submissions() noexcept {
   if (queues_.submissions.empty()) {
     return nullptr;
   }

@@ -42,6 +42,7 @@ class work_finder {
   found_work serve_the_starving() noexcept;
   found_work take_stranded() noexcept;
   task* take_submission() noexcept;
+  task* claim_submissions() noexcept;
   task* take_overdue_submission() noexcept;
   found_work steal_from_any() noexcept;
   found_work steal_forked(worker& victim) noexcept;

@@ -39,6 +39,7 @@ class alignas(cache_line) slab_store {
   slab* first_ = nullptr;
   slab* last_ = nullptr;
   int empty_slabs_ = 0;
+  bool has_had_slab_ = false;
 };
 
 /// Takes and releases every lock of the block pool.

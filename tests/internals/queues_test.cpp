@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <random>
 #include <span>
 #include <thread>
 #include <vector>
@@ -16,6 +17,7 @@
 #include "stealing/inbox.hpp"
 #include "stealing/submission_queue.hpp"
 #include "support/waiting.hpp"
+#include "sync/slab_store.hpp"
 
 namespace tine::test {
 namespace {
@@ -159,6 +161,29 @@ void pass_blocks_between_threads() {
     std::thread(fill, step).join();
   }
   check_and_free(1);
+}
+
+TEST(slab_store, hands_out_again_exactly_what_came_back_in_any_order) {
+  for (const std::size_t size : detail::block_sizes) {
+    detail::slab_store store(size);
+    std::vector<void*> blocks(10'000);
+    blocks.resize(store.take(blocks));  // One whole slab.
+    const std::vector<void*> falling = blocks;
+    for (const std::size_t run : {1U, 5U, 100U}) {
+      std::minstd_rand random(static_cast<unsigned>(run));
+      for (auto rest = std::span(blocks); !rest.empty();) {
+        const auto part = rest.last(std::min(rest.size(), run * 7));
+        std::ranges::shuffle(part.first(part.size() / run), random);
+        store.give_back(part);
+        rest = rest.first(rest.size() - part.size());
+      }
+      const std::size_t half = blocks.size() / 2;
+      EXPECT_EQ(store.take(std::span(blocks).subspan(half)), blocks.size() - half);
+      EXPECT_EQ(store.take(std::span(blocks).first(half)), half);
+      ASSERT_EQ(blocks, falling) << size;
+    }
+    store.give_back(blocks);
+  }
 }
 
 TEST(block_pool, live_blocks_never_overlap) {
