@@ -3,6 +3,10 @@
 find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
 
+# A short loop that straddles two cache lines can take twice as long, and where each runner's fall
+# would otherwise be the linker's luck.
+add_compile_options(-falign-functions=64 -falign-loops=64)
+
 add_library(bench_harness STATIC
   harness/harness.cpp harness/main.cpp harness/process.cpp works/kernels.cpp works/tally.cpp)
 tine_strict(bench_harness)

@@ -14,6 +14,7 @@ HANG_SECONDS = 60  # The limit for tine and the serial runner, which are never l
 # An entrant whose samples have taken this long in all sits out the rounds after the third.
 ALLOWANCE_SECONDS = 1.5
 FEWEST_ROUNDS = 3
+CLOSE_RACE_FACTOR = 3
 
 
 def thread_counts(row: Row, cpus: int) -> list[int]:
@@ -45,7 +46,8 @@ class Referee:
         with ExitStack() as stack:
             lanes = [stack.enter_context(closing(Lane(self, row, threads, entry)))
                      for entry in entries.values()]
-            for number in range(min(self.rounds, row.most_rounds or self.rounds)):
+            rounds = self.rounds * (CLOSE_RACE_FACTOR if row.is_close and not self.smoke else 1)
+            for number in range(min(rounds, row.most_rounds or rounds)):
                 # The order rotates, so that no entrant always runs first.
                 first = number % len(lanes)
                 for lane in lanes[first:] + lanes[:first]:

@@ -59,6 +59,7 @@ class Row:
     fresh: bool = False  # Whether each sample has a process of its own.
     warm: bool = True
     most_rounds: int | None = None
+    is_close: bool = False  # Whether its peers are so near each other that it needs more rounds.
     on_request: bool = False  # Whether it runs only when a filter matches it.
     charted: bool = False
     note: str = ""

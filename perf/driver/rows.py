@@ -21,7 +21,7 @@ def structured(work: str, title: str, size: int, smoke_size: int, *targets: Targ
                note: str = "") -> Row:
     entrants = field_of("tine", "serial", "tbb", "openmp", "taskflow", "rayon", "jdk")
     return Row(work, title, work, size, smoke_size, entrants, targets or (BEHIND_NO_PEER,),
-               reference=work, charted=True, note=note)
+               reference=work, charted=True, is_close=not targets, note=note)
 
 
 def grouped(work: str, title: str, size: int, smoke_size: int, *targets: Target) -> Row:
@@ -46,8 +46,8 @@ def posts(work: str, title: str) -> Row:
     return Row(work, title, work, MILLION, 10_000, entrants, targets, charted=True)
 
 
-OUTSIDE = ("The caller works too in tine, beside that many workers. It is one of the threads in "
-           "oneTBB and OpenMP, may help in the JDK, and only waits in Rayon and Taskflow.")
+OUTSIDE = ("The caller works too in tine, whose process has that many CPUs. It is one of the threads "
+           "in oneTBB and OpenMP, may help in the JDK, and only waits in Rayon and Taskflow.")
 
 RACES = (
     structured("fib", "fib(35) by join", 35, 20, Within(2, "serial", only_at_threads=1),

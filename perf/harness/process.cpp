@@ -1,9 +1,13 @@
 #include "harness/process.hpp"
 
+#include <cerrno>
+#include <cstddef>
 #include <ctime>
 #include <filesystem>
 #include <fstream>
+#include <system_error>
 
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -43,5 +47,18 @@ int extra_threads() {
 }
 
 std::int64_t switches_of_other_threads() { return switches(RUSAGE_SELF) - switches(RUSAGE_THREAD); }
+
+void confine_to_cpus(int count) {
+  cpu_set_t cpus;
+  sched_getaffinity(0, sizeof(cpus), &cpus);
+  for (std::size_t cpu = 0; CPU_COUNT(&cpus) > count; ++cpu) {
+    if (static_cast<int>(cpu) != sched_getcpu()) {
+      CPU_CLR(cpu, &cpus);
+    }
+  }
+  if (sched_setaffinity(0, sizeof(cpus), &cpus) != 0) {
+    throw std::system_error(errno, std::generic_category(), "sched_setaffinity");
+  }
+}
 
 }  // namespace bench

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the kernel says about this process.
+// What the kernel says about this process, and the CPUs that it may use.
 
 #include <cstdint>
 
@@ -15,5 +15,8 @@ int extra_threads();
 
 /// How often threads other than the caller have been switched out. Each wake-up ends in a switch.
 std::int64_t switches_of_other_threads();
+
+/// Holds this thread, and those that it starts, to `count` of the CPUs that it may use now.
+void confine_to_cpus(int count);
 
 }  // namespace bench

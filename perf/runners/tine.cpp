@@ -1,8 +1,12 @@
 // tine's side of the works that it shares with its peers.
 
+#include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <string>
 #include <utility>
 
+#include "harness/process.hpp"
 #include "runners/tine_peer.hpp"
 #include "works/fork_join.hpp"
 #include "works/loops.hpp"
@@ -10,6 +14,24 @@
 
 namespace bench {
 namespace {
+
+/// Calls the algorithms from the main thread, which works beside the pool's. So that this is no
+/// advantage, the process has only as many CPUs as its peers have threads.
+struct looping_peer : tine_peer {
+  explicit looping_peer(int threads) : tine_peer(threads) { confine_to_cpus(threads); }
+
+  template <shape>
+  static void for_each(std::size_t count, const auto& body) {
+    tine::parallel_for(std::size_t{0}, count, body);
+  }
+
+  template <shape>
+  static std::uint64_t sum(std::size_t count, const auto& item) {
+    return tine::parallel_reduce(std::size_t{0}, count, std::uint64_t{0}, item, std::plus<>{});
+  }
+
+  static void sort(auto& elements) { tine::parallel_sort(elements.begin(), elements.end()); }
+};
 
 /// An executor held to the same number of threads as its peers.
 template <class Executor>
@@ -28,7 +50,7 @@ class fixed_size {
 catalog runner_catalog() {
   catalog works;
   add_fork_join_works<tine_peer>(works);
-  add_loop_works<tine_peer>(works);
+  add_loop_works<looping_peer>(works);
   add_call_works<tine_peer>(works);
   add_migration_works<tine_peer>(works);
   add_post_works<tine_peer>(works);

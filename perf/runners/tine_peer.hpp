@@ -2,13 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <future>
 #include <utility>
 
 #include <tine/tine.hpp>
-
-#include "works/loops.hpp"
 
 namespace bench {
 
@@ -35,8 +32,8 @@ struct tine_peer {
   static void post(auto task) { tine::post(std::move(task)); }
   static tine::executor_stats stats() { return tine::registry().get(tine::compute).stats(); }
 
-  static std::uint64_t add_both(const auto& left, const auto& right) {
-    const auto [first, second] = tine::join(left, right);
+  static std::uint64_t add_both(auto left, auto right) {
+    const auto [first, second] = tine::join(std::move(left), std::move(right));
     return first + second;
   }
 
@@ -47,28 +44,6 @@ struct tine_peer {
     }
     body(0);
     group.join();
-  }
-
-  template <shape Shape>
-  static void for_each(std::size_t count, const auto& body) {
-    run_loop<Shape>([&] { tine::parallel_for(std::size_t{0}, count, body); });
-  }
-
-  template <shape Shape>
-  static std::uint64_t sum(std::size_t count, const auto& item) {
-    return run_loop<Shape>([&] {
-      return tine::parallel_reduce(std::size_t{0}, count, std::uint64_t{0}, item, std::plus<>{});
-    });
-  }
-
-  static void sort(auto& elements) {
-    enter([&] { tine::parallel_sort(elements.begin(), elements.end()); });
-  }
-
- private:
-  template <shape Shape>
-  static auto run_loop(const auto& loop) {
-    return Shape == shape::tiny ? loop() : enter(loop);
   }
 };
 
