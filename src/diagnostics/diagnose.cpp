@@ -12,6 +12,7 @@
 
 #include <tine/diagnose.hpp>
 
+#include "diagnostics/finding_order.hpp"
 #include "diagnostics/log.hpp"
 
 namespace tine {
@@ -342,12 +343,9 @@ std::vector<finding> diagnose(const executor_stats& before, const executor_stats
   for (const auto rule : {find_blocked_workers, find_steal_contention, find_tasks_too_fine,
                           find_tasks_too_coarse, find_unfair_waits}) {
     if (auto found = seen.length >= shortest_interval ? rule(seen) : std::nullopt) {
-      findings.push_back(std::move(*found));
+      detail::insert_by_severity(findings, std::move(*found));
     }
   }
-  std::stable_sort(findings.begin(), findings.end(), [](const finding& one, const finding& other) {
-    return one.severity > other.severity;
-  });
   return findings;
 }
 

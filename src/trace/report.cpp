@@ -15,6 +15,7 @@
 
 #include <tine/diagnose.hpp>
 
+#include "diagnostics/finding_order.hpp"
 #include "stealing/span_profiler.hpp"
 #include "trace/capture.hpp"
 #include "trace/charts.hpp"
@@ -55,12 +56,10 @@ std::string section(const char* title, const std::string& note, const std::strin
 std::string findings_section(const capture& captured) {
   std::vector<finding> all;
   for (const auto& [id, executor] : captured.executors) {
-    const std::vector<finding> found = diagnose(executor.before, executor.after);
-    all.insert(all.end(), found.begin(), found.end());
+    for (finding& found : diagnose(executor.before, executor.after)) {
+      insert_by_severity(all, std::move(found));
+    }
   }
-  std::stable_sort(all.begin(), all.end(), [](const finding& one, const finding& other) {
-    return one.severity > other.severity;
-  });
   std::string cards;
   for (const finding& each : all) {
     std::string title = absl::StrReplaceAll(std::string(to_string(each.kind)), {{"_", " "}});
