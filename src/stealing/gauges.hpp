@@ -61,7 +61,8 @@ class histogram_recorder {
     const auto first_buckets =
         static_cast<std::uint64_t>(std::max<std::int64_t>(duration.count() - 1, 0) /
                                    duration_histogram::upper_bound(0).count());
-    counts_[std::min<std::size_t>(std::bit_width(first_buckets), counts_.size() - 1)].add(weight);
+    const auto bucket = static_cast<std::size_t>(std::bit_width(first_buckets));
+    counts_[std::min(bucket, counts_.size() - 1)].add(weight);
     seconds_.add(std::chrono::duration<double>(duration).count() * weight);
   }
 
