@@ -1,9 +1,15 @@
 cmake_minimum_required(VERSION 3.22)
-project(tine VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Executors for C++ services")
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/tine/version.hpp)
+file(READ include/tine/version.hpp version_header)
+string(REGEX MATCH "MAJOR ([0-9]+).*MINOR ([0-9]+).*PATCH ([0-9]+)" numbers "${version_header}")
+project(tine VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2}.${CMAKE_MATCH_3}
+  LANGUAGES CXX DESCRIPTION "Executors for C++ services")
 
 option(TINE_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TINE_BUILD_EXAMPLES "Build the examples" ${TINE_BUILD_TESTS})
 option(TINE_BUILD_BENCHMARKS "Build the benchmarks, which need the peers" OFF)
+option(TINE_PRECOMPILE_HEADERS "Precompile what the tests and the examples include" OFF)
 option(TINE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -12,15 +18,19 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/warnings.cmake)
+include(cmake/libraries.cmake)
+include(cmake/precompile.cmake)
 
 add_subdirectory(src)
-include(cmake/exports.cmake)
 add_subdirectory(compat)
 find_package(prometheus-cpp CONFIG QUIET)
 if(prometheus-cpp_FOUND)
   add_subdirectory(prometheus)
 endif()
 include(cmake/install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/deb.cmake)
+endif()
 
 if(TINE_BUILD_TESTS)
   enable_testing()

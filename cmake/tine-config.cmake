@@ -1,15 +1,21 @@
+# Every target is defined. A component finds the other packages that its targets link.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
-
 include("${CMAKE_CURRENT_LIST_DIR}/tine-targets.cmake")
 
-if(prometheus IN_LIST tine_FIND_COMPONENTS)
-  include("${CMAKE_CURRENT_LIST_DIR}/tine-prometheus-targets.cmake" OPTIONAL
-    RESULT_VARIABLE tine_prometheus_FOUND)
-  if(tine_prometheus_FOUND)
+foreach(tine_component IN LISTS tine_FIND_COMPONENTS)
+  set(tine_${tine_component}_FOUND TRUE)
+  if(tine_component STREQUAL "static")
+    find_dependency(absl CONFIG)
+    find_dependency(spdlog CONFIG)
+  elseif(tine_component STREQUAL "prometheus" AND TARGET tine::prometheus)
     find_dependency(prometheus-cpp CONFIG)
-  elseif(tine_FIND_REQUIRED_prometheus)
-    set(tine_FOUND FALSE)
-    set(tine_NOT_FOUND_MESSAGE "tine was built without prometheus-cpp, so it has no tine::prometheus")
+  elseif(NOT tine_component STREQUAL "compat")
+    set(tine_${tine_component}_FOUND FALSE)
+    if(tine_FIND_REQUIRED_${tine_component})
+      set(tine_FOUND FALSE)
+      string(CONCAT tine_NOT_FOUND_MESSAGE "tine has no component '${tine_component}'. It has "
+        "compat, static and, if it was built with prometheus-cpp, prometheus.")
+    endif()
   endif()
-endif()
+endforeach()

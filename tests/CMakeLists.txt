@@ -1,18 +1,23 @@
 find_package(GTest REQUIRED)
 find_package(spdlog REQUIRED)
 
+set(TINE_TEST_OPTIONS "" CACHE STRING "Compiler options for the tests alone, such as -O0")
+add_compile_options(${TINE_TEST_OPTIONS})
+
 # What every suite shares, main() included. Its users choose which form of the library to link.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(tine_test_support STATIC ${support_sources})
 tine_strict(tine_test_support)
 target_include_directories(tine_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tine_test_support PUBLIC GTest::gtest PRIVATE spdlog::spdlog)
+tine_precompile(tine_test_support tests <gtest/gtest.h> <tine/tine.hpp> <latch> <random>)
 
 # Builds the .cpp files of the calling folder into one test program, linked with the arguments.
 function(tine_test_program name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   tine_strict(${name})
+  tine_precompile(${name} tests)
   target_link_libraries(${name} PRIVATE tine_test_support ${ARGN})
   add_test(NAME ${name} COMMAND ${name})
 endfunction()

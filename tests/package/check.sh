@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
-# Checks tine as another project meets it. CMakeLists.txt names the check and sets the variables.
+# Checks tine as another project meets it.
+# usage: check.sh CHECK BUILD_DIR, with the compiler in CXX
 set -euo pipefail
 
-here=$SOURCE_DIR/tests/package
+here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+source_dir=${here%/tests/package}
+build_dir=$(readlink -f "$2")
+standards=(17 20)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -12,35 +16,98 @@ fail() {
   exit 1
 }
 
-# An installed tree works after a move, through find_package and through pkg-config.
+cached() {
+  sed -n "s/^$1:[A-Z]*=//p" "$build_dir/CMakeCache.txt"
+}
+
+# Runs a consumer, having checked that it was linked as intended.
+run_consumer() {
+  local program=$1 linkage=$2 actual=static
+  if [[ $(readelf --dynamic "$program") == *"[libtine.so.$release]"* ]]; then
+    actual=shared
+  fi
+  [[ $actual == "$linkage" ]] || fail "$program is linked $actual, not $linkage"
+  [[ $("$program") == "$version" ]] || fail "$program failed, or its headers are not $version"
+}
+
+# Shared linking must not need the packages that tine uses inside.
+consume_by_cmake() {
+  local prefix=$1 standard=$2
+  local -A hides_dependencies=([shared]=ON [static]=OFF)
+  for linkage in shared static; do
+    "$cmake" -S "$here/consumer" -B cmake_build --no-warn-unused-cli -DLINKAGE=$linkage \
+      -DCMAKE_PREFIX_PATH="$prefix;$(cached CMAKE_PREFIX_PATH)" -DCMAKE_CXX_STANDARD="$standard" \
+      -DCMAKE_DISABLE_FIND_PACKAGE_{absl,spdlog}="${hides_dependencies[$linkage]}"
+    "$cmake" --build cmake_build
+    run_consumer cmake_build/consumer $linkage
+  done
+}
+
+consume_by_pkg_config() {
+  local libdir=$1/$(cached CMAKE_INSTALL_LIBDIR) standard=$2 flags
+  local -x PKG_CONFIG_LIBDIR=$libdir/pkgconfig LD_LIBRARY_PATH=$libdir
+  read -ra flags < <(pkg-config --cflags tine-compat)
+  "$CXX" -std=c++"$standard" "${flags[@]}" -c "$here/consumer/main.cpp"
+
+  read -ra flags < <(pkg-config --libs tine-compat)
+  "$CXX" main.o "${flags[@]}" -o consumer
+  run_consumer ./consumer shared
+
+  read -ra flags < <(pkg-config --static --libs tine-compat)
+  "$CXX" main.o -Wl,--as-needed -l:libtine_compat.a -l:libtine.a "${flags[@]}" -o consumer
+  run_consumer ./consumer static
+}
+
+consume() {
+  for standard in "${standards[@]}"; do
+    consume_by_cmake "$1" "$standard"
+    consume_by_pkg_config "$1" "$standard"
+  done
+}
+
+# An installed tree works after a move, through find_package and pkg-config, shared and static.
 check_installed() {
-  "$CMAKE" --install "$BUILD_DIR" --prefix "$scratch/first"
+  "$cmake" --install "$build_dir" --prefix "$scratch/first"
   mv first moved
-  if grep -rIF -e "$scratch/first" -e "$SOURCE_DIR/include" -e "$BUILD_DIR" moved; then
+  if grep -rIF -e "$scratch/first" -e "$source_dir/include" -e "$build_dir/" moved; then
     fail "the installed files name the place they came from"
   fi
+  consume "$scratch/moved"
 
-  local libdir=$scratch/moved/$LIBDIR flags standard
-  read -ra flags < <(PKG_CONFIG_LIBDIR=$libdir/pkgconfig pkg-config --cflags --libs tine)
-  for standard in 17 20; do
-    "$CMAKE" -S "$here/consumer" -B cmake_build --no-warn-unused-cli \
-      -DCMAKE_PREFIX_PATH="$scratch/moved" -DCMAKE_CXX_STANDARD=$standard \
-      -DCMAKE_DISABLE_FIND_PACKAGE_absl=ON -DCMAKE_DISABLE_FIND_PACKAGE_spdlog=ON
-    "$CMAKE" --build cmake_build
-    cmake_build/consumer
+  if "$cmake" -S "$here/consumer" -B cmake_build -DLINKAGE=mixed 2>refusal; then
+    fail "a program may link both the shared and the static library"
+  fi
+  grep -q TINE_LINKAGE refusal || fail "mixing failed for another reason: $(<refusal)"
+  grep -qF "\"version\": \"$version\"" "$source_dir/vcpkg.json" || fail "vcpkg.json is not $version"
+}
 
-    "$CXX" -std=c++$standard "$here/consumer/main.cpp" "${flags[@]}" -o consumer
-    LD_LIBRARY_PATH=$libdir ./consumer
+# CPack's package can be installed, depends on the owner of each library that it loads, and works.
+check_deb() {
+  "${cmake%cmake}cpack" --config "$build_dir/CPackConfig.cmake" -B .
+  local deb=("$scratch/libtine-dev_${version}"_*.deb) depends library owner
+  apt-get install --simulate "${deb[0]}"
+  dpkg-deb --extract "${deb[0]}" root
+  depends=$(dpkg-deb --field "${deb[0]}" Depends)
+  echo "Depends: $depends"
+  for library in $(find root -name '*.so' -exec readelf --dynamic {} + |
+    grep -oP 'NEEDED.*\[\K(?!libtine)[^]]+' | sort -u); do
+    owner=$(dpkg-query --search "*/$("$CXX" -print-multiarch)/$library" | cut -d: -f1)
+    [[ " $depends," == *" $owner"[\ ,]* ]] || fail "Depends lacks $owner, which has $library"
   done
+  consume "$scratch/root/usr"
 }
 
 # Each public header compiles alone, and all but the Asio adapter need only the standard library.
 check_headers() {
-  local header standard
-  for header in "$SOURCE_DIR"/include/tine/*.hpp; do
-    for standard in 17 20; do
-      "$CXX" -std=c++$standard -Wall -Wextra -Wpedantic -Werror -I"$SOURCE_DIR/include" \
-        -fsyntax-only -MD -MF included -xc++ - <<<"#include <tine/${header##*/}>"
+  # C++17 shows any missing include, so C++20 may start from the standard headers that take longest.
+  printf '#include <%s>\n' algorithm atomic chrono functional memory string vector >common.hpp
+  "$CXX" -std=c++20 -xc++-header common.hpp -o common.hpp.gch
+  local -A head_start=([17]=/dev/null [20]=common.hpp)
+  for header in "$source_dir"/include/tine/*.hpp; do
+    for standard in "${standards[@]}"; do
+      "$CXX" -std=c++"$standard" -Wall -Wextra -Wpedantic -Werror -I"$source_dir/include" \
+        -include "${head_start[$standard]}" -fsyntax-only -MD -MF included -xc++ - \
+        <<<"#include <tine/${header##*/}>"
       if [[ $header != */asio.hpp ]] && grep -E '/include/(absl|boost|fmt|spdlog)/' included; then
         fail "$header includes a dependency's header"
       fi
@@ -50,7 +117,7 @@ check_headers() {
 
 # The library exports tine's API, and nothing else.
 check_exports() {
-  nm --dynamic --defined-only --demangle "$LIBRARY" | cut -d' ' -f3- >exported
+  nm --dynamic --defined-only --demangle "$build_dir/src/libtine.so" | cut -d' ' -f3- >exported
   grep -qx 'tine::registry()' exported || fail "tine::registry is not exported"
   if grep -vE '^((typeinfo|typeinfo name|vtable|TLS init function) for )?tine::' exported; then
     fail "these are exported from outside namespace tine"
@@ -58,14 +125,31 @@ check_exports() {
   # A name counts as API if a header marks it, or its class, with TINE_API.
   local name
   for name in $(grep -oP '^[^(]*?tine::(detail::)?\K\w+' exported | sort -u); do
-    grep -rqPz "TINE_API[^;{(]*\b$name\b" "$SOURCE_DIR/include" ||
+    grep -rqPz "TINE_API[^;{(]*\b$name\b" "$source_dir/include" ||
       fail "$name is exported, but no public header declares it"
   done
 }
 
-# Added with add_subdirectory, tine brings its library and leaves the parent alone.
+# As a subproject, tine brings its libraries and leaves the parent alone.
 check_subproject() {
-  "$CMAKE" -S "$here/parent" -B build -DTINE_SOURCE="$SOURCE_DIR"
+  "$cmake" -S "$here/parent" -B build -DFETCHCONTENT_SOURCE_DIR_TINE="$source_dir"
 }
 
+# The same from the checkout's last commit, through git, and built. It compiles tine again.
+check_fetched() {
+  for standard in "${standards[@]}"; do
+    "$cmake" -S "$here/parent" -B build -DCMAKE_CXX_STANDARD="$standard" \
+      -DTINE_URL="file://$source_dir" -DTINE_COMMIT="$(git -C "$source_dir" rev-parse HEAD)"
+    "$cmake" --build build
+    run_consumer build/consumer shared
+    run_consumer build/static_consumer static
+  done
+  [[ $("${cmake%cmake}ctest" --test-dir build --show-only) == *"Total Tests: 0" ]] ||
+    fail "tine added tests to its parent"
+}
+
+cmake=$(cached CMAKE_COMMAND)
+version=$(cached CMAKE_PROJECT_VERSION)
+release=${version%.*}
+export CXX=${CXX:-c++}
 "check_$1"

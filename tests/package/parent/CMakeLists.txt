@@ -1,7 +1,8 @@
-# A project that adds tine as a subdirectory. Configuring it fails if tine oversteps.
+# A project that fetches tine. Configuring it fails if tine oversteps.
 cmake_minimum_required(VERSION 3.22)
 project(parent LANGUAGES CXX)
 enable_testing()
+include(FetchContent)
 
 function(describe_settings result)
   get_directory_property(options COMPILE_OPTIONS)
@@ -12,13 +13,14 @@ function(describe_settings result)
 endfunction()
 
 describe_settings(before)
-add_subdirectory(${TINE_SOURCE} tine)
+FetchContent_Declare(tine GIT_REPOSITORY "${TINE_URL}" GIT_TAG "${TINE_COMMIT}")
+FetchContent_MakeAvailable(tine)
 describe_settings(after)
 if(NOT before STREQUAL after)
   message(FATAL_ERROR "tine changed the parent's settings from '${before}' to '${after}'")
 endif()
 
-get_directory_property(folders DIRECTORY ${TINE_SOURCE} SUBDIRECTORIES)
+get_directory_property(folders DIRECTORY ${tine_SOURCE_DIR} SUBDIRECTORIES)
 if(folders MATCHES "/(tests|examples|perf)(;|$)")
   message(FATAL_ERROR "tine builds more than its library: ${folders}")
 endif()
@@ -29,4 +31,6 @@ if(imposed)
 endif()
 
 add_executable(consumer ../consumer/main.cpp)
-target_link_libraries(consumer PRIVATE tine::tine)
+target_link_libraries(consumer PRIVATE tine::compat)
+add_executable(static_consumer ../consumer/main.cpp)
+target_link_libraries(static_consumer PRIVATE tine::compat_static)

@@ -1,0 +1,50 @@
+# Each of tine's libraries is compiled once, and linked both as a shared and as a static library.
+
+# Compiles the sources as <library>_objects, through which tests can reach hidden names.
+function(tine_compile library)
+  add_library(${library}_objects OBJECT ${ARGN})
+  tine_strict(${library}_objects)
+  target_include_directories(${library}_objects PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_compile_options(${library}_objects PRIVATE -fno-semantic-interposition)
+  set_target_properties(${library}_objects PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# Links <library>_objects as tine::<NAME> and tine::<NAME>_static, and installs both with the headers
+# under INCLUDE. PUBLIC and PRIVATE list other projects' libraries.
+function(tine_link library)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;INCLUDE" "PUBLIC;PRIVATE")
+  target_include_directories(${library}_objects PUBLIC ${arg_INCLUDE})
+  target_link_libraries(${library}_objects PUBLIC ${arg_PUBLIC} ${arg_PRIVATE})
+  install(DIRECTORY ${arg_INCLUDE}/tine TYPE INCLUDE)
+
+  set(linkages SHARED STATIC)
+  set(suffixes "" _static)
+  foreach(linkage suffix IN ZIP_LISTS linkages suffixes)
+    set(target ${library}${suffix})
+    add_library(${target} ${linkage} $<TARGET_OBJECTS:${library}_objects>)
+    add_library(tine::${arg_NAME}${suffix} ALIAS ${target})
+    target_compile_features(${target} PUBLIC cxx_std_17)
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${arg_INCLUDE}>)
+    if(NOT library STREQUAL "tine")
+      target_link_libraries(${target} PUBLIC tine${suffix})
+    endif()
+    target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+    # A program that linked both forms would have two registries, so CMake is told to refuse it.
+    set_target_properties(${target} PROPERTIES
+      OUTPUT_NAME ${library} EXPORT_NAME ${arg_NAME}${suffix}
+      INTERFACE_TINE_LINKAGE ${linkage} COMPATIBLE_INTERFACE_STRING TINE_LINKAGE)
+    install(TARGETS ${target} EXPORT tine-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  endforeach()
+
+  # nodelete: threads run the library's code until the process ends, so dlclose must leave it mapped.
+  # The version script hides what hidden visibility cannot: the standard library's templates.
+  set(version_script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+  target_link_options(${library} PRIVATE
+    LINKER:-z,nodelete LINKER:-Bsymbolic-functions "LINKER:--version-script=${version_script}")
+  # The inline fast path is part of the ABI, so the soname changes with each minor release.
+  set_target_properties(${library} PROPERTIES LINK_DEPENDS ${version_script}
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  # $ORIGIN finds the core beside the others, so a program need not name it.
+  set_property(TARGET ${library} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+endfunction()
