@@ -46,7 +46,9 @@ class merge_sort : public RecursiveAction {
     const auto low = values_.first(values_.size() / 2);
     const auto high = values_.subspan(low.size());
     invokeAll(make<merge_sort>(low), make<merge_sort>(high));
-    std::inplace_merge(values_.begin(), values_.begin() + std::ssize(low), values_.end());
+    std::vector<int> merged(values_.size());
+    std::merge(low.begin(), low.end(), high.begin(), high.end(), merged.begin());
+    std::copy(merged.begin(), merged.end(), values_.begin());
   }
 
  private:
