@@ -25,6 +25,10 @@ namespace {
 
 constexpr std::chrono::seconds default_exit_timeout{2};
 
+// The first to be constructed and the last to be destroyed that a program may ask for. Linked
+// statically, the library would otherwise come after the user's objects, and go before them.
+constexpr int outermost_priority = 101;
+
 // Only the exiting thread touches these.
 constinit std::optional<std::chrono::nanoseconds> exit_time_left;
 constinit std::uint64_t left_running = 0;
@@ -71,7 +75,7 @@ void finish_tasks_before_exit() noexcept try {
 }
 
 /// Runs after every static destructor that could use tine.
-__attribute__((destructor)) void shut_down_with_library() noexcept {
+__attribute__((destructor(outermost_priority))) void shut_down_with_library() noexcept {
   const absl::Cleanup write_files = [] { finish_environment_recording(); };
   if (!directory::exists()) {
     return;
@@ -113,7 +117,7 @@ void start_afresh_in_child() noexcept {
   unlock_after_fork();
 }
 
-__attribute__((constructor)) void watch_for_fork() noexcept {
+__attribute__((constructor(outermost_priority))) void watch_for_fork() noexcept {
   platform::on_fork(lock_for_fork, unlock_after_fork, start_afresh_in_child);
 }
 
