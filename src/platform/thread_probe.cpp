@@ -85,10 +85,12 @@ std::optional<mutex_address> thread_probe::awaited_mutex() const noexcept {
   std::from_chars(line.begin(), line.end(), call);
   std::uintptr_t address = 0;
   const char* rest = std::from_chars(line.begin() + address_at, line.end(), address, 16).ptr;
-  // A private FUTEX_WAIT with no timeout, on a word that says "locked, with waiters". Condition
-  // variables, semaphores and futures wait in other ways.
-  const bool is_mutex =
-      call == SYS_futex && std::string_view(rest, line.end()).starts_with(" 0x80 0x2 0x0 ");
+  // glibc's locks wait with no timeout on a word that says "has waiters": a mutex by FUTEX_WAIT on
+  // 2, and a shared one by FUTEX_WAIT_BITSET on 2 or 3. Semaphores and futures wait in other ways.
+  const std::string_view arguments(rest, line.end());
+  const bool is_mutex = call == SYS_futex && (arguments.starts_with(" 0x80 0x2 0x0 ") ||
+                                              arguments.starts_with(" 0x189 0x2 0x0 ") ||
+                                              arguments.starts_with(" 0x189 0x3 0x0 "));
   return is_mutex ? std::optional(mutex_address{address}) : std::nullopt;
 }
 

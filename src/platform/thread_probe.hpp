@@ -40,8 +40,8 @@ class thread_probe {
   /// Unknown where /proc is not mounted, or the process is out of file descriptors.
   [[nodiscard]] state read_state() const noexcept;
 
-  /// The mutex that the thread is asleep on, if it is a plain or recursive one of glibc's and
-  /// /proc shows system calls.
+  /// The mutex that the thread is asleep on with no timeout, if it is one of glibc's and /proc
+  /// shows system calls.
   [[nodiscard]] std::optional<mutex_address> awaited_mutex() const noexcept;
 
  private:

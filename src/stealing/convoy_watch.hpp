@@ -35,6 +35,12 @@ class convoy_watch {
   bool may_replace(const worker& waiter, platform::mutex_address mutex,
                    clock::time_point now) noexcept;
 
+  /// Whether its waiters have outgrown the usual limit, since no task was ending.
+  [[nodiscard]] bool is_stuck(platform::mutex_address mutex) const noexcept {
+    const auto found = convoys_.find(mutex);
+    return found != convoys_.end() && found->second.limit > usual_limit;
+  }
+
   /// Call when a thread is started for one call. That call's end brings no queued task nearer.
   void note_errand() noexcept { ++errands_; }
 

@@ -192,7 +192,7 @@ class monitor {
     }
     sleeper.meter.emit(worker_event::rescued);
     remember(sleeper);
-    return !mutex;
+    return !mutex || convoys_.is_stuck(*mutex);
   }
 
   void remember(worker& rescued) noexcept {

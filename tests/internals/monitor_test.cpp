@@ -6,6 +6,7 @@
 #include <latch>
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 #include <thread>
 
 #include <gtest/gtest.h>
@@ -51,6 +52,18 @@ TEST(thread_probe, tells_a_wait_for_a_mutex_from_other_sleep) {
   may_end.set_value();
 }
 
+TEST(thread_probe, sees_a_wait_for_a_shared_mutex) {
+  detail::platform::thread_probe probe;
+  std::shared_mutex mutex;
+  std::shared_lock held(mutex);
+  const std::jthread writer([&] {
+    probe.attach_to_this_thread();
+    const std::lock_guard lock(mutex);
+  });
+  wait_until([&] { return probe.awaited_mutex().has_value(); });
+  held.unlock();
+}
+
 class convoys : public testing::Test {
  protected:
   /// Offers new waiters until one is not replaced, and returns how many were.
@@ -90,8 +103,10 @@ TEST_F(convoys, grow_while_no_task_ends) {
   EXPECT_EQ(fill(), usual);
   now += convoy_watch::patience - 1ns;
   EXPECT_EQ(fill(), 0U);
+  EXPECT_FALSE(watch.is_stuck({}));
   now += 1ns;
   EXPECT_EQ(usual + fill(), growth * usual);
+  EXPECT_TRUE(watch.is_stuck({}));
   now += convoy_watch::patience;
   EXPECT_EQ(growth * usual + fill(), growth * growth * usual);
   end_a_task_and_be_patient();
