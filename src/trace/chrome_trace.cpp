@@ -1,9 +1,12 @@
 #include "trace/chrome_trace.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <ostream>
 #include <utility>
+#include <vector>
 
 #include "trace/capture.hpp"
 
@@ -16,8 +19,23 @@ std::string serialised(const json& value) {
   return value.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
+/// Perfetto multiplies by 1,000 and truncates. If that lost a nanosecond, a slice could seem to
+/// outlast the one around it.
 double in_microseconds(elapsed time) {
-  return std::chrono::duration<double, std::micro>(time).count();
+  const auto nanoseconds = static_cast<double>(time.count());
+  const double nearest = nanoseconds / 1000;
+  return nearest * 1000 < nanoseconds ? std::nextafter(nearest, nanoseconds) : nearest;
+}
+
+/// Of two slices that cover the same time, a viewer takes the first to be the outer one.
+std::vector<const trace_event*> outermost_first(const lane& worker) {
+  std::vector<const trace_event*> ordered;
+  ordered.reserve(worker.events.size());
+  for (auto event = worker.events.rbegin(); event != worker.events.rend(); ++event) {
+    ordered.push_back(&*event);
+  }
+  std::ranges::stable_sort(ordered, {}, &trace_event::begin);
+  return ordered;
 }
 
 /// Writes the events one by one, since a whole document would take ten times their memory.
@@ -66,7 +84,8 @@ class trace_writer {
     static constexpr std::array kind_names{"task", "blocked", "steal", "rescued", "label"};
     json stretch{{"ph", "X"}, {"pid", process_}, {"tid", thread}};
     json instant{{"ph", "i"}, {"pid", process_}, {"tid", thread}, {"s", "t"}};
-    for (const trace_event& kept : worker.events) {
+    for (const trace_event* next : outermost_first(worker)) {
+      const trace_event& kept = *next;
       const bool lasts =
           kept.what == trace_event::kind::task || kept.what == trace_event::kind::blocked;
       const std::string kind = kind_names.at(static_cast<std::size_t>(kept.what));

@@ -34,6 +34,11 @@ void lane::close(elapsed now) {
   activity.cover(now);
 }
 
+void lane::close_within_task(std::string_view label, elapsed now) {
+  close(now);
+  end_unseen(trace_event::kind::task, label, now);
+}
+
 void lane::begin(trace_event::kind what, elapsed now) {
   if (!open_.empty()) {
     account_until(now, open_.back().what);
@@ -43,12 +48,28 @@ void lane::begin(trace_event::kind what, elapsed now) {
 }
 
 void lane::end(trace_event::kind what, elapsed now) {
-  account_until(now, what);
-  trace_event ended{what, elapsed::zero()};  // Unless it is open, it began before the recording.
-  if (!open_.empty()) {
-    ended = std::move(open_.back());
-    open_.pop_back();
+  if (open_.empty()) {
+    return end_unseen(what, {}, now);
   }
+  account_until(now, what);
+  trace_event ended = std::move(open_.back());
+  open_.pop_back();
+  conclude(std::move(ended), now);
+}
+
+/// What began before the recording fills all the time that nothing inside it took.
+void lane::end_unseen(trace_event::kind what, std::string_view label, elapsed now) {
+  activity.cover(now);
+  for (elapsed time{}; time < now; time += activity.width()) {
+    activity_slice& slice = activity.at(time);
+    (what == trace_event::kind::task ? slice.in_tasks : slice.blocked) +=
+        std::min(activity.width(), now - time) - slice.in_tasks - slice.blocked;
+  }
+  accounted_until_ = now;
+  conclude({what, elapsed::zero(), {}, std::string(label)}, now);
+}
+
+void lane::conclude(trace_event ended, elapsed now) {
   ended.length = now - ended.begin;
   if (ended.what == trace_event::kind::task) {
     const bool has_room = labels.size() < max_labels || labels.contains(ended.label);

@@ -78,6 +78,9 @@ class lane {
   /// Ends whatever is still running.
   void close(elapsed now);
 
+  /// The same for a worker whose task began before the recording, and is still running.
+  void close_within_task(std::string_view label, elapsed now);
+
   std::deque<trace_event> events;  ///< In the order in which they ended.
   std::uint64_t dropped_events = 0;
   timeline<activity_slice> activity;
@@ -87,6 +90,8 @@ class lane {
  private:
   void begin(trace_event::kind what, elapsed now);
   void end(trace_event::kind what, elapsed now);
+  void end_unseen(trace_event::kind what, std::string_view label, elapsed now);
+  void conclude(trace_event ended, elapsed now);
   void note_label(std::string_view label, elapsed now);
   void account_until(elapsed now, trace_event::kind spent_in) noexcept;
   void keep(trace_event event);

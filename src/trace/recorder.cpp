@@ -161,15 +161,19 @@ void recorder::note_in(lane_set& set, lane_key key, worker_event event, std::str
   set.events_without_lane += would_be_kept ? 1 : 0;
 }
 
-/// A task that outlasts the recording at both ends makes no event.
-void recorder::note_tasks_that_never_paused() {
+/// A task that outlasts the recording at both ends makes no event of its own.
+void recorder::note_outlasting_tasks() {
   for (const auto& [id, executor] : captured_.executors) {
     for (const worker_stats& seen : executor.after.workers) {
       lane_set& set = lane_sets_[stripe_of(id, seen.number)];
       const bool is_blocked = seen.state == worker_state::blocked;
       const bool is_in_task =
           is_blocked || seen.state == worker_state::rescued || seen.running_for.count() > 0;
-      if (!is_in_task || set.lanes.contains({id, seen.number})) {
+      const auto found = set.lanes.find({id, seen.number});
+      if (found != set.lanes.end() && seen.running_for > executor.after.taken_at - began_) {
+        found->second.close_within_task(seen.label, captured_.length);
+      }
+      if (!is_in_task || found != set.lanes.end()) {
         continue;
       }
       note_in(set, {id, seen.number}, worker_event::task_begin, {}, {});
@@ -182,7 +186,7 @@ void recorder::note_tasks_that_never_paused() {
 }
 
 void recorder::gather_lanes() {
-  note_tasks_that_never_paused();
+  note_outlasting_tasks();
   std::uint64_t dropped = 0;
   for (lane_set& set : lane_sets_) {
     captured_.events_without_lane += set.events_without_lane;

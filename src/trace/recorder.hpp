@@ -60,7 +60,7 @@ class recorder {
   executor_capture* capture_of(executor_id id, const executor_stats& seen);
   void note_in(lane_set& set, lane_key key, worker_event event, std::string_view label,
                elapsed time) noexcept;
-  void note_tasks_that_never_paused();
+  void note_outlasting_tasks();
   void gather_lanes();
 
   const std::uint8_t generation_ = platform::process_generation;

@@ -6,6 +6,7 @@
 #include <map>
 #include <ostream>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include <absl/strings/ascii.h>
@@ -42,7 +43,7 @@ std::string card(const std::string& title, const std::string& aside, const std::
                          html::text(title), aside, body);
 }
 
-std::string legend_key(const char* style, const char* meaning) {
+std::string legend_key(const char* style, const std::string& meaning) {
   return absl::StrFormat(R"(<span class="key %s">%s</span> )", style, meaning);
 }
 
@@ -70,12 +71,40 @@ std::string findings_section(const capture& captured) {
                   "finding");
   }
   if (all.empty()) {
-    cards = card("No findings", "",
-                 "<p>Over the recording as a whole, no executor showed blocked workers, tasks too "
-                 "fine or too coarse, contention among thieves, or unfair waits.</p>",
-                 "healthy");
+    cards =
+        card("No findings", "",
+             "<p>Over the recording as a whole, no executor showed blocked workers, tasks too "
+             "fine or too coarse, contention among thieves, or unfair waits.</p><p class=\"note\">"
+             "A short slow spell is averaged away: put a tine::recording around it.</p>",
+             "healthy");
   }
   return section("Findings", all.size() > 1 ? "Worst first." : "", cards);
+}
+
+/// The timeline cannot tell computing from unannounced sleep, so this gives the totals.
+std::string time_shares(const executor_capture& executor) {
+  const auto spent = [&executor](std::chrono::nanoseconds thread_times::*state) {
+    return executor.after.time.*state - executor.before.time.*state;
+  };
+  const elapsed asleep = spent(&thread_times::asleep);
+  const elapsed guests = executor.after.guest_time - executor.before.guest_time;
+  std::string bar;
+  std::string keys;
+  for (const auto& [style, meaning, time] :
+       {std::tuple{"task", "computing or waiting for a CPU",
+                   spent(&thread_times::busy) + guests - asleep},
+        {"asleep", "asleep in tasks", asleep},
+        {"blocked", "blocked", spent(&thread_times::blocked)},
+        {"searching", "searching", spent(&thread_times::searching)}}) {
+    if (time.count() > 0) {
+      absl::StrAppendFormat(&bar, R"(<i class="%s" style="flex:%d"></i>)", style,
+                            time / std::chrono::microseconds(1));
+      keys += legend_key(style, absl::StrFormat("%s %s", html::duration(time), meaning));
+    }
+  }
+  return bar.empty()
+             ? ""
+             : absl::StrFormat(R"(<div class="shares">%s</div><p class="note">%s</p>)", bar, keys);
 }
 
 std::string timelines_section(const capture& captured) {
@@ -90,12 +119,14 @@ std::string timelines_section(const capture& captured) {
       absl::StrAppendFormat(&aside, " · the busiest %d of %d workers are shown", charts::max_rows,
                             executor.lanes.size());
     }
-    cards += card(after.name, aside, charts::worker_timeline(executor, captured.length));
+    cards += card(after.name, aside,
+                  charts::worker_timeline(executor, captured.length) + time_shares(executor));
   }
   return section("Workers",
                  legend_key("task", "in a task") + legend_key("blocked", "blocked") +
                      legend_key("steal", "steal") + legend_key("rescue", "found asleep in a task") +
-                     "Height is the share of each moment; the percentage is time in tasks.",
+                     "Height is the share of each moment; the percentage is time in tasks. The bar "
+                     "sums the threads' time.",
                  cards);
 }
 
@@ -167,7 +198,7 @@ std::string labels_card(const executor_capture& executor) {
     add_row("<i>all others</i>", others);
   }
   return card(executor.after.name, "",
-              html_table({"Label", "Tasks", "Total", "Mean", "Longest"}, rows));
+              html_table({"Label", "Tasks", "Total", "Mean", "Longest"}, rows), "labels");
 }
 
 std::string labels_section(const capture& captured) {

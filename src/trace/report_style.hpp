@@ -28,6 +28,11 @@ h3 small { margin-left: 8px }
 .key { margin-right: 16px; white-space: nowrap }
 .key::before { content: ""; display: inline-block; width: 10px; height: 10px; margin-right: 5px;
   border-radius: 2px; background: var(--swatch) }
+.key.rescue::before { clip-path: polygon(0 0, 100% 0, 50% 100%) }
+.key.steal::before { width: 2px }
+.shares { display: flex; height: 8px; margin: 8px 0 6px; border-radius: 4px; overflow: hidden }
+.shares i { background: var(--swatch) }
+.labels th + th { width: 12% }
 table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
 th { color: var(--soft); font-weight: normal }
 th, td { padding: 3px 0 3px 16px; text-align: right; white-space: nowrap }
@@ -43,7 +48,8 @@ text { fill: var(--soft); font-size: 11px; dominant-baseline: central }
 .task { --swatch: var(--task) }
 .blocked { --swatch: var(--blocked) }
 .steal { --swatch: var(--ink) }
-.rescue { --swatch: var(--alarm) }
+.rescue, .asleep { --swatch: var(--alarm) }
+.searching { --swatch: var(--soft) }
 .depth { --swatch: var(--depth) }
 .most { --swatch: var(--task) }
 .least { --swatch: var(--good) }

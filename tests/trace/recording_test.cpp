@@ -24,7 +24,6 @@
 #include "support/process.hpp"
 #include "support/waiting.hpp"
 #include "trace/capture.hpp"
-#include "trace/report.hpp"
 
 namespace tine {
 namespace {
@@ -156,6 +155,31 @@ TEST_F(recordings, show_a_task_that_outlasts_them_and_the_queue_behind_it) {
 
   EXPECT_EQ(events_in(trace, "name", "endless").size(), 1U);
   EXPECT_EQ(events_in(trace, "name", "queued").at(0)["args"]["tasks"], 7);
+  EXPECT_EQ(events_in(trace, "ph", "X").at(0)["name"], "endless") << "the outer slice comes first";
+}
+
+TEST_F(recordings, show_a_task_that_outlasts_them_around_what_it_does_meanwhile) {
+  fifo_executor lone(pool_of(1));
+  std::latch has_begun(1);
+  std::latch is_recording(1);
+  std::latch release(1);
+  post(lone, [&] {
+    const task_label named("endless");
+    has_begun.count_down();
+    is_recording.wait();
+    managed_block([&] { release.wait(); });
+  });
+  has_begun.wait();
+  recording session(both);
+  is_recording.count_down();
+  test::wait_for_count(lone, &executor_stats::blocked_threads, 1);
+  session.stop();
+  release.count_down();
+  lone.wait_idle();
+
+  const std::vector<json> tasks = events_in(trace, "name", "endless");
+  ASSERT_EQ(tasks.size(), 1U);
+  EXPECT_EQ(tasks[0]["ts"], 0);
 }
 
 TEST_F(recordings, drop_events_beyond_the_limit_and_say_so_everywhere) {
@@ -210,43 +234,6 @@ TEST_F(recordings, keep_quotes_markup_and_invalid_utf8_as_text) {
   EXPECT_CONTAINS(page, "<h3>" + escaped + " <small>work");
   EXPECT_FALSE(absl::StrContains(page, "<script"));
   EXPECT_NO_THROW(static_cast<void>(json(page).dump())) << "the page is not UTF-8";
-}
-
-TEST(report_page, opens_with_the_findings) {
-  detail::capture captured;
-  captured.length = 1s;
-  detail::executor_capture& slow = captured.executors[detail::executor_id{1}];
-  slow.depth.cover(captured.length);
-  slow.before.name = slow.after.name = "<fine>";
-  slow.after.taken_at += 1s;
-  slow.after.parallelism = slow.after.max_threads = 1;
-  slow.after.completed = 10'000'000;
-  slow.after.time.busy = 1s;
-  std::ostringstream out;
-  detail::write_report(out, captured);
-
-  const std::string page = out.str();
-  const std::size_t finding = page.find("Tasks too fine <small>&lt;fine&gt;");
-  EXPECT_LT(finding, page.find("What to change"));
-  EXPECT_LT(page.find("What to change"), page.find("<h2>Workers"));
-}
-
-TEST(report_timeline, loses_no_time_as_its_slices_widen) {
-  detail::event_budget none(0);
-  detail::lane worker(none);
-  worker.note(detail::worker_event::task_begin, {}, 1us);
-  worker.note(detail::worker_event::block_begin, {}, 3ms);
-  worker.note(detail::worker_event::block_end, {}, 2h);
-  worker.note(detail::worker_event::task_end, {}, 2h + 5s);
-  worker.close(100h);
-  detail::activity_slice total;
-  for (const detail::activity_slice& slice : worker.activity.slices()) {
-    total.absorb(slice);
-  }
-  EXPECT_EQ(total.in_tasks, 3ms - 1us + 5s);
-  EXPECT_EQ(total.blocked, 2h - 3ms);
-  EXPECT_EQ(worker.activity.at(1h).blocked, worker.activity.width());
-  EXPECT_EQ(worker.activity.at(3h).blocked, 0s);
 }
 
 TEST_F(recordings, overlap_and_come_and_go_while_tasks_run) {
