@@ -19,7 +19,7 @@
 #include <gtest/gtest.h>
 
 #include "async/each_async.hpp"
-#include "async/faults/faults.hpp"
+#include "faults/faults.hpp"
 #include "support/capture.hpp"
 #include "support/process.hpp"
 #include "support/waiting.hpp"

@@ -17,10 +17,10 @@
 #include <tine/tine.hpp>
 
 #include "async/byte_pipe.hpp"
-#include "async/faults/faults.hpp"
-#include "async/sanitizers.hpp"
+#include "faults/faults.hpp"
 #include "support/capture.hpp"
 #include "support/process.hpp"
+#include "support/sanitizers.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
 

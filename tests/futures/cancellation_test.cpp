@@ -10,9 +10,9 @@
 #include <thread>
 #include <vector>
 
-#include "async/sanitizers.hpp"
 #include "executors/contract.hpp"
 #include "futures/cpp17/cpp17_user.hpp"
+#include "support/sanitizers.hpp"
 
 namespace tine::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "async/sanitizers.hpp"
+#include "support/sanitizers.hpp"
 #include "support/workloads.hpp"
 
 namespace tine::test {

@@ -17,8 +17,8 @@
 
 #include <tine/tine.hpp>
 
-#include "async/sanitizers.hpp"
 #include "support/process.hpp"
+#include "support/sanitizers.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
 

@@ -26,7 +26,7 @@
 
 #include <tine/tine.hpp>
 
-#include "async/faults/faults.hpp"
+#include "faults/faults.hpp"
 #include "support/capture.hpp"
 #include "support/process.hpp"
 #include "support/waiting.hpp"

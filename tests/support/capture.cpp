@@ -46,4 +46,6 @@ bool captured_log::contains(std::string_view text) const {
       lines(), [&](const std::string& line) { return line.find(text) != std::string::npos; });
 }
 
+void silence_log() { set_logger(std::make_shared<spdlog::logger>("silent")); }
+
 }  // namespace tine::test

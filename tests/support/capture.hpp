@@ -65,6 +65,9 @@ class captured_log {
   std::shared_ptr<shared_list<std::string>> lines_;
 };
 
+/// From now on tine's logger drops every line.
+void silence_log();
+
 /// The what() of the Error that `action` throws, or "nothing was thrown".
 template <class Error>
 std::string message_of(const std::function<void()>& action) {

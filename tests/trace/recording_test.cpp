@@ -19,9 +19,9 @@
 
 #include <tine/tine.hpp>
 
-#include "async/sanitizers.hpp"
 #include "support/capture.hpp"
 #include "support/process.hpp"
+#include "support/sanitizers.hpp"
 #include "support/waiting.hpp"
 #include "trace/capture.hpp"
 

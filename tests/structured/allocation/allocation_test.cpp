@@ -1,30 +1,11 @@
-#include <algorithm>
-#include <cstddef>
-#include <cstdlib>
-#include <new>
-
 #include <gtest/gtest.h>
 
 #include <tine/join.hpp>
 #include <tine/submit.hpp>
 #include <tine/work_stealing_pool.hpp>
 
+#include "faults/allocator.hpp"
 #include "support/workloads.hpp"
-
-namespace {
-thread_local int allocations = 0;
-}  // namespace
-
-// Not inlined, or the compiler would see free() applied to what new returned, and warn.
-[[gnu::noinline]] void* operator new(std::size_t size) {
-  ++allocations;
-  void* memory = std::malloc(std::max<std::size_t>(size, 1));
-  return memory != nullptr ? memory : throw std::bad_alloc();
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept {
-  std::free(memory);
-}
 
 namespace tine::test {
 namespace {
@@ -40,17 +21,17 @@ int count_leaves(int depth) {
 
 int allocations_of_a_warm_tree() {
   count_leaves(1);  // The first fork makes the thread's deque.
-  const int before = allocations;
+  const int before = allocations_of_this_thread();
   const int leaves = count_leaves(14);
-  const int made = allocations - before;
+  const int made = allocations_of_this_thread() - before;
   EXPECT_EQ(leaves, 1 << 14);
   return made;
 }
 
 TEST(allocation, is_counted_inside_the_library) {
-  const int before = allocations;
+  const int before = allocations_of_this_thread();
   const work_stealing_pool pool;
-  EXPECT_GT(allocations, before);
+  EXPECT_GT(allocations_of_this_thread(), before);
 }
 
 // The pools are full or warm, because starting a thread does allocate.

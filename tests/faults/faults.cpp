@@ -7,9 +7,10 @@
 #include <limits>
 #include <string_view>
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
+
+#include "original.hpp"
 
 namespace tine::test {
 namespace {
@@ -21,22 +22,15 @@ std::atomic<int> threads_refused{0};
 std::atomic<const std::string*> proc_parent{nullptr};
 std::atomic<int> proc_lookups{0};
 
-// A sanitizer must see the call too. Clang links its runtime into the program, where RTLD_NEXT
-// would pass over it.
-template <class Function>
-Function* original(const std::string& name) {
-  void* const interceptor = dlsym(RTLD_DEFAULT, ("__interceptor_" + name).c_str());
-  return reinterpret_cast<Function*>(interceptor != nullptr ? interceptor
-                                                            : dlsym(RTLD_NEXT, name.c_str()));
-}
-
-std::string moved(const char* path) {
+/// Allocates, in `storage`, only for a path that has moved.
+const char* moved(const char* path, std::string& storage) {
   const std::string* const parent = proc_parent.load();
   if (parent == nullptr || !std::string_view{path}.starts_with("/proc/")) {
     return path;
   }
   ++proc_lookups;
-  return *parent + path;
+  storage = *parent + path;
+  return storage.c_str();
 }
 
 }  // namespace
@@ -77,12 +71,14 @@ int open_file(const char* path, int flags, ...) {
   const bool creates = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE;
   const mode_t mode = creates ? va_arg(rest, mode_t) : 0;
   va_end(rest);
-  return next(moved(path).c_str(), flags, mode);
+  std::string storage;
+  return next(moved(path, storage), flags, mode);
 }
 
 std::FILE* open_stream(const char* path, const char* mode) {
   static auto* const next = original<decltype(open_stream)>("fopen64");
-  return next(moved(path).c_str(), mode);
+  std::string storage;
+  return next(moved(path, storage), mode);
 }
 
 }  // namespace tine::test

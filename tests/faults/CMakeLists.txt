@@ -1,0 +1,7 @@
+# Object libraries, so that their replacements for library functions are always linked in.
+add_library(tine_test_faults OBJECT faults.cpp)
+add_library(tine_test_allocator OBJECT allocator.cpp)
+foreach(target tine_test_faults tine_test_allocator)
+  tine_strict(${target})
+  target_link_libraries(${target} PUBLIC ${CMAKE_DL_LIBS})
+endforeach()
