@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <memory>
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -112,10 +113,15 @@ ForkJoinPool::ForkJoinPool(detail::pool_state& state)
     : work_stealing_pool(state.handle), state_(state), is_view_(true) {}
 
 ForkJoinPool::~ForkJoinPool() {
-  if (!is_view_) {
-    close();
-    state_.set_facade(nullptr);
+  if (is_view_) {
+    return;
   }
+  try {
+    close();
+  } catch (const std::bad_alloc&) {  // An interruptible wait needs an object for this thread.
+    await_termination(std::chrono::nanoseconds::max());
+  }
+  state_.set_facade(nullptr);
 }
 
 ForkJoinPool& ForkJoinPool::commonPool() { return detail::pool_state::common().facade(); }

@@ -4,9 +4,9 @@
 
 #include <climits>
 #include <mutex>
+#include <string>
 
 #include <absl/cleanup/cleanup.h>
-#include <absl/strings/str_format.h>
 
 #include "current_thread.hpp"
 #include "local_queue.hpp"
@@ -24,9 +24,10 @@ compensation::compensation() {
     return;
   }
   if (has_limits && !(pool->rules.saturate && pool->rules.saturate(pool->facade()))) {
-    throw RejectedExecutionException(absl::StrFormat(
-        "tine: %s cannot replace a worker that would block: it is at its maximumPoolSize of %d",
-        pool->name, pool->stats().max_threads));
+    throw RejectedExecutionException(
+        "tine: " + pool->name +
+        " cannot replace a worker that would block: it is at its maximumPoolSize of " +
+        std::to_string(pool->stats().max_threads));
   }
   announced_.emplace();
 }

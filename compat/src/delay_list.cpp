@@ -1,7 +1,6 @@
 #include "delay_list.hpp"
 
 #include <utility>
-#include <vector>
 
 #include <absl/cleanup/cleanup.h>
 
@@ -124,25 +123,27 @@ void delay_list::keep_none_when_closed() {
   sweep();
 }
 
+/// One at a time, because a list of them would need memory.
 void delay_list::sweep() {
-  std::vector<std::pair<Ref<adapter>, delay_kind>> swept;
-  {
-    const std::lock_guard lock(mutex_);
-    if (!is_closed_) {
-      return;
-    }
-    for (const auto& [key, pending] : entries_) {
-      if (keeps_none_ || pending.kind == delay_kind::periodic) {
-        swept.emplace_back(pending.task, pending.kind);
+  std::unique_lock lock(mutex_);
+  if (!is_closed_) {
+    return;
+  }
+  for (auto next = entries_.begin(); next != entries_.end();) {
+    const adapter* reached = next->first;
+    if (const delay_kind kind = next->second.kind; keeps_none_ || kind == delay_kind::periodic) {
+      Ref<adapter> task = next->second.task;
+      lock.unlock();
+      if (kind != delay_kind::timeout) {
+        task->cancel(false);
       }
+      remove(*task);
+      task = nullptr;  // Its destructor is the user's code.
+      lock.lock();
     }
+    next = entries_.upper_bound(reached);
   }
-  for (const auto& [task, kind] : swept) {
-    if (kind != delay_kind::timeout) {
-      task->cancel(false);
-    }
-    remove(*task);
-  }
+  lock.unlock();
   finish_if_drained();
 }
 

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
-
-#include <absl/container/flat_hash_map.h>
 
 #include <tine/fifo_executor.hpp>
 #include <tine/timers.hpp>
@@ -61,7 +60,7 @@ class delay_list {
 
   pool_state& pool_;
   mutable std::mutex mutex_;
-  absl::flat_hash_map<const adapter*, entry> entries_;
+  std::map<const adapter*, entry> entries_;
   int firing_ = 0;  // Entries that have left the map and not yet reached the pool.
   bool is_closed_ = false;
   bool keeps_none_ = false;

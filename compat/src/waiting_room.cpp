@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
+#include <new>
 
 #include "current_thread.hpp"
 
@@ -17,8 +18,10 @@ struct alignas(core::cache_line) room {
 
 room& room_for(const void* subject) noexcept {
   constexpr std::size_t count = 127;  // Prime, so that aligned addresses spread. A guess.
-  // Never destroyed, since threads may wait here during exit.
-  static auto* const rooms = new std::array<room, count>;  // NOLINT(bugprone-unhandled-*)
+  // Never destroyed, since threads may wait here during exit. Not on the heap, which may be full.
+  using all_rooms = std::array<room, count>;
+  alignas(all_rooms) static std::array<std::byte, sizeof(all_rooms)> storage;
+  static auto* const rooms = ::new (storage.data()) all_rooms;
   return (*rooms)[reinterpret_cast<std::uintptr_t>(subject) % count];
 }
 

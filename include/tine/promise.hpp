@@ -65,7 +65,7 @@ class promise {
     void operator()(detail::future_state<T>* held) const noexcept {
       if (held->state.try_claim()) {
         held->set_cancelled(
-            std::make_exception_ptr(std::future_error(std::future_errc::broken_promise)));
+            detail::error_from([] { return std::future_error(std::future_errc::broken_promise); }));
         detail::settle(*held);
       }
       held->release();

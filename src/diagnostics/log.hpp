@@ -5,6 +5,8 @@
 
 #include <absl/strings/str_format.h>
 
+#include "diagnostics/formatted.hpp"
+
 namespace tine::detail {
 
 enum class severity { warning, error };
@@ -16,7 +18,7 @@ void write_log(severity level, const std::string& message);
 template <class... Args>
 void log(severity level, const absl::FormatSpec<Args...>& format, const Args&... args) noexcept {
   try {
-    write_log(level, absl::StrFormat(format, args...));
+    write_log(level, formatted(format, args...));
   } catch (...) {
     return;
   }

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include <absl/strings/str_format.h>
 #include <absl/time/time.h>
 
+#include "diagnostics/formatted.hpp"
 #include "diagnostics/log.hpp"
 #include "platform/cpus.hpp"
 #include "platform/scheduling.hpp"
@@ -51,8 +51,8 @@ class option_checker {
   void require_within(const char* option, std::optional<Number> value, Number least,
                       Number most) const {
     if (value && (*value < least || *value > most)) {
-      fail(absl::StrFormat("%s is %d, but must be from %d to %d", source_of(option), *value, least,
-                           most));
+      fail(
+          formatted("%s is %d, but must be from %d to %d", source_of(option), *value, least, most));
     }
   }
 
@@ -63,7 +63,7 @@ class option_checker {
 
   [[noreturn]] void fail(const std::string& cause) const {
     throw std::invalid_argument(
-        absl::StrFormat("tine: executor %s: %s", in_quotes(executor_name_), cause));
+        formatted("tine: executor %s: %s", in_quotes(executor_name_), cause));
   }
 
  private:
@@ -77,9 +77,9 @@ void check_isolation(const executor_options& options, const option_checker& chec
   const std::chrono::nanoseconds slice = options.time_slice.value_or(std::chrono::nanoseconds());
   if (slice.count() != 0 &&
       (slice < scheduling::shortest_slice || slice > scheduling::longest_slice)) {
-    checker.fail(absl::StrFormat("%s is %s, but must be 0 or from 100us to 100ms",
-                                 checker.source_of("time_slice"),
-                                 absl::FormatDuration(absl::FromChrono(slice))));
+    checker.fail(formatted("%s is %s, but must be 0 or from 100us to 100ms",
+                           checker.source_of("time_slice"),
+                           absl::FormatDuration(absl::FromChrono(slice))));
   }
   if (!options.cpus) {
     return;
@@ -90,8 +90,8 @@ void check_isolation(const executor_options& options, const option_checker& chec
   const int last = platform::configured_cpus() - 1;
   for (const int cpu : *options.cpus) {
     if (cpu < 0 || cpu > last) {
-      checker.fail(absl::StrFormat("%s names CPU %d, but this machine's CPUs are 0 to %d",
-                                   checker.source_of("cpus"), cpu, last));
+      checker.fail(formatted("%s names CPU %d, but this machine's CPUs are 0 to %d",
+                             checker.source_of("cpus"), cpu, last));
     }
   }
 }
@@ -104,18 +104,17 @@ void check(executor_kind kind, const executor_options& options, const option_che
   checker.require_within<std::size_t>("queue_capacity", options.queue_capacity, 1, SIZE_MAX);
   check_isolation(options, checker);
   if (options.threads && options.max_threads && *options.threads > *options.max_threads) {
-    checker.fail(absl::StrFormat("%s is %d, which is more than %s, %d",
-                                 checker.source_of("threads"), *options.threads,
-                                 checker.source_of("max_threads"), *options.max_threads));
+    checker.fail(formatted("%s is %d, which is more than %s, %d", checker.source_of("threads"),
+                           *options.threads, checker.source_of("max_threads"),
+                           *options.max_threads));
   }
   if (options.stall_after && options.stall_after->count() < 0) {
-    checker.fail(absl::StrFormat("%s is %s, but must not be negative",
-                                 checker.source_of("stall_after"),
-                                 absl::FormatDuration(absl::FromChrono(*options.stall_after))));
+    checker.fail(formatted("%s is %s, but must not be negative", checker.source_of("stall_after"),
+                           absl::FormatDuration(absl::FromChrono(*options.stall_after))));
   }
   if (options.keep_alive && options.keep_alive->count() <= 0) {
-    checker.fail(absl::StrFormat("%s is %s, but must be above 0", checker.source_of("keep_alive"),
-                                 absl::FormatDuration(absl::FromChrono(*options.keep_alive))));
+    checker.fail(formatted("%s is %s, but must be above 0", checker.source_of("keep_alive"),
+                           absl::FormatDuration(absl::FromChrono(*options.keep_alive))));
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <exception>
-#include <iterator>
 #include <new>
 
 #include <tine/detail/promised.hpp>
@@ -32,15 +31,23 @@ void withdraw(future_base& claimed, scheduler::withdrawal cause) noexcept {
   settle(claimed);
 }
 
-void carry_out(std::unique_ptr<cancel_plan> plan, future_refs& still_to_cancel) {
-  if (plan != nullptr) {
-    token_access::cancel(plan->token);
-    // Reversed, so that they are taken from the back in their own order.
-    std::move(plan->sources.rbegin(), plan->sources.rend(), std::back_inserter(still_to_cancel));
+/// The plans whose sources are still to be cancelled. They are linked through each other, so that
+/// cancelling needs no memory.
+using plan_stack = std::unique_ptr<cancel_plan>;
+
+void carry_out(std::unique_ptr<cancel_plan> plan, plan_stack& still_to_cancel) noexcept {
+  if (plan == nullptr) {
+    return;
+  }
+  token_access::cancel(plan->token);
+  if (!plan->sources.empty()) {
+    std::ranges::reverse(plan->sources);  // They are taken from the back.
+    plan->interrupted = std::move(still_to_cancel);
+    still_to_cancel = std::move(plan);
   }
 }
 
-bool cancel_alone(future_base& target, future_refs& still_to_cancel) {
+bool cancel_alone(future_base& target, plan_stack& still_to_cancel) noexcept {
   // This and attach_plan() each change the word, so one of them sees the other.
   if (is_left_in_parent(target) ||
       (target.state.word.fetch_or(completion::stop_requested) & completion::done) != 0) {
@@ -55,10 +62,14 @@ bool cancel_alone(future_base& target, future_refs& still_to_cancel) {
 }
 
 /// A loop, because the chain of sources may be a million long.
-void cancel_all(future_refs& still_to_cancel) {
-  while (!still_to_cancel.empty()) {
-    const task_ref next = std::move(still_to_cancel.back());
-    still_to_cancel.pop_back();
+void cancel_all(plan_stack& still_to_cancel) noexcept {
+  while (still_to_cancel != nullptr) {
+    future_refs& sources = still_to_cancel->sources;
+    const task_ref next = std::move(sources.back());
+    sources.pop_back();
+    if (sources.empty()) {
+      still_to_cancel = std::move(still_to_cancel->interrupted);
+    }
     cancel_alone(static_cast<future_base&>(*next), still_to_cancel);
   }
 }
@@ -80,9 +91,9 @@ timer_id try_expire_at(clock::time_point deadline, future_base& work) noexcept t
 bool cancel(future_base& target) {
   target.retain();  // The task's callable may own the future.
   const task_ref reference(&target);
-  future_refs sources;
+  plan_stack sources;
   const bool is_withdrawn = cancel_alone(target, sources);
-  const bool has_sources = !sources.empty();
+  const bool has_sources = sources != nullptr;
   cancel_all(sources);
   // A relay is not withdrawn itself, but ends with the cancellation of its source.
   return is_withdrawn || (has_sources && target.state.is_done() && target.was_cancelled());
@@ -109,7 +120,7 @@ void attach_plan(future_base& target, std::unique_ptr<cancel_plan> plan) noexcep
   const std::unique_ptr<cancel_plan> replaced(target.plan.exchange(plan.release()));
   const std::uint32_t seen = target.state.word.fetch_or(completion::planned);
   if ((seen & completion::stop_requested) != 0) {
-    future_refs sources;
+    plan_stack sources;
     carry_out(take_plan(target), sources);
     cancel_all(sources);
   } else if ((seen & completion::done) != 0) {

@@ -27,6 +27,7 @@ struct cancel_plan : pooled<cancel_plan> {
   cancel_token token;
   timer_id timer;
   future_refs sources;
+  std::unique_ptr<cancel_plan> interrupted;  ///< While it is carried out: the plan to go back to.
 };
 
 /// Replaces the plan of `target`. The plan is carried out at once if cancel() came first, and is

@@ -37,8 +37,9 @@ class stand_in final : public task, public pooled<stand_in> {
 
 void unstarted_canceller::operator()(future_base* held) const noexcept {
   if (held->state.try_claim()) {
-    held->cancel(std::make_exception_ptr(
-        task_cancelled("tine: the task's executor was shut down before the task started")));
+    held->cancel(error_from([] {
+      return task_cancelled("tine: the task's executor was shut down before the task started");
+    }));
     settle(*held);
   }
   held->release();

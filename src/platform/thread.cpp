@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <system_error>
 #include <utility>
 
@@ -25,10 +26,12 @@ struct launch {
 
 constinit thread_local thread_starter* starter_for_this_thread = nullptr;
 
-void report_refusal(const thread_traits& traits, const char* trait, std::error_code cause) {
+void report_refusal(const thread_traits& traits, const char* trait, std::error_code cause) try {
   if (cause && traits.on_refusal) {
     traits.on_refusal(trait, cause);
   }
+} catch (const std::bad_alloc&) {
+  return;  // The thread matters more than the warning.
 }
 
 void end_launch(void* argument) noexcept {

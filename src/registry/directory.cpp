@@ -4,9 +4,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
+#include "diagnostics/formatted.hpp"
 #include "diagnostics/log.hpp"
 #include "executors/executor_access.hpp"
 #include "platform/scheduling.hpp"
@@ -76,9 +76,9 @@ directory::entry& directory::find(const tag& name) {
   const auto found = std::ranges::find(entries_, name, &entry::name);
   if (found == entries_.end()) {
     const auto append_name = [](std::string* to, const entry& known) { *to += known.name.name(); };
-    throw std::invalid_argument(absl::StrFormat("tine: unknown tag %s; the known tags are %s",
-                                                in_quotes(name.name()),
-                                                absl::StrJoin(entries_, ", ", append_name)));
+    throw std::invalid_argument(formatted("tine: unknown tag %s; the known tags are %s",
+                                          in_quotes(name.name()),
+                                          absl::StrJoin(entries_, ", ", append_name)));
   }
   return *found;
 }
@@ -102,17 +102,17 @@ void directory::configure(const tag& name, const executor_options& options) {
   if (slot.current != nullptr &&
       !executor_access::scheduler_of(*slot.current).threads.reconfigure(std::move(resolved))) {
     throw std::logic_error(
-        absl::StrFormat("tine: executor %s is already in use; configure it before its first task",
-                        in_quotes(name.name())));
+        formatted("tine: executor %s is already in use; configure it before its first task",
+                  in_quotes(name.name())));
   }
   std::swap(slot.options, swapped);
 }
 
 void directory::add(const tag& name, const std::shared_ptr<executor>& added) {
   if (added == nullptr || executor_access::scheduler_of(*added).is_left_in_parent()) {
-    throw std::invalid_argument(
-        absl::StrFormat("tine: the executor for tag %s is %s", in_quotes(name.name()),
-                        added == nullptr ? "null" : "from before a fork()"));
+    throw std::invalid_argument(formatted("tine: the executor for tag %s is %s",
+                                          in_quotes(name.name()),
+                                          added == nullptr ? "null" : "from before a fork()"));
   }
   entry slot{name, executor_access::kind_of(*added), executor_access::options_of(*added)};
   const std::lock_guard lock(directory_mutex);
@@ -131,7 +131,7 @@ void directory::check_new_tag(const tag& name) const {
     throw std::invalid_argument("tine: cannot add tag " + in_quotes(name.name()) + ": " + cause);
   };
   if (entries_.size() >= most_tags) {
-    refuse(absl::StrFormat("the registry holds at most %d tags", most_tags));
+    refuse(formatted("the registry holds at most %d tags", most_tags));
   }
   const std::vector<std::string> variables = variables_of(name);
   for (const entry& known : entries_) {
@@ -152,7 +152,7 @@ void directory::install(entry& slot, const std::shared_ptr<executor>& made) {
   const bool needs_settings =
       !sources.empty() || !engine.is_registered.load(std::memory_order_relaxed);
   if (needs_settings && !engine.threads.reconfigure(std::move(resolved)) && !sources.empty()) {
-    throw std::logic_error(absl::StrFormat(
+    throw std::logic_error(formatted(
         "tine: %s is set, but the executor for tag %s is already in use; add it before its first "
         "task",
         sources.begin()->second, in_quotes(slot.name.name())));

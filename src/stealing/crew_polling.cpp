@@ -12,10 +12,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include <absl/strings/str_format.h>
-
 #include <tine/errors.hpp>
 
+#include "diagnostics/formatted.hpp"
 #include "diagnostics/log.hpp"
 #include "stealing/crew.hpp"
 
@@ -26,12 +25,12 @@ void crew::attach_poller(poller& source) {
   lock held(*this);
   poller_seat& seat = queues_.seat;
   if (phase_ != phase::open) {
-    throw rejected_execution(absl::StrFormat(
-        "tine: executor %s refused a poller: it has been shut down", in_quotes(config_.name)));
+    throw rejected_execution(formatted("tine: executor %s refused a poller: it has been shut down",
+                                       in_quotes(config_.name)));
   }
   if (seat.source != nullptr) {
     throw std::logic_error(
-        absl::StrFormat("tine: executor %s already has a poller", in_quotes(config_.name)));
+        formatted("tine: executor %s already has a poller", in_quotes(config_.name)));
   }
   if (threads_ == 0) {
     start_thread(held, nullptr);

@@ -230,7 +230,7 @@ class monitor {
            rescued.probe.read_state() != platform::thread_probe::state::asleep;
   }
 
-  void log_troubles() noexcept {
+  void log_troubles() noexcept try {
     const crew::troubles troubles = crew_.read_troubles();
     const clock::time_point now = clock::now();
     if (cap_log_.should_log(troubles.uncompensated, now)) {
@@ -244,6 +244,8 @@ class monitor {
       log(severity::warning, "the system refused executor \"%s\" a thread (%d times so far): %s",
           config_.name, troubles.threads_refused, troubles.last_refusal.message());
     }
+  } catch (const std::bad_alloc&) {
+    return;  // As log() does.
   }
 
   const settings& config_;

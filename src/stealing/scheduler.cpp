@@ -5,11 +5,12 @@
 #include <thread>
 
 #include <absl/cleanup/cleanup.h>
-#include <absl/strings/str_format.h>
 
+#include <tine/detail/outcome.hpp>
 #include <tine/errors.hpp>
 #include <tine/managed_block.hpp>
 
+#include "diagnostics/formatted.hpp"
 #include "diagnostics/log.hpp"
 #include "stealing/sampler.hpp"
 #include "stealing/scheduler_index.hpp"
@@ -211,10 +212,10 @@ void scheduler::refuse(refusal cause) const {
   const std::string why =
       cause == refusal::shut_down ? "it has been shut down"
       : cause == refusal::full
-          ? absl::StrFormat("its queue is full (queue_capacity is %d)", *config().queue_capacity)
+          ? formatted("its queue is full (queue_capacity is %d)", *config().queue_capacity)
           : "its threads stayed in the parent of a fork(); look it up again, or make a new one";
   throw rejected_execution(
-      absl::StrFormat("tine: executor %s refused a task: %s", in_quotes(config().name), why));
+      formatted("tine: executor %s refused a task: %s", in_quotes(config().name), why));
 }
 
 void scheduler::run_claimed(task& work, worker* runner) {
@@ -250,19 +251,24 @@ TINE_ALWAYS_INLINE void scheduler::count_start(task& work, worker* runner) noexc
 }
 
 std::exception_ptr scheduler::reason_for(withdrawal cause, const scheduler* owner) noexcept {
-  const std::string where = owner != nullptr ? "executor " + in_quotes(owner->config().name)
-                                             : std::string("its executor");
+  const auto where = [owner] {
+    return owner != nullptr ? "executor " + in_quotes(owner->config().name)
+                            : std::string("its executor");
+  };
   switch (cause) {
     case withdrawal::stopped:
-      return std::make_exception_ptr(
-          task_cancelled("tine: " + where + " was stopped before the task started"));
+      return error_from([&] {
+        return task_cancelled("tine: " + where() + " was stopped before the task started");
+      });
     case withdrawal::expired:
-      return std::make_exception_ptr(
-          deadline_exceeded("tine: the task's deadline passed before " + where + " started it"));
+      return error_from([&] {
+        return deadline_exceeded("tine: the task's deadline passed before " + where() +
+                                 " started it");
+      });
     case withdrawal::cancelled:
       break;
   }
-  return std::make_exception_ptr(task_cancelled("tine: the task was cancelled"));
+  return error_from([] { return task_cancelled("tine: the task was cancelled"); });
 }
 
 void scheduler::withdraw(task& work, withdrawal cause) noexcept {

@@ -3,8 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <mutex>
-
-#include <absl/container/flat_hash_map.h>
+#include <unordered_map>
 
 #include "stealing/scheduler.hpp"
 #include "sync/per_process.hpp"
@@ -14,7 +13,8 @@ namespace {
 
 struct scheduler_index {
   std::mutex mutex;
-  absl::flat_hash_map<executor_id, scheduler*> by_id;
+  // Not Abseil's table, which is left corrupt if it cannot grow.
+  std::unordered_map<executor_id, scheduler*> by_id;
 };
 
 constinit per_process<scheduler_index> live_schedulers;

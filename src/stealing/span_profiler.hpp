@@ -2,9 +2,9 @@
 
 #include <chrono>
 #include <cstddef>
+#include <unordered_map>
 #include <vector>
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/functional/function_ref.h>
 
 #include <tine/profile.hpp>
@@ -78,7 +78,7 @@ class span_profiler {
   strand_clock& timer_;
   parallelism_profile measured_;  // Its span is that of the longest path to the running strand.
   std::vector<std::chrono::nanoseconds> paths_at_open_joins_;
-  absl::flat_hash_map<const task_group*, std::vector<deferred_child>> children_;
+  std::unordered_map<const task_group*, std::vector<deferred_child>> children_;
   bool ran_out_of_memory_ = false;
 };
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <utility>
 
-#include <absl/strings/str_format.h>
 #include <absl/time/time.h>
 
+#include "diagnostics/formatted.hpp"
 #include "diagnostics/log.hpp"
 
 namespace tine::detail {
@@ -86,7 +86,7 @@ void stall_watch::report(const stall& longest, int others) const {
       label.size == 0 ? "a task with no label"
                       : "task " + in_quotes({label.bytes.data(), label.size}),
       in_milliseconds(longest.turn.age), longest.record->probe.id(), occupation_of(*longest.record),
-      others == 0 ? "" : absl::StrFormat("; %d more stalled too", others));
+      others == 0 ? "" : formatted("; %d more stalled too", others));
 }
 
 }  // namespace tine::detail

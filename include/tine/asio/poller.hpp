@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <utility>  // Before Asio, because Boost 1.74 uses it without including it.
 
 #include <boost/asio/executor_work_guard.hpp>
@@ -13,6 +14,39 @@
 #include <tine/registry.hpp>
 
 namespace tine {
+namespace detail {
+
+template <class T>
+struct interrupt_allocator {
+  using value_type = T;
+
+  explicit interrupt_allocator(asio_link::interrupt_slot* only) noexcept : slot(only) {}
+  template <class U>
+  explicit interrupt_allocator(const interrupt_allocator<U>& other) noexcept : slot(other.slot) {}
+
+  T* allocate(std::size_t /*one*/) noexcept {
+    static_assert(sizeof(T) <= sizeof(slot->room));
+    return reinterpret_cast<T*>(slot->room.data());
+  }
+  void deallocate(T* /*room*/, std::size_t /*one*/) noexcept { slot->is_taken = false; }
+
+  bool operator==(const interrupt_allocator& other) const noexcept { return slot == other.slot; }
+  bool operator!=(const interrupt_allocator& other) const noexcept { return slot != other.slot; }
+
+  asio_link::interrupt_slot* slot;
+};
+
+/// A handler that does nothing, and brings its own memory so that queueing it cannot fail.
+struct interruption {
+  using allocator_type = interrupt_allocator<std::byte>;
+
+  [[nodiscard]] allocator_type get_allocator() const noexcept { return allocator_type(slot); }
+  void operator()() const noexcept {}
+
+  asio_link::interrupt_slot* slot;
+};
+
+}  // namespace detail
 
 /// While it lives, a tine executor's workers run an io_context between their tasks.
 ///
@@ -56,8 +90,12 @@ class asio_poller final : private detail::poller {
  private:
   bool poll() override { return polled_.poll_one() > 0; }
   bool wait() override { return polled_.run_one() > 0; }
+
+  /// One that is still queued serves for this one too: whoever runs it looks at the waiter next.
   void interrupt() noexcept override {
-    boost::asio::post(polled_, [] {});
+    if (!link_.interrupt.is_taken.exchange(true)) {
+      boost::asio::post(polled_, detail::interruption{&link_.interrupt});
+    }
   }
 
   boost::asio::io_context& polled_;

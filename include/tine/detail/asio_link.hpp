@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
@@ -50,6 +51,12 @@ class asio_link final : public boost::asio::execution_context::service {
 
   [[nodiscard]] executor& target() const noexcept { return *target_; }
   [[nodiscard]] bool is_stopped() const noexcept { return is_stopped_; }
+
+  /// Room for the one handler that interrupts a poller, which may stay queued after the poller.
+  struct interrupt_slot {
+    std::atomic<bool> is_taken{false};
+    alignas(std::max_align_t) std::array<std::byte, 128> room{};
+  } interrupt;
 
   void work_started() noexcept { ++tracked_; }
   void work_finished() noexcept { count_down(tracked_); }

@@ -16,6 +16,7 @@
 
 #include <tine/detail/block_pool.hpp>
 #include <tine/detail/call.hpp>
+#include <tine/detail/outcome.hpp>
 
 namespace tine::detail {
 struct future_key;
@@ -75,7 +76,7 @@ class async_call final : public call, public pooled<async_call<Call>> {
         shared_->result._M_set(shared_->bound());
       }
     } catch (const abi::__forced_unwind&) {  // pthread_exit or pthread_cancel, which must go on.
-      cancel(std::make_exception_ptr(std::future_error(std::future_errc::broken_promise)));
+      cancel(error_from([] { return std::future_error(std::future_errc::broken_promise); }));
       throw;
     } catch (...) {
       shared_->result._M_error = std::current_exception();
