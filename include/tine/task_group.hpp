@@ -110,6 +110,7 @@ class TINE_API task_group {
     if (TINE_LIKELY(room != nullptr && (std::is_trivially_constructible_v<std::decay_t<Fn>, Fn> ||
                                         context->forks.has_room()))) {
       add_local(1, std::memory_order_relaxed);  // The push publishes it.
+      context->has_forked_child = true;
       context->forks.push_into_room(forked);
       context->signal_work();
     } else {

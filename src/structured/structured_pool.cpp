@@ -17,6 +17,7 @@ scheduler& structured_pool() {
 guest_scope::guest_scope() {
   worker& guest = structured_pool().threads.admit_guest();
   guest.root_frame.stack_top = __builtin_frame_address(0);
+  guest.has_forked_child = false;
   this_fork_context = context_ = &guest;
   guest.meter.emit(worker_event::task_begin);
 }

@@ -142,6 +142,7 @@ void task_group::adopt(detail::group_job& forked) {
     forked.destroy();
     finish_child();
   };
+  detail::this_fork_context->has_forked_child = true;
   detail::this_fork_context->fork(forked);
   std::move(undo).Cancel();
 }

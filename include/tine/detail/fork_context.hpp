@@ -81,7 +81,10 @@ struct fork_context {
 
   /// Takes `forked` back. False if it was stolen, in which case it has finished.
   TINE_ALWAYS_INLINE bool reclaim(join_job& forked) {
-    return TINE_LIKELY(forks.take_back(&forked)) || reclaim_or_await(*this, forked);
+    // Joins nest and thieves take the oldest, so only a group's child can lie above this job.
+    const bool is_back =
+        TINE_LIKELY(!has_forked_child) ? forks.take_back() : forks.pop_if_newest(&forked);
+    return TINE_LIKELY(is_back) || reclaim_or_await(*this, forked);
   }
 
   /// Relaxed: only this thread writes it.
@@ -93,6 +96,8 @@ struct fork_context {
   /// Points to a word that is negative when new work must be announced.
   std::atomic<const std::atomic<std::int64_t>*> wake_signal{nullptr};
   std::atomic<const frame*> innermost_frame{nullptr};
+  /// Set before a group's child is pushed, and cleared between tasks. Only this thread touches it.
+  alignas(cache_line) bool has_forked_child = false;
 };
 
 /// Null unless this thread works for a stealing pool, or is a guest of one. `__thread` promises

@@ -43,9 +43,9 @@ class splitter {
   using clock = std::chrono::steady_clock;
 
   // A piece's join and two clock readings take some 60 ns, as measured, and sharing a loop with
-  // another core takes a few microseconds. The rest are guesses.
+  // a sleeping worker about 10 us. The rest are guesses.
   static constexpr std::chrono::nanoseconds piece_time{20'000};
-  static constexpr std::size_t short_loops_per_piece = 4;
+  static constexpr std::size_t short_loops_per_piece = 2;
   static constexpr std::size_t looks_per_piece = 32;
   // A look breaks the body's loop, which a trivial body feels. A long loop needs fewer.
   static constexpr std::size_t looks_per_loop = 2048;
@@ -70,7 +70,7 @@ class splitter {
         const std::size_t end = std::min(size, done == 0 ? 1 : done * looks_per_piece);
         fold_into(head, done, end);
         done = end;
-        is_quick = clock::now() - start < piece_time / 2;
+        is_quick = clock::now() - start < piece_time;
       }
       if (is_quick) {
         return head;

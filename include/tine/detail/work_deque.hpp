@@ -24,9 +24,10 @@ class work_deque {
 
   /// Owner only. Throws std::bad_alloc, changing nothing, if the deque cannot grow.
   TINE_ALWAYS_INLINE void push(T* entry) {
-    const position bottom = end();
+    position bottom = end();
     if (TINE_UNLIKELY(bottom >= limit_)) {
       make_room();
+      bottom = end();  // The same, but keeping it across the call would cost a register.
     }
     publish(bottom, entry);
   }
@@ -39,9 +40,8 @@ class work_deque {
 
   /// Owner only. Null if the deque is empty.
   TINE_ALWAYS_INLINE T* pop() noexcept {
-    const position last = bottom_.load(std::memory_order_relaxed) - 1;
-    bottom_.fetch_sub(1, std::memory_order_seq_cst);
-    const position top = top_.load(std::memory_order_seq_cst);
+    const position last = end() - 1;
+    const position top = retreat();
     if (TINE_LIKELY(top < last)) {
       return slots_[last & mask_].load(std::memory_order_relaxed);
     }
@@ -49,11 +49,16 @@ class work_deque {
   }
 
   /// Owner only. Pops `entry` if it is the newest.
-  bool pop_if_newest(const T* entry) noexcept { return slots_ != nullptr && take_back(entry); }
+  TINE_ALWAYS_INLINE bool pop_if_newest(const T* entry) noexcept {
+    return slots_ != nullptr &&
+           pop_if([entry](const T* newest) { return newest == entry; }) != nullptr;
+  }
 
-  /// The same for an owner that has pushed before, which spares it a check.
-  TINE_ALWAYS_INLINE bool take_back(const T* expected) noexcept {
-    return pop_if([expected](const T* entry) { return entry == expected; }) != nullptr;
+  /// Owner only. A pop() for one who knows what the newest entry must be. False if there is none.
+  TINE_ALWAYS_INLINE bool take_back() noexcept {
+    const position last = end() - 1;
+    const position top = retreat();
+    return TINE_LIKELY(top < last) || pop_contested(top, last) != nullptr;
   }
 
   /// Only for an owner that has pushed before. Pops the newest entry if `wanted(entry)`, which must
@@ -65,8 +70,7 @@ class work_deque {
     if (TINE_UNLIKELY(!wanted(newest))) {
       return nullptr;
     }
-    bottom_.fetch_sub(1, std::memory_order_seq_cst);
-    const position top = top_.load(std::memory_order_seq_cst);
+    const position top = retreat();
     return TINE_LIKELY(top < last) ? newest : pop_contested(top, last);
   }
 
@@ -176,6 +180,12 @@ class work_deque {
     slots_[bottom & mask_].store(entry, std::memory_order_relaxed);
     // Publishes the entry to steal(), and precedes the caller's look for a worker to wake.
     bottom_.fetch_add(1, std::memory_order_seq_cst);
+  }
+
+  /// Hides the newest entry from later thieves, and returns how far the earlier ones have come.
+  TINE_ALWAYS_INLINE position retreat() noexcept {
+    bottom_.fetch_sub(1, std::memory_order_seq_cst);
+    return top_.load(std::memory_order_seq_cst);
   }
 
   __attribute__((noinline)) T* pop_contested(position top, position last) noexcept {
