@@ -93,7 +93,11 @@ sampler sorting(settings given) {
                   return std::uint64_t{0};
                 },
                 // New elements, so that every run finds its strings laid out in the same order.
-                [=, unsorted = Generate(given.size)] { *elements = std::vector(unsorted); },
+                // The old ones go first, or malloc would put off tidying up until the timed part.
+                [=, unsorted = Generate(given.size)] {
+                  elements->clear();
+                  *elements = std::vector(unsorted);
+                },
                 [=] { return digest(*elements); }});
 }
 

@@ -82,33 +82,48 @@ class string_sort {
 
   /// Sorts each run of equal digits by what follows from `depth` on.
   static void sort_ties(key* first, key* last, std::size_t depth) {
-    if (last - first < 2) {
+    if (static_cast<std::size_t>(last - first) < smallest_keyed) {
+      sort_few_ties(first, last, depth);
       return;
     }
     key* from = first + (last - first) / 2;
-    key* to = from;
-    const std::uint64_t digit = from->digit;
-    for (; from != first && (from - 1)->digit == digit; --from) {
+    key* const to = end_of_tie(from, last);
+    for (; from != first && (from - 1)->digit == from->digit; --from) {
     }
-    for (; to != last && to->digit == digit; ++to) {
-    }
-    const auto before = [=] { sort_ties(first, from, depth); };
-    const auto rest = [=] {
-      if (to - from > 1 && static_cast<std::uint8_t>(digit) == digit_bytes) {
-        sort_tie(from, to, depth);
+    tine::join([=] { sort_ties(first, from, depth); },
+               [=] {
+                 sort_tie(from, to, depth);
+                 sort_ties(to, last, depth);
+               });
+  }
+
+  /// Each tied string is two cache misses away, so all are sent for before the first is compared.
+  static void sort_few_ties(key* first, key* last, std::size_t depth) {
+    const auto each_tied = [=](auto visit) {
+      for (key* next = first; last - next > 1; ++next) {
+        if (next[0].digit == next[1].digit) {
+          visit(*next[0].text);
+          visit(*next[1].text);
+        }
       }
-      sort_ties(to, last, depth);
     };
-    if (static_cast<std::size_t>(last - first) >= smallest_keyed) {
-      tine::join(before, rest);
-    } else {
-      before();
-      rest();
+    each_tied([](const std::string& text) { __builtin_prefetch(&text); });
+    each_tied([](const std::string& text) { __builtin_prefetch(text.data()); });
+    while (first != last) {
+      key* const from = std::exchange(first, end_of_tie(first, last));
+      sort_tie(from, first, depth);
     }
+  }
+
+  static key* end_of_tie(key* from, key* last) noexcept {
+    return std::find_if(from, last, [from](const key& next) { return next.digit != from->digit; });
   }
 
   static void sort_tie(key* first, key* last, std::size_t depth) {
     const auto size = static_cast<std::size_t>(last - first);
+    if (size < 2 || static_cast<std::uint8_t>(first->digit) < digit_bytes) {
+      return;  // The strings ended within this digit, so they are equal.
+    }
     if (size < smallest_keyed || depth > deepest_keyed) {
       auto by_text = [](const key& left, const key& right) { return *left.text < *right.text; };
       quicksort<key*, decltype(by_text)>::run(first, last, by_text);
