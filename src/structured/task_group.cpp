@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <mutex>
+#include <new>
 #include <optional>
 #include <span>
 #include <system_error>
@@ -283,7 +284,12 @@ void task_group::await_others() {
       return;
     }
     if (context == nullptr && has_listed_fork()) {
-      guest.emplace();
+      try {
+        guest.emplace();
+      } catch (const std::bad_alloc&) {
+        run_listed_fork();  // It can do without a deque, and must not leave before its children.
+        continue;
+      }
       context = detail::this_fork_context;
     }
     if (context != nullptr && run_listed_fork()) {
@@ -304,12 +310,14 @@ bool task_group::run_listed_fork() noexcept {
     claimed = claimed->older;
   }
   lock.unlock();
-  if (claimed != nullptr) {
-    detail::drop_claimed_entries(static_cast<detail::worker&>(*detail::this_fork_context),
-                                 *claimed);
-    claimed->run();
+  if (claimed == nullptr) {
+    return false;
   }
-  return claimed != nullptr;
+  if (auto* self = static_cast<detail::worker*>(detail::this_fork_context)) {
+    detail::drop_claimed_entries(*self, *claimed);
+  }
+  claimed->run();
+  return true;
 }
 
 bool task_group::has_listed_fork() noexcept {
