@@ -26,9 +26,6 @@ function(tine_link library)
     add_library(tine::${arg_NAME}${suffix} ALIAS ${target})
     target_compile_features(${target} PUBLIC cxx_std_17)
     target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${arg_INCLUDE}>)
-    if(NOT library STREQUAL "tine")
-      target_link_libraries(${target} PUBLIC tine${suffix})
-    endif()
     target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     # A program that linked both forms would have two registries, so CMake is told to refuse it.
     set_target_properties(${target} PROPERTIES
@@ -45,6 +42,10 @@ function(tine_link library)
   # The inline fast path is part of the ABI, so the soname changes with each minor release.
   set_target_properties(${library} PROPERTIES LINK_DEPENDS ${version_script}
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-  # $ORIGIN finds the core beside the others, so a program need not name it.
-  set_property(TARGET ${library} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+  if(NOT library STREQUAL "tine")
+    target_link_libraries(${library} PUBLIC tine)
+    target_link_libraries(${library}_static PUBLIC tine_static)
+    # It finds the core beside itself, so a program need not name that.
+    set_property(TARGET ${library} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+  endif()
 endfunction()
