@@ -37,6 +37,8 @@ def make_parser() -> argparse.ArgumentParser:
     add("filters", nargs="*", metavar="FILTER", help="a row's name, or else part of some names")
     add("--build", type=Path, default=Path("build/bench"), help="the CMake build directory")
     add("--output", type=Path, help="where the reports go (default: BUILD/results)")
+    add("--jdk", type=Path, default=Path(__file__).resolve().parents[1] / "build/jdk-25",
+        metavar="DIR", help="the JDK of the peer jdk25 (default: the one that ./dev installs)")
     add("--peers", type=peer_list, default=set(PEERS), help=f"some of {','.join(PEERS)}")
     add("--threads", type=thread_list, help="such as 1,2 (default: 1, 2, 4, ... usable CPUs)")
     add("--rounds", type=positive, default=5, help="samples of each peer (default: 5)")
@@ -78,7 +80,7 @@ def main() -> int:
         parser.exit(2, "none of the chosen peers takes part in the chosen rows\n")
 
     referee = Referee(options.build, options.peers, options.rounds, options.time_limit,
-                      options.smoke)
+                      options.smoke, options.jdk)
     output: Path = options.output or options.build / "results"
     output.mkdir(parents=True, exist_ok=True)
     contests: list[Contest] = []

@@ -1,5 +1,7 @@
 """Runs a row's entrants in turn, round by round, and checks each result."""
 
+import re
+import shutil
 import time
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -38,6 +40,7 @@ class Referee:
     rounds: int
     time_limit: float
     smoke: bool
+    jdk25: Path
     versions: dict[str, str] = field(default_factory=dict)
     _serial_results: dict[tuple[str, int], int] = field(default_factory=dict)
 
@@ -58,11 +61,20 @@ class Referee:
     def size_of(self, row: Row, entrant: Entrant) -> int:
         return row.smoke_size if self.smoke else entrant.size or row.size
 
+    def program_of(self, entrant: Entrant) -> Path:
+        return self.build / "perf" / (entrant.program or PEERS[entrant.peer].program)
+
+    def command(self, entrant: Entrant, work: str, size: int, threads: int) -> list[str]:
+        return [part.format(program=self.program_of(entrant), work=work, size=size,
+                            threads=threads, jdk25=self.jdk25)
+                for part in PEERS[entrant.peer].command]
+
+    def can_start(self, entrant: Entrant) -> bool:
+        launcher = self.command(entrant, "", 0, 0)[0]
+        return self.program_of(entrant).exists() and shutil.which(launcher) is not None
+
     def start(self, entrant: Entrant, work: str, size: int, threads: int) -> Runner:
-        peer = PEERS[entrant.peer]
-        program = self.build / "perf" / (entrant.program or peer.program)
-        return Runner([part.format(program=program, work=work, size=size, threads=threads)
-                       for part in peer.command])
+        return Runner(self.command(entrant, work, size, threads))
 
     def expected_result(self, row: Row, size: int) -> int:
         if row.result is not None:
@@ -92,7 +104,7 @@ class Lane:
         self._is_rival = self._entrant.peer not in ("tine", "serial", "service")
         self._runner: Runner | None = None
         self._seconds_used = 0.0
-        if not self._peer.is_built(referee.build):
+        if not referee.can_start(self._entrant):
             entry.absence = f"not built: it needs {self._peer.needs}"
             entry.failed = not self._is_rival
 
@@ -128,7 +140,9 @@ class Lane:
     def _start(self) -> Runner:
         work = self._entrant.work or self._row.work
         runner = self._runner = self._referee.start(self._entrant, work, self._size, self._threads)
-        self._referee.versions[self._entrant.peer] = runner.await_ready()
+        version = self._referee.versions[self._entrant.peer] = runner.await_ready()
+        if not re.fullmatch(self._peer.version, version):
+            raise RunnerError(f"it is {version}, and needs {self._peer.needs}")
         if self._row.warm and not self._referee.smoke:
             end = time.monotonic() + self._peer.warm_up_seconds
             taken = 0

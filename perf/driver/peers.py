@@ -7,7 +7,7 @@ from pathlib import Path
 FLAGS = ("{program}", "--work={work}", "--size={size}", "--threads={threads}", "--paced")
 POSITIONS = ("{program}", "{work}", "{size}", "{threads}")
 # The throughput collector, on a heap that starts large enough.
-JVM = ("java", "-XX:+UseParallelGC", "-Xms1g", "-Xmn256m", "-Xss64m", "-jar")
+JVM_OPTIONS = ("-XX:+UseParallelGC", "-Xms1g", "-Xmn256m", "-Xss64m", "-jar", *POSITIONS)
 SERVICE = (sys.executable, str(Path(__file__).parents[1] / "service" / "run.py"), *POSITIONS)
 
 
@@ -18,6 +18,7 @@ class Peer:
     command: tuple[str, ...] = FLAGS
     warm_up_samples: int = 1
     warm_up_seconds: float = 0
+    version: str = ".*"  # A pattern for what the runner must say that it is.
 
     def is_built(self, build: Path) -> bool:
         return (build / "perf" / self.program).exists()
@@ -32,6 +33,8 @@ PEERS = {
     "asio": Peer("run_asio", "libboost-dev"),
     "std_async": Peer("run_std_async", "the target run_std_async"),
     "rayon": Peer("rayon/target/release/run_rayon", "cargo and librust-rayon-dev", POSITIONS),
-    "jdk": Peer("run_jdk.jar", "JDK 17 or later", JVM + POSITIONS, 2, 1.0),
+    "jdk": Peer("run_jdk.jar", "JDK 17 or later", ("java", *JVM_OPTIONS), 2, 1.0),
+    "jdk25": Peer("run_jdk.jar", "a JDK to build it, and a JDK 25 from --jdk DIR or micromamba",
+                  ("{jdk25}/bin/java", *JVM_OPTIONS), 2, 1.0, version=r"JDK 25\b.*"),
     "service": Peer("../docs/examples/server/server", "the target server", SERVICE),
 }

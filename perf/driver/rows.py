@@ -112,12 +112,12 @@ MIGRATION = (
 
 
 def ported(work: str, title: str, size: int, smoke_size: int, reference: str) -> Row:
-    entrants = (Entrant("tine", "tine", program="run_tine_compat"), *field_of("jdk"))
+    entrants = (Entrant("tine", "tine", program="run_tine_compat"), *field_of("jdk25"))
     return Row(work, title, work, size, smoke_size, entrants,
-               (Within(1, "jdk"), Within(0.2, "jdk", "peak_bytes")), ("seconds", "peak_bytes"),
-               reference=reference,
-               note="The same classes in both languages. The targets are set against JDK 25. Most "
-                    "of the JVM's memory is the 256 MiB young generation that it is given.")
+               (Within(1, "jdk25"), Within(0.2, "jdk25", "peak_bytes")),
+               ("seconds", "peak_bytes"), reference=reference,
+               note="The same classes in both languages. Most of the JVM's memory is the "
+                    "256 MiB young generation that it is given.")
 
 
 PORTED = (

@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,21 +10,10 @@ from pathlib import Path
 from check_tine import tine_agrees
 from observations import HERE, Observations, agree, observe, read_recording, write_recording
 
-OWN_JDK = HERE.parents[1] / "build/jdk-25"
+OWN_JDK = HERE.parents[1] / "build/jdk-25"  # ./dev installs it.
 
 # The fixed processor count makes the output the same on every machine; the rest starts faster.
 JVM_OPTIONS = ["-XX:ActiveProcessorCount=4", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
-
-
-def own_jdk() -> Path:
-    if not (OWN_JDK / "bin/javac").exists():
-        if not shutil.which("micromamba"):
-            sys.exit("jdk-diff: name a JDK 25 with --jdk DIR, or put micromamba on PATH to get one")
-        print(f"jdk-diff: installing conda-forge's openjdk=25 in {OWN_JDK}", flush=True)
-        channel = ["--override-channels", "--channel", "conda-forge"]
-        create = ["micromamba", "create", "--yes", "--quiet", "--prefix", str(OWN_JDK)]
-        subprocess.run([*create, *channel, "openjdk=25"], check=True)
-    return OWN_JDK
 
 
 def version_of(jdk: Path) -> str:
@@ -61,7 +49,9 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
-    jdk = arguments.jdk or own_jdk()
+    if not arguments.jdk and not OWN_JDK.exists():
+        sys.exit("jdk-diff: name a JDK 25 with --jdk DIR, or put micromamba on PATH to get one")
+    jdk = arguments.jdk or OWN_JDK
     version = version_of(jdk)
     with tempfile.TemporaryDirectory() as classes:
         subprocess.run([jdk / "bin/javac", "-d", classes, *HERE.glob("java/*.java")], check=True)
