@@ -99,20 +99,26 @@ class string_sort {
 
   /// Each tied string is two cache misses away, so all are sent for before the first is compared.
   static void sort_few_ties(key* first, key* last, std::size_t depth) {
-    const auto each_tied = [=](auto visit) {
-      for (key* next = first; last - next > 1; ++next) {
-        if (next[0].digit == next[1].digit) {
-          visit(*next[0].text);
-          visit(*next[1].text);
-        }
+    // Two plain loops: GCC drops a call to a function that only prefetches.
+    for (key* next = first; next != last; ++next) {
+      if (is_tied(next, first, last)) {
+        __builtin_prefetch(next->text);
       }
-    };
-    each_tied([](const std::string& text) { __builtin_prefetch(&text); });
-    each_tied([](const std::string& text) { __builtin_prefetch(text.data()); });
+    }
+    for (key* next = first; next != last; ++next) {
+      if (is_tied(next, first, last)) {
+        __builtin_prefetch(next->text->data());
+      }
+    }
     while (first != last) {
       key* const from = std::exchange(first, end_of_tie(first, last));
       sort_tie(from, first, depth);
     }
+  }
+
+  static bool is_tied(const key* at, const key* first, const key* last) noexcept {
+    return (at != first && at[-1].digit == at->digit) ||
+           (at + 1 != last && at[1].digit == at->digit);
   }
 
   static key* end_of_tie(key* from, key* last) noexcept {
