@@ -1,5 +1,7 @@
-// The part of stats() that is about each worker.
+// Adds up what the workers and the submitters have counted, for stats() and for waits on counts.
 
+#include <algorithm>
+#include <deque>
 #include <vector>
 
 #include "stealing/scheduler.hpp"
@@ -25,6 +27,64 @@ std::uint64_t depth_of(const auto& deque) noexcept {
 }
 
 }  // namespace
+
+std::uint64_t scheduler::sum_stage(const std::deque<worker>& workers,
+                                   task_counts::stage task_counts::*stage,
+                                   task_filter filter) const noexcept {
+  std::uint64_t sum = (outsiders_.*stage).read(filter);
+  if (stage == &task_counts::submitted) {
+    for (const entrance& way_in : entrances_) {
+      sum += way_in.submitted.read(filter);
+    }
+  }
+  for (const worker& record : workers) {
+    sum += (record.counts.*stage).read(filter);
+  }
+  return sum;
+}
+
+scheduler::progress scheduler::sum_progress(const std::deque<worker>& workers,
+                                            task_filter filter) const noexcept {
+  const std::uint64_t ended = sum_stage(workers, &task_counts::completed, filter) +
+                              sum_stage(workers, &task_counts::cancelled, filter);
+  return {ended, sum_stage(workers, &task_counts::submitted, filter)};
+}
+
+scheduler::progress scheduler::read_progress(task_filter filter) {
+  progress seen;
+  threads.read_stats([&](const std::deque<worker>& workers, executor_stats& /*unused*/) {
+    seen = sum_progress(workers, filter);
+  });
+  return seen;
+}
+
+bool scheduler::await_tasks(task_filter filter, std::uint64_t allowed, clock::time_point deadline) {
+  return threads.await_counts(
+      [&](const std::deque<worker>& workers) {
+        const progress seen = sum_progress(workers, filter);
+        return seen.submitted - seen.ended <= allowed;
+      },
+      deadline);
+}
+
+executor_stats scheduler::counts() const {
+  return threads.read_stats([this](const std::deque<worker>& workers, executor_stats& stats) {
+    const auto total = [&](task_counts::stage task_counts::*stage) {
+      return sum_stage(workers, stage, task_filter::all);
+    };
+    // In this order `queued` is never overstated, so it is never seen above the capacity.
+    stats.completed = total(&task_counts::completed);
+    const std::uint64_t submitted = total(&task_counts::submitted);
+    const std::uint64_t started = total(&task_counts::started);
+    stats.cancelled = total(&task_counts::cancelled);
+    stats.submitted = std::max(submitted, started + stats.cancelled);
+    stats.queued = stats.submitted - started - stats.cancelled;
+    stats.running = started - stats.completed;
+    stats.expired = expired_.read();
+    stats.delayed = timers.pending();
+    stats.refused = refused_.read();
+  });
+}
 
 executor_stats scheduler::stats() const {
   executor_stats all = counts();
