@@ -183,6 +183,14 @@ void group_per_step(trial& run) {
   });
 }
 
+void future_per_pair(trial& run) {
+  by_rows(run, 2, 0.8, [&](size_t first) {
+    tine::future<void> second = tine::submit(run.pool, [&] { run.do_item(first + 1, 0.8); });
+    run.do_item(first, 0.8);
+    second.get();
+  });
+}
+
 void small_loops_from_main(trial& run) {
   const size_t width = run.is_remedied ? run.size() : 8;
   for (size_t first = 0; first < run.size(); first += width) {
@@ -295,6 +303,7 @@ std::vector<workload> faulty_workloads() {
       {"parallel_inner_loop", steal_contention, "the outer loop", 160'000, parallel_inner_loop},
       {"one_dispatcher", steal_contention, "`parallel_for`", 100'000, one_dispatcher},
       {"group_per_step", steal_contention, "the outer loop", 60'000, group_per_step},
+      {"future_per_pair", steal_contention, "the outer loop", 30'000, future_per_pair},
       {"small_loops_from_main", steal_contention, "the outer loop", 40'000, small_loops_from_main,
        nullptr},
       {"busy_actors", unfair_waits, "`oldest_first`", 4000, busy_actors, in_order_if_remedied},

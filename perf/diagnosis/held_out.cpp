@@ -99,11 +99,13 @@ void invoke_per_triple(trial& run) {
   });
 }
 
-void future_per_pair(trial& run) {
-  by_rows(run, 2, 0.8, [&](size_t first) {
-    tine::future<void> second = tine::submit(run.pool, [&] { run.do_item(first + 1, 0.8); });
-    run.do_item(first, 0.8);
-    second.get();
+void reduce_per_row(trial& run) {
+  by_rows(run, 32, 0.1, [&](size_t first) {
+    const auto cell = [&](size_t index) {
+      run.do_item(index, 0.1);
+      return 1;
+    };
+    static_cast<void>(tine::parallel_reduce(first, first + 32, 0, cell, std::plus<>()));
   });
 }
 
@@ -217,7 +219,7 @@ std::vector<workload> held_out_workloads() {
       {"lopsided_join", tasks_too_coarse, "`parallel_for`", 1500, lopsided_join, nullptr},
       {"long_continuations", tasks_too_coarse, "`parallel_for`", 900, long_continuations},
       {"invoke_per_triple", steal_contention, "the outer loop", 45'000, invoke_per_triple},
-      {"future_per_pair", steal_contention, "the outer loop", 30'000, future_per_pair},
+      {"reduce_per_row", steal_contention, "the outer loop", 256'000, reduce_per_row},
       {"tokens_in_rings", unfair_waits, "`oldest_first`", 6000, tokens_in_rings,
        in_order_if_remedied},
       {"streams_delay_exchanges", unfair_waits, "`oldest_first`", 3000, streams_delay_exchanges,

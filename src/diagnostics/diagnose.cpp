@@ -25,9 +25,9 @@ constexpr double rescue_delay = 0.016;  // Two of the monitor's longest ticks.
 constexpr double fewest_lock_waits = 8;
 constexpr double fine_task = 1e-6;
 constexpr double steal_cost = 0.5e-6;
-constexpr double poor_steal = 10e-6;
-constexpr double wasted_steal = 3e-6;
-constexpr double notable_searching = 0.025;
+constexpr double least_work_per_steal = 3e-6;
+constexpr double ample_work_per_steal = 50e-6;
+constexpr double ample_searching = 0.125;
 constexpr double coarse_task = 0.016;
 constexpr double unfair_delay = 0.004;
 constexpr double unfair_ratio = 100;
@@ -206,9 +206,12 @@ std::optional<finding> find_steal_contention(const interval& seen) {
   const double steals = seen.rise(&executor_stats::steals);
   const double active = seen.computing + seen.searching;
   const double each = ratio(seen.computing, steals);
-  // Thieves that never run dry pay only for the steal itself.
-  const double enough = seen.searching >= notable_searching * active ? poor_steal : wasted_steal;
-  const bool are_steals_poor = each < enough && ratio(active, steals) < 2 * poor_steal;
+  // Thieves that never run dry pay only for the steal itself. Those that do also pass cache lines
+  // to and fro, which counts as work: so the more they search, the more a steal has to bring.
+  const double enough =
+      std::clamp(ample_work_per_steal * ratio(seen.searching, active) / ample_searching,
+                 least_work_per_steal, ample_work_per_steal);
+  const bool are_steals_poor = each < enough && ratio(active, steals) < 2 * enough;
   const bool do_thieves_mostly_search =
       seen.searching > seen.computing && steals > seen.rise(&executor_stats::completed);
   if (steals < fewest_events || active < notable_share * seen.length ||
