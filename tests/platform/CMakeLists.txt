@@ -1,1 +1,1 @@
-tine_test_program(platform_tests tine_objects)
+tine_test_program(platform_tests tine_objects tine_test_allocator)

@@ -1,44 +1,26 @@
 // The timer thread when memory runs out. Asio allocates for each wait.
 
-#include <algorithm>
 #include <chrono>
-#include <cstddef>
-#include <cstdlib>
 #include <latch>
 #include <memory>
 #include <new>
 
 #include <gtest/gtest.h>
 
+#include "faults/allocator.hpp"
 #include "timers/timer_queue.hpp"
-
-namespace {
-thread_local int allocations_before_failure = -1;  // Negative for no failure.
-}  // namespace
-
-// Not inlined, or the compiler would see free() applied to what new returned, and warn.
-[[gnu::noinline]] void* operator new(std::size_t size) {
-  const bool fails = allocations_before_failure >= 0 && allocations_before_failure-- == 0;
-  void* memory = fails ? nullptr : std::malloc(std::max<std::size_t>(size, 1));
-  return memory != nullptr ? memory : throw std::bad_alloc();
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept {
-  std::free(memory);
-}
 
 namespace tine::detail {
 namespace {
 
-/// False if the allocation after `allowed` others was needed, and so failed.
+/// False if that takes more than `allowed` allocations.
 bool try_add_timer_due_now(int allowed) {
-  allocations_before_failure = allowed;
+  const test::memory_shortage shortage(1, allowed);
   try {
     add_timer({.due = clock::now()}, [](timer_end /*how*/) noexcept {});
   } catch (const std::bad_alloc&) {
     return false;
   }
-  allocations_before_failure = -1;
   return true;
 }
 
