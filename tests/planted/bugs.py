@@ -1,0 +1,101 @@
+"""The bugs that plant.py plants. Each replaces the first `old` that follows `after` in a file."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Bug:
+    name: str
+    path: str
+    after: str
+    # In C++ these are both expressions, or both statements.
+    old: str
+    new: str
+    # The scenarios that are to catch it, by the start of their names. Empty for a Spin model.
+    scenarios: str = ""
+
+
+DEQUE = "include/tine/detail/work_deque.hpp"
+CREW = "src/stealing/crew.cpp"
+BLOCKING = "src/stealing/crew_blocking.cpp"
+SHUTDOWN = "src/stealing/crew_shutdown.cpp"
+SUBMISSIONS = "src/stealing/submission_queue.hpp"
+SEQ_CST = "std::memory_order_seq_cst"
+RELEASE = "std::memory_order_release"
+RELAXED = "std::memory_order_relaxed"
+
+IN_CODE = [
+    Bug("pop_drops_its_fence", DEQUE, "T* pop() noexcept", SEQ_CST, RELEASE, "deque"),
+    Bug("take_back_drops_its_fence", DEQUE, "T* pop_if(",
+        SEQ_CST, RELEASE, "deque"),
+    Bug("push_publishes_nothing", DEQUE, "void publish(", SEQ_CST, RELAXED, "deque"),
+    Bug("pop_takes_the_last_entry_uncontested", DEQUE, "T* pop() noexcept",
+        "top < last", "top <= last", "deque"),
+    Bug("ring_is_freed_under_a_thief", DEQUE, "void replace_ring(",
+        f"thieves_.load({SEQ_CST}) == 0", "true", "deque"),
+    Bug("inbox_publishes_nothing", "src/stealing/inbox.hpp", "void fill(",
+        SEQ_CST, RELAXED, "inbox"),
+    Bug("submissions_look_empty_in_transit", SUBMISSIONS, "std::size_t reverse_incoming(",
+        "ready_count_.store(1);", ";", "submissions"),
+    Bug("unpark_publishes_nothing", "src/sync/parker.hpp", "void unpark(",
+        RELEASE, RELAXED, "sync"),
+    Bug("completion_wakes_one_waiter", "src/sync/completion_wait.cpp", "std::uint32_t raise_flag(",
+        "platform::futex_wake_all(&word);", "platform::futex_wake_one(&word);", "sync"),
+    Bug("fork_drops_its_fence", DEQUE, "void publish(", SEQ_CST, RELEASE, "forking"),
+    Bug("headcount_is_read_relaxed", "src/stealing/headcount.hpp", "reading read()",
+        "word_.load()", f"word_.load({RELAXED})", "waking"),
+    Bug("park_skips_the_recheck", CREW, "bool crew::park(", "respond(held);", ";", "waking"),
+    Bug("searcher_keeps_the_duty", CREW, "void crew::stop_searching(",
+        "respond(held);", ";", "waking"),
+    Bug("moved_batch_is_not_signalled", "src/stealing/work_finder.cpp",
+        "work_finder::keep_all_but_first(", "self_.signal_work();", ";", "waking"),
+    Bug("last_thread_leaves_the_gate_open", CREW, "bool crew::try_retire(",
+        "queues_.submissions.shut_gate();", ";", "waking"),
+    Bug("refused_thread_is_forgotten", CREW, "void crew::respond(",
+        "set_saturated(held, true);", "return;", "waking"),
+    Bug("growth_wakes_nobody", "src/stealing/crew_resizing.cpp", "int crew::resize(",
+        "respond(held);", ";", "resizing"),
+    Bug("block_skips_the_recheck", BLOCKING, "void crew::begin_block(",
+        "respond(held);", ";", "blocking"),
+    Bug("spare_is_not_returned", BLOCKING, "void crew::end_block(",
+        "headcount_.add(headcount::runner);", ";", "blocking"),
+    Bug("surplus_worker_goes_on", "src/stealing/worker_loop.cpp", "bool may_go_on() noexcept",
+        "crew_.count().surplus() <= 0", "true", "blocking"),
+    Bug("unlisting_skips_the_second_look", BLOCKING, "wake_signal.exchange(&must_check_in)",
+        "has_stopped(candidate)", "true", "blocking"),
+    Bug("rescued_worker_stays_uncounted", BLOCKING, "void crew::restore(",
+        "headcount_.add(headcount::runner);", ";", "monitor"),
+    Bug("monitor_skips_the_recheck", CREW, "bool crew::rest_monitor(",
+        "respond(held);", ";", "monitor"),
+    Bug("joiner_helps_a_stranger", "src/stealing/forks.cpp", "job* steal_descendant(",
+        "descends_from(innermost, scope)", "innermost != nullptr", "forking"),
+    Bug("group_child_publishes_nothing", "src/structured/task_group.cpp",
+        "void task_group::finish_child(", RELEASE, RELAXED, "forking"),
+    Bug("group_home_drops_its_fence", "include/tine/task_group.hpp", "void count_run_at_home(",
+        SEQ_CST, RELEASE, "forking"),
+    Bug("poller_is_left_unattended", "src/stealing/crew_polling.cpp",
+        "void crew::leave_poller_seat(", "respond(held);", ";", "polling"),
+    Bug("shutdown_leaves_the_gate_open", SHUTDOWN, "void crew::advance_to(",
+        "queues_.submissions.shut_gate();", ";", "shutdown"),
+    Bug("quiescence_ignores_submissions", SHUTDOWN, "bool crew::is_quiescent(",
+        "queues_.submissions.empty()", "true", "shutdown"),
+    Bug("destructor_outruns_a_submitter", "src/stealing/scheduler.cpp", "scheduler::~scheduler(",
+        "way_in.visitors.load(std::memory_order_acquire) != 0", "false", "shutdown"),
+]
+
+SPIN_DEQUE = "tests/spin/deque.pml"
+SPIN_WAKE_UP = "tests/spin/wake_up.pml"
+
+IN_MODELS = [
+    Bug("spin_pop_drops_its_fence", SPIN_DEQUE, "inline pop(",
+        "fetch_add(BOTTOM, -1)", "store_release(BOTTOM, last)"),
+    Bug("spin_push_publishes_nothing", SPIN_DEQUE, "inline push(",
+        "fetch_add(BOTTOM, 1)", "last = load(BOTTOM) + 1; store_relaxed(BOTTOM, last)"),
+    Bug("spin_ring_swap_drops_its_fence", SPIN_DEQUE, "inline replace_ring(",
+        "store_seq_cst", "store_release"),
+    Bug("spin_fork_drops_its_fence", SPIN_WAKE_UP, "inline run_task(",
+        "fetch_add(PUSHED(1), 1)", "store_release(PUSHED(1), 1)"),
+    Bug("spin_park_skips_the_recheck", SPIN_WAKE_UP, "inline park(", "respond();", ""),
+    Bug("spin_searcher_keeps_the_duty", SPIN_WAKE_UP, "proctype worker(",
+        "step_down(SEARCHER)", "fetch_add(HEADCOUNT, -SEARCHER)"),
+]
