@@ -56,8 +56,8 @@ SCENARIO(deque, take_back_races_a_thief, 4) {
   tiny_deque deque;
   const auto thief = spawn_thief(deque, 2);
   push_all(deque, work);
-  run_if_any(deque.take_back(&work[1]) ? &work[1] : nullptr);
-  run_if_any(deque.take_back(work.data()) ? work.data() : nullptr);
+  run_if_any(deque.take_back() ? &work[1] : nullptr);
+  run_if_any(deque.pop_if_newest(work.data()) ? work.data() : nullptr);
 }
 
 SCENARIO(deque, grows_wraps_and_shrinks_under_a_thief, 3) {
