@@ -54,6 +54,7 @@ bool compensation::try_within_limits(pool_state& pool) {
     // The pool is not told, since it would start a thread for queued work.
     ++pool.blocked_unannounced_;
     unannounced_in_ = &pool;
+    pool.tell_helpers();
     return true;
   }
   announced_.emplace();

@@ -1,10 +1,10 @@
 #include "pool_state.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <stdexcept>
-#include <thread>
 #include <utility>
+
+#include <absl/cleanup/cleanup.h>
 
 #include <tine/managed_block.hpp>
 #include <tine/registry.hpp>
@@ -15,11 +15,6 @@
 
 namespace tine::compat::detail {
 namespace {
-
-// Nobody tells a quiescing thread of a new fork, so it looks again after a pause that doubles
-// between these. Guesses.
-constexpr std::chrono::nanoseconds first_pause = std::chrono::microseconds(20);
-constexpr std::chrono::nanoseconds longest_pause = std::chrono::milliseconds(2);
 
 pool_state& state_for(core::pool_handle pool, bool is_common) {
   core::pool_extension* known = pool.extension();
@@ -88,6 +83,7 @@ void pool_state::submit(any_task& task, bool despite_shutdown) {
   if (!submissions.add(task, offered)) {
     reject();
   }
+  tell_helpers();  // The pool may have been sent no summons.
   if (from_factory) {
     std::rethrow_exception(from_factory);
   }
@@ -132,39 +128,46 @@ bool pool_state::are_other_workers_at_rest() const {
 
 bool pool_state::help_quiesce(clock::time_point deadline, bool interruptible) {
   const bool is_own = has_this_worker();
-  const Thread& self = current_thread();
+  Thread& self = current_thread();
   const int as_worker = is_own ? 1 : 0;
+  ++helpers_;
+  const absl::Cleanup leave = [this] { --helpers_; };
   const auto take_next = [&] {
     const task_ref local = is_own ? take_next_local() : nullptr;
     return local ? local : take_any();
   };
-  for (std::chrono::nanoseconds pause = first_pause;; pause = std::min(2 * pause, longest_pause)) {
-    if (interruptible && self.isInterrupted()) {
-      return false;
-    }
+  while (!interruptible || !self.isInterrupted()) {
     const task_ref next = take_next();
     if (next) {
       access::execute(*next);
-      pause = first_pause;
     }
     if (next && clock::now() < deadline) {
       continue;
     }
     const std::uint64_t seen = times_settled_;
+    handle.listen();
     quiescing_workers_ += as_worker;
     const bool is_quiet = is_own ? are_other_workers_at_rest() : is_quiescent();
     const bool is_over = is_quiet || clock::now() >= deadline;
-    if (!is_over && self.isInterrupted()) {
-      std::this_thread::sleep_for(pause);  // A room would let it straight out.
-    } else if (!is_over) {
-      sleep_in_room(
-          this, [&] { return times_settled_ != seen; }, std::min(deadline, clock::now() + pause));
+    if (!is_over && !has_queued_tasks()) {
+      // Lowered meanwhile, or the room would let this thread straight out.
+      const bool owes_interrupt = !interruptible && Thread::interrupted();
+      await_settling(seen, deadline);
+      if (owes_interrupt) {
+        self.interrupt();
+      }
     }
     quiescing_workers_ -= as_worker;
     if (is_over) {
       return is_quiet;
     }
   }
+  return false;
+}
+
+bool pool_state::await_settling(std::uint64_t times_seen, clock::time_point deadline) {
+  return sleep_in_room(
+      this, [&] { return times_settled_ != times_seen; }, deadline);
 }
 
 void pool_state::on_settled() noexcept {
@@ -212,8 +215,7 @@ bool pool_state::await_termination(clock::time_point deadline) {
     if (!in_time || current_thread().isInterrupted()) {
       return false;
     }
-    in_time = sleep_in_room(
-        this, [&] { return times_settled_ != seen; }, deadline);
+    in_time = await_settling(seen, deadline);
   }
 }
 

@@ -98,6 +98,17 @@ class pool_state final : public core::pool_extension {
   /// Calls the factory if the pool has no thread. False if that gives none.
   bool can_have_thread();
 
+  /// Sleeps until times_settled_ moves on, or an interrupt. False if the deadline passes first.
+  bool await_settling(std::uint64_t times_seen, clock::time_point deadline);
+
+  /// Call after a change that the native pool knows nothing of. Sequentially consistent: a helper
+  /// counts itself and then looks at the pool.
+  void tell_helpers() noexcept {
+    if (helpers_ > 0) {
+      on_settled();
+    }
+  }
+
   [[nodiscard]] bool has_queued_tasks() const noexcept;
   [[nodiscard]] bool are_other_workers_at_rest() const;
 
@@ -105,7 +116,8 @@ class pool_state final : public core::pool_extension {
   std::atomic<ForkJoinPool*> facade_;
   std::atomic<int> workers_named_{0};
   std::atomic<std::uint64_t> times_settled_{0};
-  std::atomic<int> quiescing_workers_{0};
+  std::atomic<int> helpers_{0};            // Threads in help_quiesce().
+  std::atomic<int> quiescing_workers_{0};  // Workers among them that have run out of tasks.
 
   std::mutex blocking_mutex_;  // Makes a worker's decision to block, and its effect, one step.
   std::atomic<int> blocked_unannounced_{0};

@@ -111,6 +111,12 @@ bool pool_handle::help_until(const loose_job* awaited, const std::function<bool(
   return true;
 }
 
+void pool_handle::listen() const noexcept {
+  if (!is_left_in_parent()) {
+    engine_->threads.listen();
+  }
+}
+
 bool pool_handle::add_spare() const noexcept { return engine_->threads.add_extra_runner(nullptr); }
 
 int pool_handle::set_parallelism(int threads) const {

@@ -71,8 +71,19 @@ void crew::freeze_settings() {
   used_.store(true, std::memory_order_release);  // Hands the settings to mark_used().
 }
 
+void crew::listen() noexcept {
+  const lock held(*this);
+  if (!count().has_listener()) {
+    headcount_.add(headcount::listener);
+  }
+}
+
 void crew::respond(lock& held) noexcept {
   const headcount::reading now = count();
+  if (TINE_UNLIKELY(now.has_listener())) {
+    headcount_.add(-headcount::listener);
+    owner_.extension()->on_settled();
+  }
   if (now.searching() > 0 || terminated_ || !queues_.has_work()) {
     return;
   }

@@ -86,6 +86,9 @@ class crew {
     }
   }
 
+  /// Has the extension told, once, when work is next queued or a thread next stops running.
+  void listen() noexcept;
+
   /// False if enough others are searching already.
   bool try_start_searching() noexcept;
   void stop_searching() noexcept;

@@ -17,7 +17,7 @@ void crew::begin_block(worker& self) noexcept {
   }
   note_stranded_work(self);
   const headcount::reading now = headcount_.add(-headcount::runner);
-  if (now.searching() == 0 && now.surplus() < 0 && queues_.has_work()) {
+  if (now.has_listener() || (now.searching() == 0 && now.surplus() < 0 && queues_.has_work())) {
     lock held(*this);
     respond(held);
   }

@@ -10,9 +10,11 @@ namespace tine::detail {
 /// How many threads run and search, in one word whose sign tells a forker all it needs to know.
 ///
 ///   word = searching * 2^32 + saturated * 2^24 - unwatched * 2^20 + (running - parallelism)
+///          - listener * 2^48
 ///
 /// It is negative, and new work must be announced, exactly when nobody is searching, a thread might
-/// be had, and either there is room for one more to run or the monitor is asleep. Each field counts
+/// be had, and either there is room for one more to run or the monitor is asleep; or else when the
+/// pool's extension has a listener. Each field counts
 /// live threads, of which there are fewer than 2^16, so none can wrap.
 ///
 /// Every access is sequentially consistent. A producer queues work and then reads the word; whoever
@@ -23,14 +25,16 @@ class alignas(cache_line) headcount {
   static constexpr std::int64_t unwatched = -(std::int64_t{1} << 20);
   static constexpr std::int64_t saturated = std::int64_t{1} << 24;
   static constexpr std::int64_t searcher = std::int64_t{1} << 32;
+  static constexpr std::int64_t listener = -(std::int64_t{1} << 48);
 
   class reading {
    public:
     constexpr explicit reading(std::int64_t word) noexcept : word_(word) {}
 
     [[nodiscard]] constexpr bool wants_announcements() const noexcept { return word_ < 0; }
+    [[nodiscard]] constexpr bool has_listener() const noexcept { return biased() < 0; }
     [[nodiscard]] constexpr int searching() const noexcept {
-      return static_cast<int>(biased() / searcher);
+      return static_cast<int>((biased() & (-listener - 1)) / searcher);
     }
     /// Running threads less the parallelism. Negative when there is room.
     [[nodiscard]] constexpr int surplus() const noexcept {

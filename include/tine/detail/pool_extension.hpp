@@ -45,7 +45,8 @@ class TINE_API pool_extension {
   /// Follows each shutdown() or shutdown_now(), whoever calls it.
   virtual void on_shutdown(bool cancelling) noexcept = 0;
 
-  /// The pool may have become idle, or terminated. Its mutex is held: do not call it.
+  /// The pool may have become idle or terminated, or pool_handle::listen() is being answered. The
+  /// pool's mutex is held: do not call it.
   virtual void on_settled() noexcept = 0;
 };
 
@@ -77,6 +78,10 @@ class TINE_API pool_handle {
   /// and the loose jobs of those who stole from it, directly or not. False if it finds nothing for
   /// a while, so that the caller had better sleep.
   static bool help_until(const loose_job* awaited, const std::function<bool()>& should_stop);
+
+  /// Asks for one call of the extension's on_settled() when work is next queued, or a worker next
+  /// parks or blocks. The caller looks at the pool afterwards, and so misses nothing.
+  void listen() const noexcept;
 
   /// Sets one more thread running, for a worker that is about to block. False if none can be had.
   bool add_spare() const noexcept;
