@@ -8,13 +8,6 @@
 #include "sync/spin_wait.hpp"
 
 namespace tine::detail {
-namespace {
-
-/// One task in this many goes to a starving source. With three sources in rotation, each is served
-/// within 48 tasks. A guess: rare enough to keep LIFO's locality.
-constexpr std::uint64_t fairness_interval = 16;
-
-}  // namespace
 
 work_finder::work_finder(worker& self) noexcept
     : self_(self),
@@ -37,7 +30,7 @@ found_work work_finder::take_nearby() noexcept {
     queues_.submissions.claim({&found.detached, 1}, 1);
     return found;
   }
-  if (taken_ % fairness_interval == fairness_interval - 1) {
+  if (is_starvers_turn()) {
     found = serve_the_starving();
   }
   if (!found) {

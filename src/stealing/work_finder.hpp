@@ -35,7 +35,27 @@ class work_finder {
   /// Those, and every other worker's queues, again and again for a short while.
   found_work search() noexcept;
 
+  /// A shortcut for a worker that has just run a loose job. Null whenever take_nearby() might
+  /// choose anything else.
+  loose_job* take_newest_loose() noexcept {
+    if (is_starvers_turn() || config_.local_order != local_order::newest_first ||
+        self_.loose.empty()) {
+      return nullptr;
+    }
+    loose_job* newest = self_.loose.pop();
+    taken_ += newest != nullptr ? 1U : 0U;
+    return newest;
+  }
+
  private:
+  /// One task in this many goes to a starving source. With three sources in rotation, each is
+  /// served within 48 tasks. A guess: rare enough to keep LIFO's locality.
+  static constexpr std::uint64_t fairness_interval = 16;
+
+  [[nodiscard]] bool is_starvers_turn() const noexcept {
+    return taken_ % fairness_interval == fairness_interval - 1;
+  }
+
   template <class T>
   T* take_own(work_deque<T>& own) noexcept;
   [[nodiscard]] bool is_worth_spinning() const noexcept;

@@ -91,11 +91,19 @@ class worker_loop final : public thread_duty {
     }
   }
 
-  void run_loose(loose_job& dequeued) noexcept {
-    owner_.run_loose(dequeued);
+  /// A tree of completers leaves all its jobs to this loop, so it stays with them for as long as
+  /// run_next() would. Like run_next(), returns whether to go on.
+  bool run_loose_jobs(loose_job& first) {
+    bool goes_on = true;
+    for (loose_job* next = &first; next != nullptr;) {
+      as_task([&] { owner_.run_loose(*next); });
+      goes_on = may_go_on();
+      next = goes_on && !owner_.queues.seat.is_unattended ? finder_.take_newest_loose() : nullptr;
+    }
     if (self_.loose.empty()) {
       self_.loose_source.store(nullptr, std::memory_order_relaxed);  // It publishes nothing.
     }
+    return goes_on;
   }
 
   /// Like run_next(), returns whether to go on.
@@ -144,7 +152,7 @@ class worker_loop final : public thread_duty {
         as_task([&] { owner_.run_claimed(*next, &self_); });
       }
     } else if (found.loose != nullptr) {
-      as_task([&] { run_loose(*found.loose); });
+      return run_loose_jobs(*found.loose);
     }
     return found && may_go_on();
   }
