@@ -147,10 +147,17 @@ void ForkJoinPool::accept_unobserved(detail::adapter& task) {
 }
 
 void ForkJoinPool::run_to_end(ForkJoinTask<>* task) {
+  if (ForkJoinTask<>::inForkJoinPool()) {
+    accept(task);
+    return;
+  }
+  // An outsider's join would run a common pool's task, but each of its forks would then take a
+  // lock. So that is left for when no worker is free.
+  const bool may_run_it =
+      state_.rules.is_common && state_.active_workers(state_.stats()) >= getParallelism();
   accept(task);
-  // An outsider could run a common pool's task, but each of its forks would then take a lock.
-  if (!ForkJoinTask<>::inForkJoinPool() &&
-      !tine::detail::pool_handle::help_until(nullptr, [task] { return task->isDone(); })) {
+  if (!tine::detail::pool_handle::help_until(nullptr, [task] { return task->isDone(); }) &&
+      !may_run_it) {
     detail::block_until_done(*task, detail::on_interrupt::carry_on, detail::no_deadline);
   }
 }

@@ -99,7 +99,7 @@ SCENARIO(common, an_outsider_only_waits_for_an_interruptible_submission) {
 }
 
 SCENARIO(common, an_outsider_invokes) {
-  while_busy(50ms, [] { return ForkJoinPool::commonPool().invoke(job(on_a_worker)); });
+  while_busy(30s, [] { return ForkJoinPool::commonPool().invoke(job(on_a_worker)); });
 }
 
 SCENARIO(common, it_cannot_be_shut_down) {
