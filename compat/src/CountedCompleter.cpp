@@ -15,36 +15,6 @@ CountedCompleter<>* CountedCompleter<>::getRoot() noexcept {
   return node;
 }
 
-int CountedCompleter<>::decrementPendingCountUnlessZero() noexcept {
-  int before = pending_.load();
-  // Through unsigned, so that the least count wraps as it does in Java.
-  while (before != 0 && !pending_.compare_exchange_weak(
-                            before, static_cast<int>(static_cast<unsigned>(before) - 1))) {
-  }
-  return before;
-}
-
-void CountedCompleter<>::tryComplete() {
-  CountedCompleter* caller = this;
-  for (CountedCompleter* node = firstComplete(); node != nullptr; node = node->nextComplete()) {
-    node->onCompletion(std::exchange(caller, node));
-  }
-}
-
-void CountedCompleter<>::propagateCompletion() noexcept {
-  for (CountedCompleter* node = firstComplete(); node != nullptr;) {
-    node = node->nextComplete();
-  }
-}
-
-CountedCompleter<>* CountedCompleter<>::nextComplete() noexcept {
-  if (CountedCompleter* parent = getCompleter()) {
-    return parent->firstComplete();
-  }
-  quietlyComplete();
-  return nullptr;
-}
-
 void CountedCompleter<>::helpComplete(int maxTasks) {
   const auto is_descendant = [this](ForkJoinTask<>& queued) {
     CountedCompleter* node = detail::access::as_completer(queued);

@@ -15,6 +15,18 @@
 #include "waiting_room.hpp"
 
 namespace tine::compat {
+namespace {
+
+/// Carries an exception out of its handler, at no cost to a task that throws none. It is empty at
+/// any other time, so it needs no destructor, and still works while a thread ends.
+union noted_exception {
+  noted_exception() noexcept : error() {}
+  ~noted_exception() {}  // NOLINT(modernize-use-equals-default): that would be deleted
+  Throwable error;
+};
+thread_local noted_exception noted;
+
+}  // namespace
 
 using detail::status;
 
@@ -26,25 +38,35 @@ void detail::cancel_quietly(any_task& task) noexcept {
   }
 }
 
-void ForkJoinTask<>::cancel_loose() noexcept {
-  detail::cancel_quietly(*this);
-  release();
+void ForkJoinTask<>::end_run(bool is_complete) noexcept {
+  if (is_complete) {
+    quietlyComplete();
+  }
+  release(*this);
 }
 
-bool ForkJoinTask<>::try_end_abnormally(std::uint32_t how, const Throwable& error) noexcept {
-  std::uint32_t before = status_.load();
+void ForkJoinTask<>::run_loose() noexcept {
+  execute();
+  release(*this);
+}
+
+void ForkJoinTask<>::cancel_loose() noexcept {
+  detail::cancel_quietly(*this);
+  release(*this);
+}
+
+bool ForkJoinTask<>::try_end_abnormally(status::word how, const Throwable& error) noexcept {
+  status::word before = word_.load();
   {
     const std::lock_guard lock(detail::mutex_of_room(this));
     do {
       if ((before & status::done) != 0) {
         return false;
       }
-    } while (!status_.compare_exchange_weak(before, before | status::done | how));
-    error_ = error;
+    } while (!word_.compare_exchange_weak(before, before | status::done | how));
+    error_.value = error;
   }
-  if ((before & status::watched) != 0) {
-    announce_end(before);
-  }
+  announce_end(before);
   return true;
 }
 
@@ -52,25 +74,25 @@ bool ForkJoinTask<>::try_fail(const Throwable& error) noexcept {
   return try_end_abnormally(status::failed, error);
 }
 
-void ForkJoinTask<>::announce_end(std::uint32_t status_before) noexcept {
-  if ((status_before & status::done) == 0) {
-    on_end();
-    detail::wake_room(this);
-  }
+void ForkJoinTask<>::tell_watchers() noexcept {
+  on_end();
+  detail::wake_room(this);
 }
 
-void ForkJoinTask<>::fail_with_current_exception() noexcept {
+void ForkJoinTask<>::note_current_exception() noexcept { noted.error = std::current_exception(); }
+
+void ForkJoinTask<>::fail_with_noted_exception() noexcept {
   try {
-    ForkJoinTask::completeExceptionally(std::current_exception());
+    ForkJoinTask::completeExceptionally(std::exchange(noted.error, nullptr));
   } catch (...) {
     tine::detail::report_lost_exception(std::current_exception());
   }
 }
 
 void ForkJoinTask<>::completeExceptionally(Throwable ex) {
-  const Throwable error = ex ? std::move(ex) : std::make_exception_ptr(RuntimeException());
-  if (try_fail(error)) {
-    on_failure(error);
+  const detail::held_error error(ex ? std::move(ex) : std::make_exception_ptr(RuntimeException()));
+  if (try_fail(error.value)) {
+    on_failure(error.value);
   }
 }
 
@@ -96,7 +118,7 @@ Throwable ForkJoinTask<>::getException() {
     return std::make_exception_ptr(CancellationException("tine: the task was cancelled"));
   }
   const std::lock_guard lock(detail::mutex_of_room(this));
-  return error_;
+  return error_.value;
 }
 
 Throwable ForkJoinTask<>::exceptionNow() {
@@ -111,10 +133,10 @@ void ForkJoinTask<>::throw_outcome() {
 }
 
 void ForkJoinTask<>::reinitialize() {
-  Throwable forgotten;  // Destroyed after the lock is released.
+  detail::held_error forgotten;  // Destroyed after the lock is released.
   const std::lock_guard lock(detail::mutex_of_room(this));
-  std::swap(forgotten, error_);
-  status_.fetch_and(~(status::outcome | status::tag));
+  std::swap(forgotten.value, error_.value);
+  word_.fetch_and(~(status::outcome | status::tag));
 }
 
 std::int16_t ForkJoinTask<>::setForkJoinTaskTag(std::int16_t newValue) {
@@ -127,9 +149,9 @@ std::int16_t ForkJoinTask<>::setForkJoinTaskTag(std::int16_t newValue) {
 }
 
 bool ForkJoinTask<>::compareAndSetForkJoinTaskTag(std::int16_t expect, std::int16_t update) {
-  for (std::uint32_t seen = status_.load(); static_cast<std::int16_t>(seen) == expect;) {
-    if (status_.compare_exchange_weak(seen,
-                                      (seen & ~status::tag) | static_cast<std::uint16_t>(update))) {
+  for (status::word seen = word_.load(); static_cast<std::int16_t>(seen) == expect;) {
+    if (word_.compare_exchange_weak(seen,
+                                    (seen & ~status::tag) | static_cast<std::uint16_t>(update))) {
       return true;
     }
   }
@@ -137,9 +159,14 @@ bool ForkJoinTask<>::compareAndSetForkJoinTaskTag(std::int16_t expect, std::int1
 }
 
 void ForkJoinTask<>::await_done() {
-  if (!detail::help_with(*this)) {
+  if (!isDone() && !detail::help_with(*this)) {
     detail::block_until_done(*this, detail::on_interrupt::carry_on, detail::no_deadline);
   }
+}
+
+void ForkJoinTask<>::await_normal_end() {
+  await_done();
+  throw_if_abnormal();
 }
 
 void ForkJoinTask<>::await_result() {
@@ -171,7 +198,7 @@ void ForkJoinTask<>::invoke_each(ForkJoinTask* const* tasks, std::size_t count) 
   std::size_t next = count;
   try {
     while (next > 1) {
-      detail::non_null(all[--next], "a task")->push();
+      push(*detail::non_null(all[--next], "a task"));
     }
     for (next = 0; next < count; ++next) {
       next == 0 ? detail::non_null(all[0], "a task")->invoke() : all[next]->join();

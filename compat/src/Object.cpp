@@ -1,4 +1,3 @@
-#include <cstdint>
 #include <new>
 #include <utility>
 #include <vector>
@@ -6,50 +5,60 @@
 #include <tine/compat/Object.hpp>
 
 namespace tine::compat {
-__thread detail::destructions detail::this_threads_destructions{};
+namespace {
 
-void Object::retain_keepers() noexcept {
-  for (Object* above = keeper(); above->count_.fetch_add(one_reference) == kept;) {
-    above = above->keeper();
-  }
-}
+/// Set while this thread is in destroy_without_nesting().
+constinit thread_local std::vector<Object*>* postponed = nullptr;
 
-void Object::released_last(std::uint32_t count_before) noexcept {
-  Object* released = this;
-  while (count_before == one_reference + kept) {
-    released = released->keeper();
-    if (released->settles_loan()) {
-      return;
-    }
-    count_before = released->count_.fetch_sub(one_reference);
-  }
-  if (count_before == one_reference) {
-    released->destroy();
-  }
-}
-
-bool Object::try_postpone_destruction() noexcept {
-  std::vector<Object*>*& postponed = detail::this_threads_destructions.postponed;
+bool try_postpone(Object& doomed) noexcept {
   try {
-    if (postponed == nullptr) {
-      postponed = new std::vector<Object*>;
-    }
-    postponed->push_back(this);
+    postponed->push_back(&doomed);
     return true;
   } catch (const std::bad_alloc&) {
     return false;
   }
 }
 
-void Object::destroy_postponed() noexcept {
-  detail::destructions& under_way = detail::this_threads_destructions;
-  under_way.depth = 1;  // So that what these postpone in turn is left to this loop.
-  while (!under_way.postponed->empty()) {
-    Object* next = under_way.postponed->back();
-    under_way.postponed->pop_back();
+}  // namespace
+
+__thread int detail::destruction_depth = 0;
+
+void Object::retain_keepers() noexcept {
+  for (Object* above = keeper(); above->add_reference() < 0;) {
+    above = above->keeper();
+  }
+}
+
+void Object::released_last() noexcept {
+  Object* released = this;
+  while (released->has(detail::status::kept)) {
+    released = released->keeper();
+    if (!released->drop_reference()) {
+      return;
+    }
+  }
+  released->destroy_unreferenced();
+}
+
+void Object::destroy_unreferenced() noexcept {
+  add_reference();
+  destroy();
+}
+
+void Object::destroy_without_nesting() noexcept {
+  if (postponed != nullptr && try_postpone(*this)) {
+    return;
+  }
+  std::vector<Object*> waiting;
+  std::vector<Object*>* const outer = std::exchange(postponed, &waiting);
+  const int depth = std::exchange(detail::destruction_depth, 0);
+  for (destroy(); !waiting.empty();) {
+    Object* next = waiting.back();
+    waiting.pop_back();
     next->destroy();
   }
-  delete std::exchange(under_way, {}).postponed;
+  detail::destruction_depth = depth;
+  postponed = outer;
 }
 
 }  // namespace tine::compat

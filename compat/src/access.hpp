@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <cstdint>
 #include <memory>
 
 #include <tine/compat/all.hpp>
@@ -16,18 +15,18 @@ using clock = std::chrono::steady_clock;
 /// What this library may do with the public classes, and users may not.
 struct access {
   /// Returns the bits that were set before.
-  static std::uint32_t set_status(any_task& task, std::uint32_t bits) noexcept {
-    return task.status_.fetch_or(bits);
+  static status::word set_status(any_task& task, status::word bits) noexcept {
+    return task.word_.fetch_or(bits);
   }
-  static void clear_status(any_task& task, std::uint32_t bits) noexcept {
-    task.status_.fetch_and(~bits);
+  static void clear_status(any_task& task, status::word bits) noexcept {
+    task.word_.fetch_and(~bits);
   }
-  static bool has_status(const any_task& task, std::uint32_t bits) noexcept {
+  static bool has_status(const any_task& task, status::word bits) noexcept {
     return task.has(bits);
   }
 
   static void execute(any_task& task) noexcept { task.execute(); }
-  static void push(any_task& task) { task.push(); }
+  static void push(any_task& task) { any_task::push(task); }
   static bool try_fail(any_task& task, const Throwable& error) noexcept {
     return task.try_fail(error);
   }
@@ -45,18 +44,15 @@ struct access {
 
   /// Marks a task as kept. False if it was already.
   static bool mark_kept(any_task& task) noexcept {
-    if ((task.count_.load() & Object::kept) != 0) {
-      return false;
-    }
-    task.lender_ = nullptr;  // It may be forked with no counted reference to stand behind a loan.
-    return (task.count_.fetch_or(Object::kept) & Object::kept) == 0;
+    return !task.has(status::kept) && (set_status(task, status::kept) & status::kept) == 0;
   }
 
   /// Destroys a kept object, which has no references and so holds none to `keeper`.
   template <class T>
   static void destroy_kept(Object& object, Ref<T>& keeper) noexcept {
     keeper.object_ = nullptr;
-    object.destroy();
+    object.word_.fetch_and(~status::kept);
+    object.destroy_unreferenced();
   }
 
   static std::atomic<clock::time_point>& due_of(Delayed& task) noexcept { return task.due_; }

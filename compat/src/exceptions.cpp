@@ -1,6 +1,9 @@
 #include <exception>
 #include <string>
 
+#include <absl/base/dynamic_annotations.h>
+
+#include <tine/compat/detail/held_error.hpp>
 #include <tine/compat/exceptions.hpp>
 
 namespace tine::compat {
@@ -22,6 +25,14 @@ std::string message_of(const Throwable& cause) {
 }  // namespace
 
 Exception::Exception(Throwable cause) : Exception(message_of(cause), cause) {}
+
+// The standard library counts an exception's references in code that ThreadSanitizer cannot see. If
+// this is the last one, the sanitizer would take the freeing for a race with an earlier handler.
+void detail::drop_shared_error(Throwable& error) noexcept {
+  ABSL_ANNOTATE_IGNORE_WRITES_BEGIN();
+  error = nullptr;
+  ABSL_ANNOTATE_IGNORE_WRITES_END();
+}
 
 void detail::throw_null(const char* what) {
   throw NullPointerException(std::string("tine: ") + what + " is null");

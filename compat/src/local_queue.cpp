@@ -86,9 +86,16 @@ task_ref take_for_joiner(any_task& task) {
 
 using detail::pool_state;
 
-void ForkJoinTask<>::submit_to_common_pool() {
-  detail::note_use_of_common_pool();
-  pool_state::common().submit(*this);
+void ForkJoinTask<>::push_slowly() {
+  if (!inForkJoinPool()) {
+    detail::note_use_of_common_pool();
+    pool_state::common().submit(*this);
+    return;
+  }
+  Ref<ForkJoinTask> for_queue(this);
+  tine::detail::this_loose_lane->loose.push(this);
+  for_queue.object_ = nullptr;
+  tine::detail::this_fork_context->signal_work();
 }
 
 bool ForkJoinTask<>::tryUnfork() {
@@ -140,7 +147,7 @@ Ref<ForkJoinTask<>> ForkJoinTask<>::peekNextLocalTask() {
   }
   Ref<ForkJoinTask> newest = detail::take_next_local();
   if (newest) {
-    newest->push();
+    push(*newest);
   }
   return newest;
 }

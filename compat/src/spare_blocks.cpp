@@ -6,27 +6,33 @@
 #include <tine/compat/detail/spare_blocks.hpp>
 
 namespace tine::compat::detail {
-
-__thread std::array<spare_block*, tine::detail::block_sizes.size()> this_threads_spares{};
-
 namespace {
 
 // A recursion needs about two for each level. AddressSanitizer must see every block freed.
 #ifdef ABSL_HAVE_ADDRESS_SANITIZER
 constexpr std::size_t most_spares = 0;
 #else
-constexpr std::size_t most_spares = 64;
+constexpr std::size_t most_spares = 128;
 #endif
 
-constinit spare_block bottom_marker{nullptr, most_spares};
+constinit spare_block open_bottom{nullptr, most_spares};
+constinit spare_block closed_bottom{nullptr, 0};
+
+using stacks = decltype(this_threads_spares);
+
+constexpr stacks empty_stacks(spare_block& bottom) noexcept {
+  stacks empty{};
+  empty.fill(&bottom);
+  return empty;
+}
 
 struct spares_of_thread {
-  spares_of_thread() noexcept { this_threads_spares.fill(&bottom_marker); }
+  spares_of_thread() noexcept { this_threads_spares = empty_stacks(open_bottom); }
 
   ~spares_of_thread() {
-    for (std::size_t index = 0; index < this_threads_spares.size(); ++index) {
-      for (spare_block* top = std::exchange(this_threads_spares[index], nullptr);
-           top != &bottom_marker;) {
+    const stacks left = std::exchange(this_threads_spares, empty_stacks(closed_bottom));
+    for (std::size_t index = 0; index < left.size(); ++index) {
+      for (spare_block* top = left[index]; top != &open_bottom;) {
         tine::detail::free_block(std::exchange(top, top->next),
                                  static_cast<tine::detail::block_kind>(index));
       }
@@ -37,6 +43,8 @@ struct spares_of_thread {
 constinit thread_local bool has_had_spares = false;
 
 }  // namespace
+
+__thread stacks this_threads_spares = empty_stacks(closed_bottom);
 
 void free_beyond_spares(void* block, tine::detail::block_kind kind) noexcept {
   tine::detail::free_block(block, kind);

@@ -1,9 +1,14 @@
 // What Java leaves to its collector. AddressSanitizer sees what the counts cannot: a dangling task.
 
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "compat/tasks.hpp"
@@ -193,6 +198,53 @@ TEST_F(lifetime, a_worker_may_destroy_its_own_pool) {
   submitted.count_down();
   EXPECT_EQ(task->get(), 144);
   test::wait_until([] { return census::alive == 0; });
+}
+
+// ThreadSanitizer judges this one. The flag is relaxed, so that it orders nothing.
+TEST_F(lifetime, another_thread_may_free_an_exception_that_was_handled_here) {
+  Ref<action> task = make<action>([] { throw std::runtime_error("kept"); });
+  std::atomic<bool> is_handled = false;
+  const std::jthread last_holder([&, held = task]() mutable {
+    test::wait_until([&] { return is_handled.load(std::memory_order_relaxed); });
+    held = nullptr;
+  });
+  EXPECT_THROW_WITH(std::exchange(task, nullptr)->invoke(), std::runtime_error, "kept");
+  is_handled.store(true, std::memory_order_relaxed);
+}
+
+TEST_F(lifetime, a_destructor_sees_the_outcome_and_may_refer_to_its_own_task) {
+  struct reporter : action {
+    explicit reporter(Throwable& into)
+        : action([] { throw std::runtime_error("late"); }), seen(into) {}
+    ~reporter() override { seen = Ref<reporter>(this)->getException(); }
+    Throwable& seen;
+  };
+  Throwable seen;
+  make<reporter>(seen)->quietlyInvoke();
+  ASSERT_TRUE(seen);
+  EXPECT_THROW_WITH(std::rethrow_exception(seen), std::runtime_error, "late");
+}
+
+TEST_F(lifetime, a_constructor_may_make_and_drop_a_child) {
+  struct early_parent : range_sum {
+    early_parent() : range_sum(nullptr, 0, 1) { make<range_sum>(this, 0, 1); }
+  };
+  const auto parent = make<early_parent>();
+  EXPECT_EQ(census::alive, 1);
+}
+
+TEST_F(lifetime, a_join_keeps_the_tag_and_every_other_reference) {
+  lone_pool().run([] {
+    for (const int others : {0, 1, 2}) {
+      const auto task = make<fibonacci>(5);
+      const std::vector<Ref<ForkJoinTask<>>> held(static_cast<std::size_t>(others), task);
+      task->setForkJoinTaskTag(static_cast<std::int16_t>(others - 1));
+      EXPECT_EQ(task->fork()->join(), 5);
+      EXPECT_EQ(task->getForkJoinTaskTag(), others - 1);
+      EXPECT_EQ(census::alive, 2);
+    }
+    EXPECT_EQ(census::alive, 1);
+  });
 }
 
 TEST_F(lifetime, a_result_need_not_be_copyable) {

@@ -33,14 +33,36 @@ class TINE_API CountedCompleter<Wildcard> : public virtual ForkJoinTask<> {
   bool compareAndSetPendingCount(int expected, int count) noexcept {
     return pending_.compare_exchange_strong(expected, count);
   }
-  int decrementPendingCountUnlessZero() noexcept;
+  int decrementPendingCountUnlessZero() noexcept {
+    int before = pending_.load();
+    // Through unsigned, so that the least count wraps as it does in Java.
+    while (before != 0 && !pending_.compare_exchange_weak(
+                              before, static_cast<int>(static_cast<unsigned>(before) - 1))) {
+    }
+    return before;
+  }
 
-  void tryComplete();
-  void propagateCompletion() noexcept;
+  void tryComplete() {
+    CountedCompleter* caller = this;
+    for (CountedCompleter* node = firstComplete(); node != nullptr; node = node->nextComplete()) {
+      node->onCompletion(std::exchange(caller, node));
+    }
+  }
+  void propagateCompletion() noexcept {
+    for (CountedCompleter* node = firstComplete(); node != nullptr;) {
+      node = node->nextComplete();
+    }
+  }
   CountedCompleter* firstComplete() noexcept {
     return decrementPendingCountUnlessZero() == 0 ? this : nullptr;
   }
-  CountedCompleter* nextComplete() noexcept;
+  CountedCompleter* nextComplete() noexcept {
+    if (CountedCompleter* parent = getCompleter(); TINE_LIKELY(parent != nullptr)) {
+      return parent->firstComplete();
+    }
+    quietlyComplete();
+    return nullptr;
+  }
   void quietlyCompleteRoot() noexcept { getRoot()->quietlyComplete(); }
   void helpComplete(int maxTasks);
 
@@ -66,6 +88,13 @@ class TINE_API CountedCompleter<Wildcard> : public virtual ForkJoinTask<> {
   /// Makes this node and its ancestors live as long as their root.
   void keep() noexcept;
   void destroy_kept_children() noexcept;
+
+  void run_loose() noexcept final {
+    if (TINE_LIKELY(!isDone())) {
+      try_exec([this] { return exec(); });
+    }
+    release(*this);
+  }
 
   Object* keeper() noexcept final { return completer_.raw(); }
   void on_failure(const Throwable& error) final;

@@ -19,9 +19,6 @@ using Runnable = std::function<void()>;
 template <class V>
 using Callable = std::function<V()>;
 
-template <class V = Wildcard>
-class Future;
-
 template <>
 class TINE_API Future<Wildcard> : public Object {
  public:
@@ -68,6 +65,11 @@ class Future : public virtual Future<> {
   }
 
  private:
+  friend class Object;
+
+  // Repeated, so that a Ref to a subclass can call it without going through a virtual base.
+  void release_reference() noexcept override { Object::release_reference(); }
+
   void get_and_discard() final { get(); }
   void get_and_discard(Duration timeout) final { get(timeout); }
 };

@@ -2,10 +2,9 @@
 
 #include <atomic>
 #include <cstddef>
-#include <cstdint>
 #include <new>
-#include <vector>
 
+#include <tine/compat/detail/status.hpp>
 #include <tine/detail/compiler.hpp>
 
 namespace tine::compat {
@@ -19,7 +18,11 @@ class Ref;
 struct TINE_API Wildcard;
 
 template <class V = Wildcard>
+class Future;
+template <class V = Wildcard>
 class ForkJoinTask;
+template <class V = Wildcard>
+class CountedCompleter;
 
 namespace detail {
 namespace core = tine::detail;
@@ -27,15 +30,10 @@ struct access;
 template <class T>
 class made;
 
-/// Destructors nest only so deep, so that dropping a long chain of tasks cannot overflow the stack.
-struct destructions {
-  static constexpr int deepest = 32;
-
-  int depth;
-  std::vector<Object*>* postponed;
-};
-TINE_API extern __thread destructions this_threads_destructions
-    __attribute__((tls_model("initial-exec")));
+/// How many objects' destructors are under way on this thread. They nest only so deep, so that
+/// dropping a long chain of tasks cannot overflow the stack.
+TINE_API extern __thread int destruction_depth __attribute__((tls_model("initial-exec")));
+inline constexpr int deepest_destruction = 32;
 
 }  // namespace detail
 
@@ -60,76 +58,73 @@ class TINE_API Object {
   friend class Ref;
   template <class T>
   friend class detail::made;
+  template <class V>
+  friend class Future;
   friend class ForkJoinTask<>;
+  friend class CountedCompleter<>;
   friend struct detail::access;
 
-  static constexpr std::uint32_t kept = 1;  // It lives as long as keeper(), references or none.
-  static constexpr std::uint32_t one_reference = 2;
-
   /// Destroys and frees the object. Only make() overrides it, so every other subclass is abstract,
-  /// and the compiler's message about that gives this name.
+  /// and the compiler's message about that gives this name. The word must show one reference, so
+  /// that a destructor may make and drop another.
   virtual void create_this_object_with_tine_compat_make() noexcept = 0;
-  void destroy() noexcept { create_this_object_with_tine_compat_make(); }
 
-  /// A task can lend its queue one reference that is not counted, which saves two atomic updates
-  /// for each fork. The next release, whoever makes it, then settles the loan and leaves the count
-  /// alone. This returns true for exactly one caller, who must not touch the object again.
-  virtual bool try_settle_loan() noexcept { return false; }
+  /// It is virtual for make()'s override, which knows where the word is. This one serves while a
+  /// constructor or a destructor runs.
+  virtual void release_reference() noexcept {
+    if (TINE_UNLIKELY(drop_reference())) {
+      released_last();
+    }
+  }
 
-  // Acquire: pairs with the release that clears the flag, which follows the settlement.
-  bool settles_loan() noexcept {
-    return on_loan_.load(std::memory_order_acquire) && try_settle_loan();
+  /// Takes the object as its most derived known type, which may spare a virtual base's look-up.
+  template <class Self>
+  TINE_ALWAYS_INLINE static void release(Self& self) noexcept {
+    self.release_reference();
   }
 
   /// A kept object holds a reference to its keeper only while it has references itself.
   virtual Object* keeper() noexcept { return nullptr; }
 
-  // Relaxed: the caller can already reach the object, so this publishes nothing.
-  void retain() noexcept {
-    if (TINE_UNLIKELY(count_.fetch_add(one_reference, std::memory_order_relaxed) == kept)) {
+  /// A task hides this.
+  static constexpr bool holds_error() noexcept { return false; }
+
+  // Acquire: pairs with the releases that end a task and that drop a reference.
+  [[nodiscard]] detail::status::word read_status() const noexcept {
+    return word_.load(std::memory_order_acquire);
+  }
+  [[nodiscard]] bool has(detail::status::word bits) const noexcept {
+    return (read_status() & bits) != 0;
+  }
+
+  /// For an object that has a reference already. Relaxed: the caller can reach the object, so this
+  /// publishes nothing.
+  TINE_ALWAYS_INLINE detail::status::word add_reference() noexcept {
+    return word_.fetch_add(detail::status::reference, std::memory_order_relaxed);
+  }
+
+  /// True if it was the last. Acquire and release: every holder's accesses come before the last
+  /// holder destroys the object.
+  TINE_ALWAYS_INLINE bool drop_reference() noexcept {
+    constexpr detail::status::word one = detail::status::reference;
+    return word_.fetch_sub(one, std::memory_order_acq_rel) < one;
+  }
+
+  TINE_ALWAYS_INLINE void retain() noexcept {
+    if (TINE_UNLIKELY(add_reference() < 0)) {
       retain_keepers();
     }
   }
 
-  // Acquire and release: every holder's accesses come before the last holder destroys it.
-  [[gnu::always_inline]] void release() noexcept {
-    if (TINE_UNLIKELY(settles_loan())) {
-      return;
-    }
-    if (count_.load(std::memory_order_acquire) == one_reference) {
-      destroy();
-    } else if (const std::uint32_t before =
-                   count_.fetch_sub(one_reference, std::memory_order_acq_rel);
-               TINE_UNLIKELY(before < 2 * one_reference)) {
-      released_last(before);
-    }
-  }
-
   void retain_keepers() noexcept;
-  void released_last(std::uint32_t count_before) noexcept;
-  TINE_COLD bool try_postpone_destruction() noexcept;
-  TINE_COLD static void destroy_postponed() noexcept;
+  void released_last() noexcept;
+  void destroy_unreferenced() noexcept;
+  void destroy() noexcept { create_this_object_with_tine_compat_make(); }
 
-  /// Calls `destruct`, unless too many destructors are under way on this thread already.
-  template <class Destruct>
-  void destroy_with(Destruct destruct) noexcept {
-    detail::destructions& under_way = detail::this_threads_destructions;
-    const int depth = under_way.depth;
-    if (TINE_UNLIKELY(depth >= detail::destructions::deepest) && try_postpone_destruction()) {
-      return;
-    }
-    // So that its destructor may make and drop a Ref to it. Relaxed: no other thread can see it.
-    count_.store(2 * one_reference, std::memory_order_relaxed);
-    under_way.depth = depth + 1;
-    destruct();
-    under_way.depth = depth;
-    if (TINE_UNLIKELY(under_way.postponed != nullptr) && depth == 0) {
-      destroy_postponed();
-    }
-  }
+  /// Sees that the object is destroyed before the outermost destructor returns.
+  TINE_COLD void destroy_without_nesting() noexcept;
 
-  std::atomic<std::uint32_t> count_{one_reference};
-  std::atomic<bool> on_loan_{false};
+  std::atomic<detail::status::word> word_{0};
 };
 
 }  // namespace tine::compat

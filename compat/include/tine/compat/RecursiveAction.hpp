@@ -6,6 +6,11 @@ namespace tine::compat {
 
 class RecursiveAction : public ForkJoinTask<Void> {
  public:
+  TINE_ALWAYS_INLINE Void join() {
+    join_with(*this, [this] { return exec(); });
+    return nullptr;
+  }
+
   Void getRawResult() final { return nullptr; }
 
  protected:

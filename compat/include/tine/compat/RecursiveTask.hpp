@@ -10,6 +10,11 @@ namespace tine::compat {
 template <class V>
 class RecursiveTask : public ForkJoinTask<V> {
  public:
+  TINE_ALWAYS_INLINE V join() {
+    ForkJoinTask<>::join_with(*this, [this] { return exec(); });
+    return getRawResult();
+  }
+
   V getRawResult() final { return result_.get(); }
 
  protected:

@@ -43,6 +43,9 @@ class made final : public T {
   template <class... Args>
   explicit made(std::in_place_t /*tag*/, Args&&... args) : T(std::forward<Args>(args)...) {}
 
+  // As one function, it need not set the virtual tables of each base in turn.
+  [[gnu::flatten]] ~made() override = default;
+
   static void* operator new(std::size_t size) {
     return allocate_object<core::block_kind_of<made>>(size);
   }
@@ -51,9 +54,35 @@ class made final : public T {
   }
 
  private:
-  void create_this_object_with_tine_compat_make() noexcept override {
-    this->Object::destroy_with([this] { delete this; });
+  // Inlined, either of these would cost its caller's other paths more than the call does.
+  [[gnu::noinline]] void release_reference() noexcept override {
+    if (this->Object::read_status() < status::kept) {
+      create_this_object_with_tine_compat_make();
+    } else {
+      this->Object::release_reference();
+    }
   }
+
+  [[gnu::flatten, gnu::noinline]] void create_this_object_with_tine_compat_make() noexcept
+      override {
+    if (TINE_UNLIKELY(destruction_depth >= deepest_destruction)) {
+      this->Object::destroy_without_nesting();
+    } else if (TINE_UNLIKELY(this->holds_error())) {
+      destruct_out_of_line(this);
+    } else {
+      destruct(this);
+    }
+  }
+
+  TINE_ALWAYS_INLINE static void destruct(made* doomed) noexcept {
+    ++destruction_depth;
+    doomed->~made();
+    --destruction_depth;
+    operator delete(doomed);
+  }
+
+  // With this case apart, a task that has only plain fields is left with no destructor to run.
+  TINE_COLD static void destruct_out_of_line(made* doomed) noexcept { destruct(doomed); }
 };
 
 }  // namespace detail
@@ -78,20 +107,24 @@ class Ref {
       static_cast<Object*>(object_)->retain();
     }
   }
-  Ref(const Ref& other) noexcept : Ref(other.object_) {}
+  Ref(const Ref& other) noexcept : object_(other.object_) {
+    if (object_ != nullptr) {
+      static_cast<Object*>(object_)->add_reference();
+    }
+  }
 
   template <class U, class = detail::if_points_to<U*, T>>
   Ref(Ref<U>&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
   Ref(Ref&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
 
-  Ref& operator=(Ref other) noexcept {
+  TINE_ALWAYS_INLINE Ref& operator=(Ref other) noexcept {
     std::swap(object_, other.object_);
     return *this;
   }
 
-  [[gnu::always_inline]] ~Ref() {
+  TINE_ALWAYS_INLINE ~Ref() {
     if (object_ != nullptr) {
-      static_cast<Object*>(object_)->release();
+      Object::release(*object_);
     }
   }
 
@@ -148,7 +181,7 @@ class Forked {
 
 /// Java's `new T(args...)`, and the only way to create an Object.
 template <class T, class... Args>
-[[gnu::always_inline]] inline Ref<T> make(Args&&... args) {
+TINE_ALWAYS_INLINE Ref<T> make(Args&&... args) {
   static_assert(std::is_base_of_v<Object, T>,
                 "make() is for tasks, futures, threads and factories");
   static_assert(!std::is_final_v<T>, "make() derives from the class, so leave out `final`");

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <new>
+#include <utility>
 
 #include <tine/detail/block_pool.hpp>
 #include <tine/detail/compiler.hpp>
@@ -16,8 +17,8 @@ struct spare_block {
   std::size_t room;  ///< How many more may go on top of this one.
 };
 
-/// The top of a stack for each size. Null until the thread first frees a block, and after its end.
-/// The bottom entry is a marker, whose `next` is null.
+/// The top of a stack for each size. The bottom entry is a marker, whose `next` is null. It leaves
+/// no room until the thread first frees a block, nor after its end.
 TINE_API extern __thread std::array<spare_block*, tine::detail::block_sizes.size()>
     this_threads_spares __attribute__((tls_model("initial-exec")));
 
@@ -28,9 +29,8 @@ template <tine::detail::block_kind Kind>
 void* allocate_object(std::size_t size) {
   if constexpr (Kind < tine::detail::block_kind::unpooled) {
     spare_block*& top = this_threads_spares[static_cast<std::size_t>(Kind)];
-    if (spare_block* taken = top; TINE_LIKELY(taken != nullptr && taken->next != nullptr)) {
-      top = taken->next;
-      return taken;
+    if (TINE_LIKELY(top->next != nullptr)) {
+      return std::exchange(top, top->next);
     }
   }
   return tine::detail::allocate_block(Kind, size);
@@ -40,7 +40,7 @@ template <tine::detail::block_kind Kind>
 void free_object(void* block) noexcept {
   if constexpr (Kind < tine::detail::block_kind::unpooled) {
     spare_block*& top = this_threads_spares[static_cast<std::size_t>(Kind)];
-    if (TINE_LIKELY(top != nullptr && top->room > 0)) {
+    if (TINE_LIKELY(top->room > 0)) {
       top = ::new (block) spare_block{top, top->room - 1};
       return;
     }

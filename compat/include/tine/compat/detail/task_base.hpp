@@ -13,31 +13,20 @@
 #include <vector>
 
 #include <tine/compat/Future.hpp>
+#include <tine/compat/detail/held_error.hpp>
 #include <tine/detail/fork_context.hpp>
 #include <tine/detail/loose_job.hpp>
 
 namespace tine::compat {
 
 class ForkJoinPool;
-template <class V = Wildcard>
-class CountedCompleter;
 template <class V>
 class RunnableFuture;
+template <class V>
+class RecursiveTask;
+class RecursiveAction;
 
 namespace detail {
-
-/// The bits of a task's status, above its 16-bit tag.
-struct status {
-  static constexpr std::uint32_t tag = 0xffff;
-  static constexpr std::uint32_t done = 1U << 16;
-  static constexpr std::uint32_t cancelled = 1U << 17;
-  static constexpr std::uint32_t failed = 1U << 18;
-  static constexpr std::uint32_t watched = 1U << 19;    ///< Its end must be announced.
-  static constexpr std::uint32_t submitted = 1U << 20;  ///< It is among a pool's submissions.
-  static constexpr std::uint32_t loan_settled = 1U << 21;
-  static constexpr std::uint32_t abnormal = cancelled | failed;
-  static constexpr std::uint32_t outcome = done | abnormal;
-};
 
 template <class Returned>
 using void_as_null = std::conditional_t<std::is_void_v<Returned>, Void, std::decay_t<Returned>>;
@@ -70,27 +59,22 @@ template <>
 class TINE_API ForkJoinTask<Wildcard> : private detail::core::loose_job, public virtual Future<> {
  public:
   /// On a worker of any stealing pool, native ones included, the task goes to that pool.
-  [[gnu::always_inline]] Forked<ForkJoinTask> fork() {
-    push();
+  TINE_ALWAYS_INLINE Forked<ForkJoinTask> fork() {
+    push(*this);
     return Forked<ForkJoinTask>(this);
   }
 
   /// These throw the exception that the task threw, on any thread.
-  [[gnu::always_inline]] void join() {
-    quietlyJoin();
-    throw_if_abnormal();
+  void join() {
+    join_with(*this, [this] { return exec(); });
   }
   void invoke() {
     quietlyInvoke();
     throw_if_abnormal();
   }
 
-  [[gnu::always_inline]] void quietlyJoin() {
-    detail::core::loose_lane* lane = detail::core::this_loose_lane;
-    if (TINE_LIKELY(lane != nullptr && !isDone() && lane->loose.pop_if_newest(this))) {
-      run_for_joiner();
-    }
-    if (TINE_UNLIKELY(!isDone())) {
+  void quietlyJoin() {
+    if (!try_run_own_fork(*this, [this] { return exec(); })) {
       await_done();
     }
   }
@@ -143,7 +127,10 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::loose_job, public 
   Throwable getException();
 
   virtual void completeExceptionally(Throwable ex);
-  void quietlyComplete() noexcept { set_done(0); }
+  void quietlyComplete() noexcept {
+    // Release: hands the result to read_status(). Acquire: pairs with whoever set `watched`.
+    announce_end(word_.fetch_or(detail::status::done, std::memory_order_acq_rel));
+  }
 
   virtual void reinitialize();
   virtual bool tryUnfork();
@@ -182,92 +169,92 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::loose_job, public 
  private:
   template <class V>
   friend class ForkJoinTask;
+  template <class V>
+  friend class RecursiveTask;
+  friend class RecursiveAction;
+  template <class T>
+  friend class detail::made;
+  friend class CountedCompleter<>;
   friend struct detail::access;
 
-  // Acquire: pairs with the release that ends the task.
-  [[nodiscard]] std::uint32_t read_status() const noexcept {
-    return status_.load(std::memory_order_acquire);
-  }
-  [[nodiscard]] bool has(std::uint32_t bits) const noexcept { return (read_status() & bits) != 0; }
+  // The fast paths take the task as its most derived known type, from which each virtual base is
+  // one look-up away, and `exec` as a callable, so that a final override needs no virtual call.
 
-  [[gnu::always_inline]] void push() {
+  template <class Task>
+  TINE_ALWAYS_INLINE static void push(Task& task) {
     detail::core::loose_lane* lane = detail::core::this_loose_lane;
-    if (TINE_UNLIKELY(lane == nullptr)) {
-      submit_to_common_pool();
+    ForkJoinTask& job = task;
+    Object& object = task;
+    if (TINE_UNLIKELY(lane == nullptr || !lane->loose.has_room())) {
+      job.push_slowly();
       return;
     }
-    lend_or_retain(lane);
-    Ref<ForkJoinTask> for_queue;
-    for_queue.object_ = this;
-    lane->loose.push(this);
-    for_queue.object_ = nullptr;
+    object.retain();
+    lane->loose.push_into_room(&job);
     detail::core::this_fork_context->signal_work();
   }
 
-  /// Only the worker that made the task lends, and only once, so no two loans can race. Relaxed:
-  /// the push publishes the loan.
-  void lend_or_retain(const detail::core::loose_lane* lane) noexcept {
-    if (TINE_LIKELY(lender_.load(std::memory_order_relaxed) == lane)) {
-      lender_.store(nullptr, std::memory_order_relaxed);
-      on_loan_.store(true, std::memory_order_relaxed);
-    } else {
-      retain();
+  /// Runs the task if it is this worker's newest fork. True only if that has completed it normally.
+  template <class Task, class Exec>
+  TINE_ALWAYS_INLINE static bool try_run_own_fork(Task& task, Exec exec) noexcept {
+    detail::core::loose_lane* lane = detail::core::this_loose_lane;
+    ForkJoinTask& job = task;
+    Object& object = task;
+    if (TINE_UNLIKELY(lane == nullptr || object.has(detail::status::done) ||
+                      !lane->loose.pop_if_newest(&job))) {
+      return false;
     }
+    const bool is_complete = job.try_exec(exec);
+    // Nearly always the task is held by its joiner and the queue, and has no flag or tag. Release:
+    // as in quietlyComplete() and drop_reference().
+    detail::status::word usual = detail::status::reference;
+    if (TINE_LIKELY(is_complete && object.word_.compare_exchange_strong(
+                                       usual, detail::status::done, std::memory_order_release,
+                                       std::memory_order_relaxed))) {
+      return true;
+    }
+    job.end_run(is_complete);
+    return false;
   }
 
-  bool try_settle_loan() noexcept final {
-    // Sequentially consistent: the settler's accesses come before the last holder's.
-    return !has(detail::status::loan_settled) &&
-           (status_.fetch_or(detail::status::loan_settled) & detail::status::loan_settled) == 0;
-  }
-
-  /// Returns the status from before.
-  std::uint32_t set_done(std::uint32_t more_bits) noexcept {
-    // Release: hands the result to read_status(). Acquire: pairs with whoever set `watched`.
-    const std::uint32_t before =
-        status_.fetch_or(detail::status::done | more_bits, std::memory_order_acq_rel);
-    if (TINE_UNLIKELY((before & detail::status::watched) != 0)) {
-      announce_end(before);
+  template <class Task, class Exec>
+  TINE_ALWAYS_INLINE static void join_with(Task& task, Exec exec) {
+    if (TINE_UNLIKELY(!try_run_own_fork(task, exec))) {
+      static_cast<ForkJoinTask&>(task).await_normal_end();
     }
-    return before;
   }
 
   /// True if the task is to be marked done.
-  bool try_exec() noexcept {
+  template <class Exec>
+  TINE_ALWAYS_INLINE bool try_exec(Exec exec) noexcept {
     try {
       return exec();
     } catch (...) {
-      fail_with_current_exception();
-      return false;
+      note_current_exception();
     }
+    fail_with_noted_exception();  // Outside the handler, so that a held_error lets go last.
+    return false;
   }
 
   void execute() noexcept {
-    if (TINE_LIKELY(!isDone()) && try_exec()) {
+    if (TINE_LIKELY(!isDone()) && try_exec([this] { return exec(); })) {
       quietlyComplete();
     }
   }
 
-  /// As run_loose(), for a caller that holds the task, and so can settle the loan as it completes.
-  [[gnu::always_inline]] void run_for_joiner() noexcept {
-    if (TINE_LIKELY(try_exec())) {
-      // Acquire and release: as in settles_loan().
-      const std::uint32_t settled =
-          on_loan_.load(std::memory_order_acquire) ? detail::status::loan_settled : 0;
-      if (TINE_LIKELY((~set_done(settled) & settled) != 0)) {
-        on_loan_.store(false, std::memory_order_release);
-        return;
-      }
+  void announce_end(detail::status::word before) noexcept {
+    constexpr auto bits = detail::status::watched | detail::status::done;
+    if (TINE_UNLIKELY((before & bits) == detail::status::watched)) {
+      tell_watchers();
     }
-    release();
   }
 
   // Each drops the queue's reference.
-  void run_loose() noexcept final {
-    execute();
-    release();
-  }
+  void end_run(bool is_complete) noexcept;
+  void run_loose() noexcept override;
   void cancel_loose() noexcept final;
+
+  [[nodiscard]] bool holds_error() const noexcept { return error_.value != nullptr; }
 
   void throw_if_abnormal() {
     if (TINE_UNLIKELY(isCompletedAbnormally())) {
@@ -276,15 +263,17 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::loose_job, public 
   }
 
   static void invoke_each(ForkJoinTask* const* tasks, std::size_t count);
-  void submit_to_common_pool();
+  void push_slowly();
   void await_done();
+  void await_normal_end();
   void await_result();
   void await_result(Duration timeout);
   TINE_COLD void throw_outcome();
-  TINE_COLD void fail_with_current_exception() noexcept;
-  TINE_COLD void announce_end(std::uint32_t status_before) noexcept;
+  TINE_COLD static void note_current_exception() noexcept;
+  TINE_COLD void fail_with_noted_exception() noexcept;
+  TINE_COLD void tell_watchers() noexcept;
   bool try_fail(const Throwable& error) noexcept;
-  bool try_end_abnormally(std::uint32_t how, const Throwable& error) noexcept;
+  bool try_end_abnormally(detail::status::word how, const Throwable& error) noexcept;
 
   /// Called once, by whoever ends a task that is `watched`.
   virtual void on_end() noexcept {}
@@ -293,9 +282,7 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::loose_job, public 
   virtual CountedCompleter<>* as_completer() noexcept { return nullptr; }
   [[nodiscard]] virtual bool is_interruptible() const noexcept { return false; }
 
-  Throwable error_;  // Guarded by the mutex of the task's waiting room.
-  std::atomic<const detail::core::loose_lane*> lender_{detail::core::this_loose_lane};
-  std::atomic<std::uint32_t> status_{0};
+  detail::held_error error_;  // Guarded by the mutex of the task's waiting room.
 };
 
 }  // namespace tine::compat

@@ -12,13 +12,13 @@ namespace tine::compat {
 template <class V>
 class ForkJoinTask : public Future<V>, public virtual ForkJoinTask<> {
  public:
-  [[gnu::always_inline]] Forked<ForkJoinTask> fork() {
-    push();
+  TINE_ALWAYS_INLINE Forked<ForkJoinTask> fork() {
+    push(*this);
     return Forked<ForkJoinTask>(this);
   }
 
-  [[gnu::always_inline]] V join() {
-    ForkJoinTask<>::join();
+  V join() {
+    join_with(*this, [this] { return exec(); });
     return getRawResult();
   }
 
@@ -43,13 +43,9 @@ class ForkJoinTask : public Future<V>, public virtual ForkJoinTask<> {
   }
 
   virtual void complete(V value) {
-    try {
-      setRawResult(std::move(value));
-    } catch (...) {
-      fail_with_current_exception();
-      return;
+    if (try_exec([&] { return setRawResult(std::move(value)), true; })) {
+      quietlyComplete();
     }
-    quietlyComplete();
   }
 
   virtual V getRawResult() = 0;
