@@ -194,7 +194,9 @@ void future_per_pair(trial& run) {
 void small_loops_from_main(trial& run) {
   const size_t width = run.is_remedied ? run.size() : 8;
   for (size_t first = 0; first < run.size(); first += width) {
-    tine::parallel_for(first, first + width, [&](size_t index) { run.do_item(index, 0.5); });
+    tine::parallel_for(
+        first, first + width, [&](size_t index) { run.do_item(index, 0.5); },
+        run.is_remedied ? tine::grain() : tine::grain(1));
   }
 }
 

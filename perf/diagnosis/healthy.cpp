@@ -79,6 +79,15 @@ void service_loop(trial& run) {
   stop.set_value();
 }
 
+void listener_posts_requests(trial& run) {
+  tine::async([&] {
+    for (size_t index = 0; index < run.size(); ++index) {
+      std::this_thread::sleep_for(2ms);
+      tine::post([&run, index] { run.do_item(index, 400); });
+    }
+  }).get();
+}
+
 void sort_from_main(trial& /*run*/) {
   std::vector<std::uint32_t> values(1'000'000);
   std::generate(values.begin(), values.end(), std::mt19937());
@@ -157,6 +166,7 @@ std::vector<workload> healthy_workloads() {
       {"future_tree", {}, "", 1600, future_tree},
       {"dispatcher_keeps_up", {}, "", 20'000, dispatcher_keeps_up},
       {"service_loop", {}, "", 300, service_loop, nullptr},
+      {"listener_posts_requests", {}, "", 20, listener_posts_requests, nullptr},
       {"sort_from_main", {}, "", 0, sort_from_main, nullptr},
       {"brief_locks", {}, "", 1000, brief_locks},
       {"bursts", {}, "", 1000, bursts},

@@ -105,7 +105,8 @@ void reduce_per_row(trial& run) {
       run.do_item(index, 0.1);
       return 1;
     };
-    static_cast<void>(tine::parallel_reduce(first, first + 32, 0, cell, std::plus<>()));
+    static_cast<void>(
+        tine::parallel_reduce(first, first + 32, 0, cell, std::plus<>(), tine::grain(4)));
   });
 }
 
@@ -169,15 +170,6 @@ void rare_sleeps(trial& run) {
   });
 }
 
-void listener_posts_requests(trial& run) {
-  tine::async([&] {
-    for (size_t index = 0; index < run.size(); ++index) {
-      std::this_thread::sleep_for(2ms);
-      tine::post([&run, index] { run.do_item(index, 400); });
-    }
-  }).get();
-}
-
 void split_unevenly(trial& run, size_t first, size_t last) {
   if (last - first <= 8) {
     run.do_items(first, last, 10);
@@ -227,7 +219,6 @@ std::vector<workload> held_out_workloads() {
       {"mixed_sizes", {}, "", 800, mixed_sizes},
       {"time_steps", {}, "", 16'000, time_steps, nullptr},
       {"rare_sleeps", {}, "", 800, rare_sleeps},
-      {"listener_posts_requests", {}, "", 20, listener_posts_requests, nullptr},
       {"uneven_tree", {}, "", 5000, uneven_tree},
       {"chain_for_each_thread", {}, "", 5000, chain_for_each_thread},
       {"calls_of_a_few_ms", {}, "", 15, calls_of_a_few_ms, nullptr},

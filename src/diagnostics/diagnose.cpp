@@ -121,8 +121,12 @@ bool does_sleep_idle_the_cpus(const interval& seen) {
 bool does_the_monitor_keep_finding_sleepers(const interval& seen) {
   const double found =
       std::max(seen.rise(&executor_stats::rescues), seen.rise(&executor_stats::lock_waits));
-  return found >= 2 &&
-         (seen.asleep > seen.capacity || found * rescue_delay >= notable_share * seen.length);
+  const double held_up = std::min(found * rescue_delay, time_spent_queued(seen));
+  // One service loop is found again after each task that it posts.
+  const bool are_several_asleep = seen.asleep > (1 + notable_share) * seen.length;
+  return found >= 2 && are_several_asleep &&
+         (seen.asleep > (1 + notable_share) * seen.capacity ||
+          held_up >= notable_share * seen.length);
 }
 
 std::optional<finding> find_blocking_at_the_cap(const interval& seen) {

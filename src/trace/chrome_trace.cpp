@@ -22,9 +22,9 @@ std::string serialised(const json& value) {
 /// Perfetto multiplies by 1,000 and truncates. If that lost a nanosecond, a slice could seem to
 /// outlast the one around it.
 double in_microseconds(elapsed time) {
-  const auto nanoseconds = static_cast<double>(time.count());
-  const double nearest = nanoseconds / 1000;
-  return nearest * 1000 < nanoseconds ? std::nextafter(nearest, nanoseconds) : nearest;
+  const auto exact = static_cast<double>(time.count());
+  const double nearest = exact / 1000;
+  return nearest * 1000 < exact ? std::nextafter(nearest, exact) : nearest;
 }
 
 /// Of two slices that cover the same time, a viewer takes the first to be the outer one.

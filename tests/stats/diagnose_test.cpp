@@ -80,8 +80,10 @@ TEST(diagnosis, blames_a_sleeper_only_for_waits_that_fill_much_of_the_interval) 
   EXPECT_EQ(kinds_in(seen), strings{});
   seen.after.queue_delay.sum = length;
   EXPECT_EQ(kinds_in(seen), strings{"blocked_workers"});
-  seen.after.rescues = 1;
-  EXPECT_EQ(kinds_in(seen), strings{});
+  for (const std::uint64_t rescues : {1U, 20U}) {
+    seen.after.rescues = rescues;
+    EXPECT_EQ(kinds_in(seen), strings{}) << rescues;
+  }
 }
 
 TEST(diagnosis, puts_the_worst_first) {
