@@ -1,5 +1,7 @@
 // A worker that blocks is replaced, and the spare is given back.
 
+#include <atomic>
+#include <cstdint>
 #include <future>
 
 #include <tine/async.hpp>
@@ -122,6 +124,24 @@ SCENARIO(monitor, rescues_a_worker_that_blocks_unannounced, 1) {
   occupy(pool, 2);
   pool.wait_idle();
   EXPECT(detail::executor_access::scheduler_of(pool).threads.count().surplus() == -1);
+}
+
+SCENARIO(monitor, a_rescued_worker_wakes_and_forks, 1) {
+  allow_timeouts(plenty);
+  // Relaxed: like the end of a sleep, it tells the worker nothing of its rescue.
+  std::atomic<std::uint32_t> is_over{0};
+  countdown forked;
+  countdown both_sides(2);
+  work_stealing_pool pool(with_one_rescued_thread());
+  post(pool, [&] {
+    sleep_on(&is_over, 0, never);
+    join([&] { forked.arrive(), both_sides.meet(); }, [&] { both_sides.arrive(); });
+  });
+  post(pool, [&] {
+    is_over.store(1, std::memory_order_relaxed);
+    wake_all(&is_over);
+    forked.wait();
+  });
 }
 
 SCENARIO(monitor, is_roused_by_a_fork_as_it_goes_to_sleep, 1) {

@@ -88,8 +88,8 @@ SCENARIO(forking, a_group_joins_children_and_grandchildren, 1) {
 SCENARIO(forking, a_join_digs_under_an_outer_groups_child, 1) {
   on_a_pool(2, [] {
     task_group group;
-    chores<2> work;
-    join([&] { group.fork([&] { work[0].run(); }); }, [&] { work[1].run(); });
+    countdown meeting(2);
+    join([&] { group.fork([&] { meeting.meet(); }); }, [&] { meeting.meet(); });
     group.join();
   });
 }

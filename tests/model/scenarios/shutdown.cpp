@@ -1,5 +1,6 @@
 // An accepted task runs or is visibly cancelled, whatever races it, and every thread ends.
 
+#include <array>
 #include <memory>
 
 #include <tine/blocking_executor.hpp>
@@ -9,6 +10,7 @@
 #include <tine/submit.hpp>
 #include <tine/work_stealing_pool.hpp>
 
+#include "executors/executor_access.hpp"
 #include "scenarios/pools.hpp"
 
 namespace tine::model {
@@ -70,6 +72,7 @@ SCENARIO(shutdown, now_cancels_or_runs_each_task, 1) {
     results[index] = submit(pool, [&work, index] { work[index].run(); });
   }
   pool.shutdown_now();
+  await_the_end(pool);
   for (std::size_t index = 0; index < work.size(); ++index) {
     const bool has_succeeded = succeeds(std::move(results[index]));
     EXPECT(has_succeeded == work[index].has_run());
@@ -99,6 +102,16 @@ SCENARIO(shutdown, the_registry_drains_work_that_changes_executor, 1) {
   registry().configure(io, with_threads(0));
   post(compute, [&] { post(io, [&] { post(compute, [&] { work[0].run(); }); }); });
   registry().shutdown();
+}
+
+SCENARIO(shutdown, a_drain_hears_of_a_task_while_another_runs, 1) {
+  countdown release;
+  fifo_executor fifo(with_threads(1));
+  post(fifo, [] {});
+  post(fifo, [&] { release.wait(); });
+  EXPECT(
+      detail::executor_access::scheduler_of(fifo).await_tasks(detail::task_filter::all, 1, never));
+  release.arrive();
 }
 
 SCENARIO(futures, cancel_races_the_start, 1) {
