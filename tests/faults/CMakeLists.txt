@@ -5,3 +5,8 @@ foreach(target tine_test_faults tine_test_allocator)
   tine_strict(${target})
   target_link_libraries(${target} PUBLIC ${CMAKE_DL_LIBS})
 endforeach()
+
+# A sanitizer calls mmap while it starts, before instrumented code can run.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_compile_definitions(tine_test_allocator PRIVATE STAND_IN_FOR_MMAP)
+endif()

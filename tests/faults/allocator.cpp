@@ -82,6 +82,7 @@ memory_counts count_memory() {
 
 int allocations_of_this_thread() { return own_allocations; }
 
+#ifdef STAND_IN_FOR_MMAP
 // The labels give these the C library's names without clashing with its declarations.
 void* map_pages(void* hint, std::size_t size, int protection, int flags, int file,
                 off_t offset) __asm__("mmap");
@@ -102,6 +103,7 @@ int unmap_pages(void* start, std::size_t size) {
   mapped_bytes.add(-static_cast<std::int64_t>(size));
   return next(start, size);
 }
+#endif
 
 }  // namespace tine::test
 

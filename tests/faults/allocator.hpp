@@ -1,4 +1,5 @@
-// Counts and refuses the process's memory, by standing in for operator new and mmap.
+// Counts and refuses the process's memory, by standing in for operator new and, unless a
+// sanitizer is in use, for mmap.
 
 #pragma once
 

@@ -1,0 +1,170 @@
+// What tine does when an allocation fails in a place that cannot simply throw.
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <latch>
+#include <memory>
+#include <new>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include <boost/asio/io_context.hpp>
+#include <gtest/gtest.h>
+
+#include <tine/asio/poller.hpp>
+#include <tine/compat/ForkJoinPool.hpp>
+#include <tine/tine.hpp>
+
+#include "faults/allocator.hpp"
+#include "support/process.hpp"
+#include "support/sanitizers.hpp"
+#include "support/waiting.hpp"
+#include "support/workloads.hpp"
+
+namespace tine::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Calls `action` with memory running out after `allowed` allocations. False if none was refused.
+template <class Action>
+bool runs_short(int allowed, Action action) {
+  const auto refused_before = count_memory().refused_allocations;
+  try {
+    const memory_shortage shortage(1, allowed);
+    action();
+  } catch (const std::bad_alloc&) {
+    return true;
+  }
+  return count_memory().refused_allocations > refused_before;
+}
+
+// Each case has a process of its own, because the random programs need an unused registry.
+#define SHORTAGE_TEST(name)                         \
+  void name();                                      \
+  TEST(no_memory, name) { in_fresh_process(name); } \
+  void name()
+
+SHORTAGE_TEST(still_settles_every_cancelled_future) {
+  fifo_executor lane(with_exactly(1));
+  const occupation busy(lane, 1);
+  std::vector<future<void>> results;
+  results.push_back(submit(lane, nothing));
+  results.push_back(submit(lane, nothing));
+  results.push_back(submit_after(lane, 1h, nothing));
+  auto unkept = std::make_unique<promise<void>>();
+  results.push_back(unkept->get_future());
+  EXPECT_TRUE(runs_short(0, [&] {
+    results.front().cancel();
+    lane.shutdown_now();
+    unkept.reset();
+  }));
+  for (future<void>& result : results) {
+    EXPECT_THROW(result.get(), std::bad_alloc);
+  }
+}
+
+SHORTAGE_TEST(still_lets_a_cancellation_reach_every_source) {
+  std::vector<promise<void>> sources(8);
+  std::vector<future<void>> inputs;
+  inputs.reserve(sources.size());
+  for (promise<void>& source : sources) {
+    inputs.push_back(source.get_future());
+  }
+  future<void> all = when_all(std::move(inputs));
+  runs_short(0, [&] { all.cancel(); });
+  EXPECT_TRUE(all.is_ready());
+  for (const promise<void>& source : sources) {
+    EXPECT_TRUE(source.is_cancelled());
+  }
+}
+
+SHORTAGE_TEST(for_the_message_of_a_refusal_throws) {
+  work_stealing_pool pool;
+  pool.shutdown();
+  int allowed = 0;
+  EXPECT_THROW(while (runs_short(allowed++, [&] { post(pool, nothing); })){}, rejected_execution);
+  EXPECT_GT(allowed, 1);
+}
+
+SHORTAGE_TEST(for_a_thread_or_its_warning_leaves_the_monitor_running) {
+  work_stealing_pool pool(with_threads(2));
+  const occupation busy(pool, 1);
+  fifo_executor lane(with_threads(1));
+  submit(lane, nothing).get();  // This thread now has blocks to spare.
+  future<void> queued;
+  {
+    const memory_shortage none(1, has_address_sanitizer() ? 1 : 0);  // There a task is not pooled.
+    queued = submit(pool, nothing);
+    // Each attempt at a thread is refused once, and the monitor logs between its attempts.
+    wait_until([] { return count_memory().refused_allocations > 6; });
+  }
+  queued.get();
+  EXPECT_GT(pool.stats().threads_refused, 0);
+}
+
+SHORTAGE_TEST(for_a_new_executor_leaves_the_others_whole) {
+  std::vector<std::unique_ptr<fifo_executor>> lanes(40);
+  for (std::unique_ptr<fifo_executor>& lane : lanes) {
+    for (int allowed = 0; lane == nullptr; ++allowed) {
+      runs_short(allowed, [&] { lane = std::make_unique<fifo_executor>(with_threads(1)); });
+    }
+  }
+  for (const std::unique_ptr<fifo_executor>& lane : lanes) {
+    EXPECT_EQ(submit(*lanes.front(), nothing).then(*lane, current_executor).get(), lane.get());
+  }
+}
+
+SHORTAGE_TEST(for_an_earlier_timer_does_not_lose_a_later_one) {
+  fifo_executor lane(with_threads(1));
+  submit_after(lane, 0s, nothing).get();
+  bool was_short = true;
+  for (int allowed = 0; was_short; ++allowed) {
+    future<void> later = submit_after(lane, 20ms, nothing);
+    timer earlier;
+    was_short = runs_short(allowed, [&] { earlier = post_after(lane, 10ms, nothing); });
+    later.wait();
+  }
+}
+
+SHORTAGE_TEST(for_a_guest_does_not_end_a_join_early) {
+  registry().configure(compute, with_exactly(1));
+  const occupation busy(registry().get(compute), 1);
+  bool has_run = false;
+  task_group group;
+  group.fork([&] { has_run = true; });
+  EXPECT_TRUE(runs_short(0, [&] { group.join(); }));
+  EXPECT_TRUE(has_run);
+}
+
+SHORTAGE_TEST(still_wakes_the_worker_in_a_poller) {
+  work_stealing_pool pool(with_exactly(1));
+  boost::asio::io_context events;
+  auto poller = std::make_unique<asio_poller>(pool, events);
+  wait_for_count(pool, &executor_stats::idle_threads, 1);
+  runs_short(0, [&] { poller.reset(); });
+  EXPECT_EQ(submit(pool, current_executor).get(), &pool);
+}
+
+SHORTAGE_TEST(still_closes_a_ported_pool_and_its_timers) {
+  auto pool = std::make_unique<compat::ForkJoinPool>(1);
+  const auto periodic = pool->scheduleAtFixedRate(nothing, 1h, 1h);
+  std::atomic<bool> has_ended = false;
+  const auto refused_before = count_memory().refused_allocations;
+  std::latch started(1);
+  post(*pool, [&] {
+    started.count_down();
+    wait_until([&] { return count_memory().refused_allocations > refused_before; });
+    has_ended = true;
+  });
+  started.wait();
+  // A new thread, which the layer has made no object for.
+  std::thread([&] { runs_short(0, [&] { pool.reset(); }); }).join();
+  EXPECT_TRUE(has_ended);
+  EXPECT_TRUE(periodic->isCancelled());
+}
+
+}  // namespace
+}  // namespace tine::test
