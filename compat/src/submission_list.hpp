@@ -21,7 +21,7 @@ namespace tine::compat::detail {
 /// so there are never more summonses than the list has had entries at once.
 class submission_list {
  public:
-  explicit submission_list(core::pool_handle pool) noexcept : pool_(pool) {}
+  explicit submission_list(core::pool_handle pool) : pool_(pool) {}
 
   struct terms {
     bool despite_closing = false;  ///< It was accepted earlier, as a delayed task.

@@ -70,7 +70,7 @@ class lane {
  public:
   static constexpr std::size_t max_labels = 64;
 
-  explicit lane(event_budget& budget) noexcept : budget_(budget) {}
+  explicit lane(event_budget& budget) : budget_(budget) {}
 
   /// `text` is the label, if the event is one. `now` never goes back. Throws std::bad_alloc.
   void note(worker_event event, std::string_view text, elapsed now);

@@ -3,18 +3,23 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <cstdio>
 #include <latch>
 #include <memory>
 #include <new>
+#include <string>
 #include <thread>
 #include <utility>
 #include <vector>
+
+#include <unistd.h>
 
 #include <boost/asio/io_context.hpp>
 #include <gtest/gtest.h>
 
 #include <tine/asio/poller.hpp>
 #include <tine/compat/ForkJoinPool.hpp>
+#include <tine/recording.hpp>
 #include <tine/tine.hpp>
 
 #include "faults/allocator.hpp"
@@ -146,6 +151,32 @@ SHORTAGE_TEST(still_wakes_the_worker_in_a_poller) {
   wait_for_count(pool, &executor_stats::idle_threads, 1);
   runs_short(0, [&] { poller.reset(); });
   EXPECT_EQ(submit(pool, current_executor).get(), &pool);
+}
+
+SHORTAGE_TEST(for_a_recording_drops_its_events) {
+  recording_options options;
+  options.trace_path = testing::TempDir() + "tine_shortage_" + std::to_string(getpid());
+  fifo_executor lane(with_exactly(1));
+  for (int allowed = 0; allowed < 6; ++allowed) {
+    occupation busy(lane, 1);
+    const future<void> queued = submit(lane, nothing);
+    recording trace(options);
+    runs_short(allowed, [&] {
+      busy.release();
+      queued.wait();
+    });
+    const recording_summary kept = trace.stop();
+    EXPECT_GT(kept.events + kept.dropped_events, 0U);
+  }
+  std::remove(options.trace_path.c_str());
+}
+
+SHORTAGE_TEST(for_a_new_ported_pool_throws) {
+  std::unique_ptr<compat::ForkJoinPool> pool;
+  for (int allowed = 0; pool == nullptr; ++allowed) {
+    runs_short(allowed, [&] { pool = std::make_unique<compat::ForkJoinPool>(1); });
+  }
+  EXPECT_EQ(submit(*pool, current_executor).get(), pool.get());
 }
 
 SHORTAGE_TEST(still_closes_a_ported_pool_and_its_timers) {
