@@ -225,6 +225,27 @@ TEST_F(lifetime, a_destructor_sees_the_outcome_and_may_refer_to_its_own_task) {
   EXPECT_THROW_WITH(std::rethrow_exception(seen), std::runtime_error, "late");
 }
 
+TEST_F(lifetime, small_tasks_are_freed_whatever_they_are_held_as) {
+  struct link : RecursiveAction {
+    void compute() override { throw std::runtime_error("unobserved"); }
+    Ref<link> next;
+    census counted;
+  };
+  struct longer_link : link {
+    census counted_again;
+  };
+  static_assert(detail::is_released_inline<link>());
+  Ref<link> head;
+  for (int length = 0; length < 100'000; ++length) {
+    const Ref<link> added = length % 100 == 0 ? Ref<link>(make<longer_link>()) : make<link>();
+    if (length % 999 == 0) {
+      added->quietlyInvoke();
+    }
+    added->next = std::exchange(head, added);
+  }
+  EXPECT_EQ(census::alive, 101'000);
+}
+
 TEST_F(lifetime, a_constructor_may_make_and_drop_a_child) {
   struct early_parent : range_sum {
     early_parent() : range_sum(nullptr, 0, 1) { make<range_sum>(this, 0, 1); }
