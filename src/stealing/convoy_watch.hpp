@@ -4,9 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <unordered_map>
 #include <vector>
-
-#include <absl/container/flat_hash_map.h>
 
 #include "platform/thread_probe.hpp"
 #include "stealing/crew.hpp"
@@ -67,7 +66,8 @@ class convoy_watch {
   const crew& crew_;
   std::uint64_t sleepers_since_mutex_ = 0;
   std::int64_t errands_ = 0;
-  absl::flat_hash_map<platform::mutex_address, convoy> convoys_;
+  // Not Abseil's table, which is left corrupt if it cannot grow.
+  std::unordered_map<platform::mutex_address, convoy> convoys_;
 };
 
 }  // namespace tine::detail

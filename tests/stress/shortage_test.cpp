@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <latch>
 #include <memory>
+#include <mutex>
 #include <new>
 #include <string>
 #include <thread>
@@ -94,20 +95,23 @@ SHORTAGE_TEST(for_the_message_of_a_refusal_throws) {
   EXPECT_GT(allowed, 1);
 }
 
-SHORTAGE_TEST(for_a_thread_or_its_warning_leaves_the_monitor_running) {
-  work_stealing_pool pool(with_threads(2));
-  const occupation busy(pool, 1);
+SHORTAGE_TEST(to_note_replace_or_report_a_sleeper_leaves_the_monitor_running) {
+  std::mutex gate;
+  work_stealing_pool pool(with_threads(1));
+  std::unique_lock closed(gate);
+  post(pool, [&] { const std::lock_guard passing(gate); });
+  wait_for_count(pool, &executor_stats::running, 1);
   fifo_executor lane(with_threads(1));
   submit(lane, nothing).get();  // This thread now has blocks to spare.
   future<void> queued;
   {
     const memory_shortage none(1, has_address_sanitizer() ? 1 : 0);  // There a task is not pooled.
     queued = submit(pool, nothing);
-    // Each attempt at a thread is refused once, and the monitor logs between its attempts.
-    wait_until([] { return count_memory().refused_allocations > 6; });
+    // The monitor logs between its attempts at a thread.
+    wait_until([] { return count_memory().refused_allocations > 12; });
   }
   queued.get();
-  EXPECT_GT(pool.stats().threads_refused, 0);
+  EXPECT_GT(pool.stats().rescues, 0U);
 }
 
 SHORTAGE_TEST(for_a_new_executor_leaves_the_others_whole) {
