@@ -129,8 +129,10 @@ void actor::fork_jdk_tree(work_id first, int count) {
     book_.expect_done(first, count);
     return;
   } catch (const compat::RuntimeException& stopped) {
-    const venue* host = place->jdk_pool != nullptr ? place : program_.here();
-    if (host == nullptr || host->end == ending::none) {
+    // A worker of a stopping pool cancels what it joins, even on another pool.
+    const venue* own = program_.here();
+    if ((place->jdk_pool == nullptr || place->end == ending::none) &&
+        (own == nullptr || own->end == ending::none)) {
       fail("a ported task was refused or cancelled for no reason: ", stopped.what());
     }
   } catch (...) {
