@@ -68,8 +68,11 @@ class made final : public T {
  private:
   // Inlined, either of these would cost its caller's other paths more than the call does.
   [[gnu::noinline]] void release_reference() noexcept override {
-    is_last_reference(this) ? create_this_object_with_tine_compat_make()
-                            : this->Object::release_reference();
+    if (is_last_reference(this)) {
+      create_this_object_with_tine_compat_make();
+    } else {
+      this->Object::release_reference();  // NOLINT(*-parent-virtual-call): Future's only forwards
+    }
   }
   [[gnu::flatten, gnu::noinline]] void create_this_object_with_tine_compat_make() noexcept
       override {
