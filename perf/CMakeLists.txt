@@ -7,6 +7,12 @@ find_package(absl REQUIRED)
 # would otherwise be the linker's luck.
 add_compile_options(-falign-functions=64 -falign-loops=64)
 
+# Vectorised and unrolled for this CPU, as the JVM's is. Every other runner shares it.
+add_library(matrix_leaf STATIC works/matrix_leaf.cpp)
+tine_strict(matrix_leaf)
+target_include_directories(matrix_leaf PUBLIC .)
+target_compile_options(matrix_leaf PRIVATE -O3 -march=native -funroll-loops -fPIC)
+
 add_library(bench_harness STATIC
   harness/harness.cpp harness/main.cpp harness/process.cpp works/kernels.cpp works/tally.cpp)
 tine_strict(bench_harness)
@@ -14,9 +20,9 @@ target_include_directories(bench_harness PUBLIC .)
 target_compile_definitions(bench_harness PUBLIC
   BENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
   BENCH_TINE="tine ${PROJECT_VERSION}, $<CONFIG> build")
-target_link_libraries(bench_harness PUBLIC Threads::Threads
+target_link_libraries(bench_harness PUBLIC Threads::Threads matrix_leaf
   PRIVATE absl::flags absl::flags_parse absl::strings)
-# The leaves, which all C++ runners share, are vectorised as rustc and the JVM vectorise theirs.
+# Its own unit at -O3, so that no runner's inlining changes the work.
 set_source_files_properties(works/kernels.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 function(add_runner name)
@@ -72,12 +78,13 @@ if(rayon_crate AND CARGO AND RUSTC)
     OUTPUT_VARIABLE rustc_version OUTPUT_STRIP_TRAILING_WHITESPACE)
   cmake_path(GET rayon_crate FILENAME rayon_version)
   add_custom_command(OUTPUT rayon/target/release/run_rayon
-    COMMAND ${CMAKE_COMMAND} -E env RUSTC=${RUSTC} "BENCH_RAYON=${rayon_version}, ${rustc_version}"
+    COMMAND ${CMAKE_COMMAND} -E env RUSTC=${RUSTC} RUSTFLAGS=-Clink-arg=$<TARGET_FILE:matrix_leaf>
+      "BENCH_RAYON=${rayon_version}, ${rustc_version}"
       ${CARGO} build --release --offline --quiet --target-dir target
       --config "source.crates-io.replace-with='debian'"
       --config "source.debian.directory='${crates}'"
     WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/rayon
-    DEPENDS ${rust_sources} rayon/Cargo.toml.in VERBATIM)
+    DEPENDS matrix_leaf ${rust_sources} rayon/Cargo.toml.in VERBATIM)
   add_custom_target(rayon_runner ALL DEPENDS rayon/target/release/run_rayon)
 endif()
 

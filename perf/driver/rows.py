@@ -46,8 +46,8 @@ def posts(work: str, title: str) -> Row:
     return Row(work, title, work, MILLION, 10_000, entrants, targets, charted=True)
 
 
-OUTSIDE = ("The caller works too in tine, whose process has that many CPUs. It is one of the threads "
-           "in oneTBB and OpenMP, may help in the JDK, and only waits in Rayon and Taskflow.")
+OUTSIDE = ("The caller is one of the threads in tine, oneTBB and OpenMP. It may help in the JDK, and "
+           "only waits in Rayon and Taskflow.")
 
 RACES = (
     structured("fib", "fib(35) by join", 35, 20, Within(2, "serial", only_at_threads=1),

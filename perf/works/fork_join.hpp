@@ -18,6 +18,7 @@
 
 #include "harness/harness.hpp"
 #include "works/kernels.hpp"
+#include "works/matrix_leaf.hpp"
 
 namespace bench {
 

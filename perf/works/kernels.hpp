@@ -24,17 +24,6 @@ inline std::uint64_t skewed_item(std::size_t index, std::size_t count) {
   return mix_repeatedly(index, 1 + (1024U >> (index * 32 / count)));
 }
 
-/// A square part of three row-major matrices, for `product += left * right`.
-struct matrix_block {
-  const double* left;
-  const double* right;
-  double* product;
-  std::size_t side;
-  std::size_t stride;
-};
-
-void multiply_serially(const matrix_block& block);
-
 /// Small whole numbers, so that a product is exact in any order of addition.
 std::vector<double> random_matrix(std::size_t side, std::uint64_t seed);
 std::vector<std::int32_t> random_integers(std::size_t count);

@@ -91,24 +91,25 @@ impl Product {
     }
 }
 
-#[inline(never)]
-fn multiply_serially(left: &[f64], right: &[f64], product: Product, side: usize, stride: usize) {
-    for row in 0..side {
-        // SAFETY: the row lies in this task's own block of the matrix.
-        let sums = unsafe { std::slice::from_raw_parts_mut(product.at(row * stride).0, side) };
-        for (inner, factor) in left[row * stride..][..side].iter().enumerate() {
-            add_scaled(sums, *factor, &right[inner * stride..][..side]);
-        }
-    }
+/// As in works/matrix_leaf.hpp.
+#[repr(C)]
+struct MatrixBlock {
+    left: *const f64,
+    right: *const f64,
+    product: *mut f64,
+    side: usize,
+    stride: usize,
 }
 
-fn add_scaled(sums: &mut [f64], factor: f64, terms: &[f64]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
+extern "C" {
+    fn multiply_serially(block: &MatrixBlock);
 }
 
 fn multiply<F: Forks>(left: &[f64], right: &[f64], product: Product, side: usize, stride: usize) {
     if side <= 40 || side % 2 != 0 {
-        return multiply_serially(left, right, product, side, stride);
+        let (left, right) = (left.as_ptr(), right.as_ptr());
+        // SAFETY: the blocks lie within their matrices, and the product's is this task's own.
+        return unsafe { multiply_serially(&MatrixBlock { left, right, product: product.0, side, stride }) };
     }
     let half = side / 2;
     for inner in [0, half] {
