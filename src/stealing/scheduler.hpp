@@ -11,6 +11,7 @@
 #include <tine/detail/task.hpp>
 #include <tine/executor_stats.hpp>
 
+#include "platform/host_gauge.hpp"
 #include "platform/process.hpp"
 #include "stealing/crew.hpp"
 #include "stealing/queue_slots.hpp"
@@ -137,6 +138,7 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
   counter refused_;
   counter expired_;
   std::atomic<std::int64_t> withdrawals_until_sweep_{1};
+  mutable platform::host_gauge host_;
   std::array<entrance, 8> entrances_;
 };
 

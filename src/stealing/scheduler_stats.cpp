@@ -91,11 +91,12 @@ executor_stats scheduler::stats() const {
   all.steals = 0;
   // Not under the crew's mutex, since reading a meter may ask the kernel.
   const std::vector<const worker*> records = threads.list_records();
+  const double host_ratio = host_.read(clock::now());
   all.workers.reserve(records.size());
   for (const worker* record : records) {
     worker_stats& one = all.workers.emplace_back();
     one.number = record->number;
-    all.guest_time += record->meter.read(one);
+    all.guest_time += record->meter.read(one, host_ratio);
     if (one.state == worker_state::busy && record->doing == activity::rescued) {
       one.state = worker_state::rescued;
     }

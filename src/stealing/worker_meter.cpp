@@ -121,15 +121,17 @@ void worker_meter::update_times(clock::time_point now, bool must_probe) const no
   }
   shared_.next_probe = now + probe_interval;
   if (const auto awake = worker_.probe.time_awake(shared_.awake_at_probe)) {
+    const auto taken_by_host = std::chrono::duration_cast<nanoseconds>(
+        (awake->on_cpu - shared_.awake_at_probe.on_cpu) * shared_.host_ratio);
     const nanoseconds slept =
         active - std::exchange(shared_.active_at_probe, active) - shared_.overcount -
-        (awake->total() - std::exchange(shared_.awake_at_probe, *awake).total());
+        taken_by_host - (awake->total() - std::exchange(shared_.awake_at_probe, *awake).total());
     times.asleep += std::max(slept, nanoseconds());
     shared_.overcount = std::clamp(-slept, nanoseconds(), largest_overcount);
   }
 }
 
-nanoseconds worker_meter::read(worker_stats& into) const {
+nanoseconds worker_meter::read(worker_stats& into, double host_ratio) const {
   const turn current = look();
   into.running_for = current.age;
   into.label.assign(current.label.bytes.data(), current.label.size);
@@ -144,6 +146,7 @@ nanoseconds worker_meter::read(worker_stats& into) const {
   into.queue_delay = delays_.read();
 
   const std::lock_guard lock(mutex_);
+  shared_.host_ratio = host_ratio;
   update_times(clock::now(), false);
   into.time = shared_.times;
   if (into.state == worker_state::vacant && shared_.has_thread) {

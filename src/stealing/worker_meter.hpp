@@ -127,8 +127,9 @@ class worker_meter {
   /// Its heartbeat is even if the worker is in no task.
   [[nodiscard]] turn look() const noexcept;
 
-  /// Fills in what the meter knows, and returns the time that guests have worked.
-  std::chrono::nanoseconds read(worker_stats& into) const;
+  /// Fills in what the meter knows, and returns the time that guests have worked. `host_ratio`
+  /// is the host_gauge's reading.
+  std::chrono::nanoseconds read(worker_stats& into, double host_ratio) const;
 
  private:
   using state = stopwatch worker_meter::*;
@@ -174,6 +175,7 @@ class worker_meter {
     std::chrono::nanoseconds as_guest{};
 
     bool has_thread = false;
+    double host_ratio = 0;
     clock::time_point next_probe;
     std::chrono::nanoseconds active_at_probe{};
     platform::thread_probe::awake_time awake_at_probe;

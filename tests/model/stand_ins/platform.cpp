@@ -8,6 +8,7 @@
 
 #include "checker/model.hpp"
 #include "platform/futex.hpp"
+#include "platform/host_gauge.hpp"
 #include "platform/process.hpp"
 #include "platform/thread.hpp"
 #include "platform/thread_probe.hpp"
@@ -78,6 +79,10 @@ signal_mask signal_mask::all_asynchronous() noexcept { return {}; }
 
 cpu_mask cpu_mask::of(std::span<const int> /*cpus*/) noexcept { return {}; }
 cpu_mask cpu_mask::of_process() noexcept { return {}; }
+double host_gauge::read(time_point /*now*/, const char* /*file*/) {
+  return ratio_;
+}  // NOLINT(*-const)
+
 int usable_cpus(const cpu_mask& /*mask*/) { return 2; }
 int configured_cpus() noexcept { return 2; }
 scheduling scheduling::of_process() noexcept { return {}; }
