@@ -3,10 +3,21 @@
 #include <algorithm>
 #include <utility>
 
+#include <tine/detail/timeout.hpp>
+
 #include "stealing/crew.hpp"
 #include "stealing/scheduler.hpp"
 
 namespace tine::detail {
+namespace {
+
+/// A libstdc++ that was built for glibc before 2.30 moves a deadline to the system clock. There
+/// no_deadline would overflow into the past, and the wait would spin.
+clock::time_point within_reach(clock::time_point deadline) noexcept {
+  return std::min<clock::time_point>(deadline, clock::now() + longest_timeout);
+}
+
+}  // namespace
 
 bool crew::admit(task& work, phase latest) {
   lock held(*this);
@@ -100,7 +111,7 @@ void crew::wait_idle() {
 
 bool crew::await_termination(clock::time_point deadline) {
   lock held(*this);
-  return changed_.wait_until(held.guard, deadline,
+  return changed_.wait_until(held.guard, within_reach(deadline),
                              [&] { return terminated_ && threads_to_leave_ == 0; });
 }
 
@@ -115,7 +126,7 @@ bool crew::await_counts(absl::FunctionRef<bool(const std::deque<worker>&)> satis
   lock held(*this);
   ++count_waiters_;
   const bool in_time =
-      changed_.wait_until(held.guard, deadline, [&] { return satisfied(records_); });
+      changed_.wait_until(held.guard, within_reach(deadline), [&] { return satisfied(records_); });
   --count_waiters_;
   return in_time;
 }

@@ -64,9 +64,18 @@ int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, cl
                            const timespec* until) {
   const model::time_point deadline(std::chrono::seconds(until->tv_sec) +
                                    std::chrono::nanoseconds(until->tv_nsec));
+  if (until->tv_sec <= 0) {
+    model::fail("a deadline has overflowed");
+  }
   // tine waits for years where it means for ever.
   const bool is_endless = deadline > model::time_point(std::chrono::years(1));
   return await_notification(condition, mutex, is_endless ? model::never : deadline) ? 0 : ETIMEDOUT;
+}
+
+/// What a libstdc++ for glibc before 2.30 calls instead.
+int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
+                           const timespec* until) {
+  return pthread_cond_clockwait(condition, mutex, CLOCK_REALTIME, until);
 }
 
 int sched_yield() noexcept {
@@ -84,6 +93,10 @@ int clock_gettime(clockid_t /*clock*/, timespec* reading) noexcept {
 
 std::chrono::steady_clock::time_point std::chrono::steady_clock::now() noexcept {
   return model::now();
+}
+
+std::chrono::system_clock::time_point std::chrono::system_clock::now() noexcept {
+  return time_point(model::now().time_since_epoch());
 }
 
 void std::condition_variable::wait(std::unique_lock<std::mutex>& lock) {
