@@ -81,8 +81,9 @@ class countdown {
 /// whatever carries it between threads orders them.
 class chore {
  public:
-  void run() noexcept { EXPECT(++runs_ == 1); }
-  [[nodiscard]] bool has_run() const noexcept { return runs_ == 1; }
+  // Not inlined: Clang 19 leaves out the hooks for some accesses to a function's own variables.
+  __attribute__((noinline)) void run() noexcept { EXPECT(++runs_ == 1); }
+  [[nodiscard]] __attribute__((noinline)) bool has_run() const noexcept { return runs_ == 1; }
 
   chore* next = nullptr;  ///< For the submission queue.
 
