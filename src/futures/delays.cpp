@@ -81,7 +81,7 @@ void enqueue_after(executor& target, std::chrono::nanoseconds delay, future_base
                    const cancel_token& token) {
   scheduler& engine = executor_access::scheduler_of(target);
   work->owner = engine.id;
-  work->generation = platform::process_generation;
+  work->generation = process_generation;
   unstarted_future unstarted(work);
   auto plan = std::make_unique<cancel_plan>(token);
   plan->timer = start_timer_at(engine, clock::now() + delay, make_stand_in(std::move(unstarted)),

@@ -68,7 +68,7 @@ void require_watchable(const future_base& source) {
 
 void begin_promised(future_base& made, executor_id home) noexcept {
   made.owner = home;
-  made.generation = platform::process_generation;
+  made.generation = process_generation;
   made.retain_unshared();
 }
 

@@ -35,7 +35,7 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
   }
 
   bool stop() noexcept {
-    if (generation_ != platform::process_generation) {
+    if (generation_ != process_generation) {
       return false;
     }
     std::unique_lock lock(mutex_);
@@ -131,7 +131,7 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
   }
 
   const std::optional<cadence> repeats_;
-  const std::uint8_t generation_ = platform::process_generation;
+  const std::uint8_t generation_ = process_generation;
 
   std::mutex mutex_;                      // Never held while the user's code runs.
   std::unique_ptr<timer_function> call_;  // Null during a run, and after the last.

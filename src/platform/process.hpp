@@ -8,8 +8,6 @@
 
 namespace tine::detail::platform {
 
-using detail::process_generation;
-
 /// `in_child` must advance process_generation.
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept;
 

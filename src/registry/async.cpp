@@ -53,7 +53,7 @@ bool untagged_calls_use_std() {
 }
 
 void launch(executor* target, std::launch policy, call& work) {
-  work.generation = platform::process_generation;
+  work.generation = process_generation;
   work.launched_as = call::launch_state::launched;
   work.retain_unshared();
   absl::Cleanup undo = [&] {

@@ -108,7 +108,7 @@ void unlock_after_fork() noexcept {
 }
 
 void start_afresh_in_child() noexcept {
-  ++platform::process_generation;
+  ++process_generation;
   this_worker = nullptr;
   this_fork_context = nullptr;
   this_loose_lane = nullptr;

@@ -43,7 +43,8 @@ enum class phase : std::uint8_t {
 ///
 /// crew.cpp wakes, starts, parks and retires threads; crew_blocking.cpp accounts for those that
 /// stop running; crew_resizing.cpp changes the parallelism; crew_shutdown.cpp admits tasks and
-/// detects quiescence; crew_polling.cpp lets them into the poller.
+/// detects quiescence; crew_polling.cpp lets them into the poller; crew_watching.cpp serves the
+/// monitor and stats().
 class crew {
  public:
   crew(scheduler& owner, work_queues& queues, settings initial);

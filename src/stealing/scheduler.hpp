@@ -43,7 +43,7 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
   /// True in the child of a fork(), which has none of this scheduler's threads and may find its
   /// locks taken.
   [[nodiscard]] bool is_left_in_parent() const noexcept {
-    return generation_ != platform::process_generation;
+    return generation_ != process_generation;
   }
 
   /// Takes over one reference to a new task. If it throws, the task is as it was.
@@ -129,7 +129,7 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
                                         task_counts::stage task_counts::*stage,
                                         task_filter filter) const noexcept;
 
-  alignas(cache_line) const std::uint8_t generation_ = platform::process_generation;
+  alignas(cache_line) const std::uint8_t generation_ = process_generation;
   std::atomic<pool_extension*> extension_{nullptr};  // Owned.
   queue_slots slots_;
 

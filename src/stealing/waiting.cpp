@@ -77,7 +77,7 @@ void expect_timed_wait(const task& awaited) noexcept {
 }
 
 bool is_left_in_parent(const task& accepted) noexcept {
-  return accepted.generation != platform::process_generation;
+  return accepted.generation != process_generation;
 }
 
 void wait(task& awaited) {

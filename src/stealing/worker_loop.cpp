@@ -170,6 +170,7 @@ class worker_loop final : public thread_duty {
   void as_turn(Body body) {
     stop_searching();
     self_.meter.begin_turn();
+    self_.has_forked_child = false;
     // Not while searching: producers count on a searcher, and a slow hook would hold them up.
     if (TINE_UNLIKELY(!std::exchange(is_started_, true))) {
       call_hook(owner_.config().on_thread_start);

@@ -92,7 +92,7 @@ void task_group::take_notes() noexcept {
 
 void task_group::settle_unheard() noexcept {
   if (unfinished() != 0) {
-    if (generation_ != detail::platform::process_generation) {
+    if (generation_ != detail::process_generation) {
       return;
     }
     if (static_cast<unsigned>(std::uncaught_exceptions()) > exceptions_at_birth_) {
@@ -163,8 +163,8 @@ void task_group::adopt_listed(detail::group_job& forked) {
   {
     const std::lock_guard lock(mutex_);
     // A group that was empty at a fork() is as good as new in the child.
-    if (generation_ != detail::platform::process_generation && unfinished() == 0) {
-      generation_ = detail::platform::process_generation;
+    if (generation_ != detail::process_generation && unfinished() == 0) {
+      generation_ = detail::process_generation;
     }
     listed->link();
     // The joiner may be the only thread that can run it. Relaxed: the mutex orders this against
@@ -275,7 +275,7 @@ void task_group::await_others() {
   detail::fork_context* context = detail::this_fork_context;
   std::optional<detail::guest_scope> guest;
   while (!has_finished()) {
-    if (generation_ != detail::platform::process_generation) {
+    if (generation_ != detail::process_generation) {
       detail::throw_left_in_parent();
     }
     if (auto* profiler = detail::span_profiler::behind(context)) {

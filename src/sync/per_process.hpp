@@ -34,12 +34,12 @@ class per_process {
  private:
   struct instance {
     T value;
-    std::uint8_t generation = platform::process_generation;
+    std::uint8_t generation = process_generation;
     const instance* inherited = nullptr;  // Keeps it reachable, for leak checkers.
   };
 
   static bool is_ours(const instance* candidate) noexcept {
-    return candidate != nullptr && candidate->generation == platform::process_generation;
+    return candidate != nullptr && candidate->generation == process_generation;
   }
 
   std::atomic<instance*> newest_{nullptr};

@@ -36,7 +36,7 @@ class recorder {
 
   /// If so, it must be neither finished nor destroyed.
   [[nodiscard]] bool is_left_in_parent() const noexcept {
-    return generation_ != platform::process_generation;
+    return generation_ != process_generation;
   }
 
   /// With that stripe's lock held.
@@ -63,7 +63,7 @@ class recorder {
   void note_outlasting_tasks();
   void gather_lanes();
 
-  const std::uint8_t generation_ = platform::process_generation;
+  const std::uint8_t generation_ = process_generation;
   const output_file trace_;
   const output_file report_;
   const clock::time_point began_ = clock::now();

@@ -71,7 +71,7 @@ IN_CODE = [
     Bug("rescue_starts_no_spare", BLOCKING, "bool crew::rescue(", "respond(held);", ";", "monitor"),
     Bug("rescued_worker_stays_uncounted", BLOCKING, "void crew::restore(",
         "headcount_.add(headcount::runner);", ";", "monitor"),
-    Bug("monitor_skips_the_recheck", CREW, "bool crew::rest_monitor(",
+    Bug("monitor_skips_the_recheck", "src/stealing/crew_watching.cpp", "bool crew::rest_monitor(",
         "respond(held);", ";", "monitor"),
     Bug("joiner_helps_a_stranger", "src/stealing/forks.cpp", "job* steal_descendant(",
         "descends_from(innermost, scope)", "innermost != nullptr", "forking"),

@@ -1,0 +1,111 @@
+// What the monitor and stats() ask of a crew.
+
+#include <algorithm>
+#include <utility>
+
+#include "stealing/crew.hpp"
+
+namespace tine::detail {
+
+bool crew::add_extra_runner(call_ledger* errand) noexcept {
+  lock held(*this);
+  return !terminated_ && add_runner(held, errand);
+}
+
+void crew::retry() noexcept {
+  lock held(*this);
+  if (saturated_ && !terminated_) {
+    const std::uint64_t already_counted = troubles_.uncompensated;
+    set_saturated(held, false);
+    respond(held);
+    troubles_.uncompensated = already_counted;
+  }
+}
+
+void crew::rouse_monitor(lock& held) noexcept {
+  if (std::exchange(monitor_asleep_, false)) {
+    headcount_.add(config_.stealing ? -headcount::unwatched : 0);
+    held.unpark_later(monitor_parking_);
+  }
+}
+
+void crew::watch_for_stalls(lock& held) noexcept {
+  was_active_this_tick_ = true;
+  if (config_.stall_after.count() > 0 && !std::exchange(has_stall_tick_, true)) {
+    held.unpark_last = &monitor_parking_;
+  }
+}
+
+bool crew::is_monitor_roused() const noexcept {
+  const lock held(*this);
+  return !monitor_asleep_;
+}
+
+std::vector<const worker*> crew::list_records() const {
+  const lock held(*this);
+  std::vector<const worker*> listed;
+  listed.reserve(records_.size());
+  for (const worker& record : records_) {
+    listed.push_back(&record);
+  }
+  return listed;
+}
+
+bool crew::rest_monitor(clock::time_point deadline) noexcept {
+  if (deadline == no_deadline) {
+    lock held(*this);
+    if (!terminated_ && !std::exchange(monitor_asleep_, true)) {
+      headcount_.add(config_.stealing ? headcount::unwatched : 0);
+      set_saturated(held, false);
+      respond(held);  // The re-check, as in park().
+    }
+    const bool is_active =
+        std::exchange(was_active_this_tick_, false) || threads_ > idle_threads(held);
+    has_stall_tick_ = is_active && config_.stall_after.count() > 0;
+    deadline = has_stall_tick_ ? clock::now() + stall_tick : no_deadline;
+  }
+  monitor_parking_.park(deadline);
+  platform::thread gone;  // Joined after the mutex is released. It has no user code left to run.
+  const lock held(*this);
+  gone = std::move(last_to_leave_);
+  return !terminated_ || threads_to_leave_ > 0;
+}
+
+crew::troubles crew::read_troubles() const noexcept {
+  const lock held(*this);
+  return troubles_;
+}
+
+executor_stats crew::read_stats(
+    absl::FunctionRef<void(const std::deque<worker>&, executor_stats&)> reader) const {
+  const lock held(*this);
+  executor_stats stats;
+  stats.name = config_.name;
+  stats.kind = config_.kind;
+  stats.local_order = config_.local_order;
+  stats.taken_at = clock::now();
+  stats.parallelism = parallelism();
+  stats.max_threads = config_.max_threads;
+  stats.threads = threads_;
+  stats.peak_threads = peak_threads_;
+  stats.idle_threads = idle_threads(held);
+  for (const worker& record : records_) {
+    const activity doing = record.doing;
+    stats.blocked_threads += doing == activity::blocked || doing == activity::rescued ? 1 : 0;
+    stats.rescued_threads += doing == activity::rescued ? 1 : 0;
+    stats.steals += record.meter.steals();
+  }
+  const int occupied = stats.threads - stats.idle_threads;
+  stats.compensating_threads =
+      std::max(0, std::min(occupied - std::max(stats.parallelism, stats.blocked_threads),
+                           stats.blocked_threads));
+  stats.threads_started = threads_started_;
+  stats.threads_refused = troubles_.threads_refused;
+  stats.rescues = rescues_;
+  stats.lock_waits = lock_waits_;
+  stats.uncompensated = troubles_.uncompensated;
+  reader(records_, stats);
+  return stats;
+}
+
+}  // namespace tine::detail
