@@ -77,9 +77,11 @@ template <class Target, class = detail::if_target<Target>>
 template <class Target, class T, class = detail::if_target<Target>>
 future<T> spawn(Target&& target, task<T> work) {
   detail::coroutine_promise<T>::checked_frame(work);
-  future<future<T>> started = tine::submit(std::forward<Target>(target),
-                                           &detail::coroutine_promise<T>::start, std::move(work));
-  return detail::flattened<future<T>>::from(std::move(detail::future_access::handle_of(started)));
+  return detail::flattened<future<T>>::from([&] {
+    future<future<T>> started = tine::submit(std::forward<Target>(target),
+                                             &detail::coroutine_promise<T>::start, std::move(work));
+    return std::move(detail::future_access::handle_of(started));
+  });
 }
 
 /// Starts a coroutine on `compute`.

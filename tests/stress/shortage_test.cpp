@@ -1,5 +1,6 @@
 // What tine does when an allocation fails in a place that cannot simply throw.
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
@@ -85,6 +86,24 @@ SHORTAGE_TEST(still_lets_a_cancellation_reach_every_source) {
   for (const promise<void>& source : sources) {
     EXPECT_TRUE(source.is_cancelled());
   }
+}
+
+SHORTAGE_TEST(to_unwrap_a_future_accepts_nothing) {
+  work_stealing_pool lane;
+  lane.resize(1);  // Its first use allocates.
+  using bulky = std::array<int, 200>;  // Too large for the block pool, which thus stays empty.
+  promise<bulky> source;
+  future<bulky> first = source.get_future();
+  const auto step = [&lane, unpooled = bulky{}](const bulky& /*value*/) {
+    return submit(lane, [size = unpooled.size()] { return size; });
+  };
+  future<std::size_t> second;
+  for (int allowed = 0; !second.valid(); ++allowed) {
+    ASSERT_TRUE(first.valid());
+    runs_short(allowed, [&] { second = first.then(lane, step); });
+  }
+  source.set_value(bulky{});
+  EXPECT_EQ(second.get(), 200U);
 }
 
 SHORTAGE_TEST(for_the_message_of_a_refusal_throws) {

@@ -138,12 +138,20 @@ class continuation final : public future_state<step_result<Fn, T>>,
 template <class T>
 class flattening final : public watcher, public pooled<flattening<T>> {
  public:
-  static future_handle<T> start(future_handle<future<T>> outer) {
+  /// `start_outer` is called last, so that no work has been accepted if this throws.
+  template <class Start>
+  static future_handle<T> start(Start start_outer) {
     std::unique_ptr<flattening> made(new flattening);
-    future_base& awaited = *outer;
-    future_handle<T> flat = make_relay<T>(awaited.owner);
+    future_handle<T> flat = make_relay<T>(executor_id::none);
+    try {
+      made->outer_ = start_outer();
+    } catch (...) {
+      end_promised(*flat);
+      throw;
+    }
+    future_base& awaited = *made->outer_;
+    flat->owner = awaited.owner;
     made->flat_ = flat.get();
-    made->outer_ = std::move(outer);
     made.release()->await(awaited);
     return flat;
   }
@@ -184,14 +192,18 @@ class flattening final : public watcher, public pooled<flattening<T>> {
 template <class T>
 struct flattened {
   using type = future<T>;
-  static type from(future_handle<T> state) noexcept { return type(std::move(state)); }
+  template <class Start>
+  static type from(Start start) {
+    return type(start());
+  }
 };
 
 template <class T>
 struct flattened<future<T>> {
   using type = future<T>;
-  static type from(future_handle<future<T>> state) {
-    return type(flattening<T>::start(std::move(state)));
+  template <class Start>
+  static type from(Start start) {
+    return type(flattening<T>::start(start));
   }
 };
 
@@ -202,7 +214,7 @@ template <class T, class Fn>
 then_result<Fn, T> continue_with(executor* target, future<T>& source, Fn&& fn) {
   using chained = continuation<T, std::decay_t<Fn>>;
   return flattened<typename chained::result_type>::from(
-      chained::start(target, source, std::forward<Fn>(fn)));
+      [&] { return chained::start(target, source, std::forward<Fn>(fn)); });
 }
 
 }  // namespace detail
