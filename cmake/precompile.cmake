@@ -1,20 +1,25 @@
-# Shared precompiled headers. They are for GCC, which reads the headers themselves where a target's
-# flags do not match; Clang stops there. A compiler cache does more good, and cannot store their users.
-if(TINE_PRECOMPILE_HEADERS AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
-    AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(tine_precompiles ON)
-else()
-  set(tine_precompiles OFF)
-endif()
+# Precompiled headers that many targets share. They are for GCC, which reads the headers themselves
+# where a target's flags do not match; Clang stops there. A compiler cache could not store their users.
 set(CMAKE_PCH_WARN_INVALID OFF)
 
-# Precompiles the headers for the target. Those that name the same group later on share its copy.
-function(tine_precompile target group)
-  get_property(owner GLOBAL PROPERTY tine_precompiler_of_${group})
-  if(owner)
-    target_precompile_headers(${target} REUSE_FROM ${owner})
-  elseif(tine_precompiles)
-    target_precompile_headers(${target} PRIVATE ${ARGN})
-    set_property(GLOBAL PROPERTY tine_precompiler_of_${group} ${target})
+# Adds a target that only precompiles HEADERS. A target of its own, since GCC will not use them where
+# a macro that was defined for them is missing.
+function(tine_precompile name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LIBRARIES;OPTIONS")
+  if(NOT TINE_PRECOMPILE_HEADERS OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
+      OR CMAKE_CXX_COMPILER_LAUNCHER)
+    return()
+  endif()
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  tine_strict(${name})
+  target_precompile_headers(${name} PRIVATE ${arg_HEADERS})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  target_compile_options(${name} PRIVATE ${arg_OPTIONS})
+endfunction()
+
+function(tine_use_precompiled target name)
+  if(TARGET ${name})
+    target_precompile_headers(${target} REUSE_FROM ${name})
   endif()
 endfunction()

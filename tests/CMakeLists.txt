@@ -10,14 +10,17 @@ add_library(tine_test_support STATIC ${support_sources})
 tine_strict(tine_test_support)
 target_include_directories(tine_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tine_test_support PUBLIC GTest::gtest PRIVATE spdlog::spdlog)
-tine_precompile(tine_test_support tests <gtest/gtest.h> <tine/tine.hpp> <latch> <random>)
+
+tine_precompile(test_headers
+  HEADERS <gtest/gtest.h> <tine/tine.hpp> <latch> <random> LIBRARIES GTest::gtest tine::tine)
+tine_use_precompiled(tine_test_support test_headers)
 
 # Builds the .cpp files of the calling folder into one test program, linked with the arguments.
 function(tine_test_program name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   tine_strict(${name})
-  tine_precompile(${name} tests)
+  tine_use_precompiled(${name} test_headers)
   target_link_libraries(${name} PRIVATE tine_test_support ${ARGN})
   add_test(NAME ${name} COMMAND ${name})
 endfunction()

@@ -1,10 +1,13 @@
+tine_precompile(example_headers
+  HEADERS <tine/tine.hpp> <iostream> LIBRARIES tine::tine OPTIONS -UNDEBUG)
+
 # Each .cpp file here is a whole program that the manual quotes. It passes by exiting with 0.
 file(GLOB examples CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS examples)
   get_filename_component(name ${source} NAME_WE)
   add_executable(example_${name} ${source})
   tine_strict(example_${name})
-  tine_precompile(example_${name} examples <tine/tine.hpp> <iostream>)
+  tine_use_precompiled(example_${name} example_headers)
   target_link_libraries(example_${name} PRIVATE tine::tine)
   if(name MATCHES "^java_")
     target_link_libraries(example_${name} PRIVATE tine::compat)

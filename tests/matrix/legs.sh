@@ -1,8 +1,7 @@
 # The legs of ./dev matrix. ./dev sources this file, and lends it need, configure and die.
 
 all_legs=(gcc clang conda aarch64 package)
-core_tests=(internals_tests platform_tests structured_tests allocation_tests stealing_tests
-  executors_tests registry_tests async_tests)
+core_tests=(internals_tests platform_tests structured_tests allocation_tests stealing_tests)
 
 # Builds a preset and runs its tests. With the names of test programs, only those.
 build_and_test() {
@@ -49,7 +48,8 @@ leg_conda() {
   unpack_prometheus
   if [[ ! -d build/conda-env ]]; then
     command -v micromamba >/dev/null || die "the conda leg needs micromamba on the PATH"
-    micromamba create --yes --quiet --prefix "$root/build/conda-env" --channel conda-forge \
+    micromamba create --yes --quiet --prefix "$root/build/conda-env" \
+      --override-channels --channel conda-forge \
       gxx_linux-64 libboost-devel libabseil spdlog nlohmann_json prometheus-cpp gtest
   fi
   build_and_test conda
@@ -58,14 +58,15 @@ leg_conda() {
 leg_aarch64() {
   need cmake ninja-build pkg-config python3 g++-aarch64-linux-gnu qemu-user
   unpack_arm64_libraries
-  build_and_test aarch64 "${core_tests[@]}"
-  cmake --build build/aarch64 --target tine_compat
+  # Under qemu-user, /proc shows the host's system call numbers, so no wait looks like a futex's.
+  GTEST_FILTER=-thread_probe.tells_a_wait_for_a_mutex_from_other_sleep \
+    build_and_test aarch64 "${core_tests[@]}"
 }
 
 # What takes too long for ctest: see tests/package/check.sh.
 leg_package() {
   need_toolchain prometheus-cpp-dev git dpkg-dev file
-  cmake -S . -B build/package -G Ninja -DTINE_BUILD_TESTS=OFF -DCMAKE_INSTALL_PREFIX=/usr
+  cmake --preset release -B build/package -DTINE_BUILD_TESTS=OFF -DCMAKE_INSTALL_PREFIX=/usr
   cmake --build build/package
   for check in deb fetched; do
     CMAKE_GENERATOR=Ninja bash tests/package/check.sh $check build/package

@@ -49,11 +49,11 @@ consume_by_pkg_config() {
   read -ra flags < <(pkg-config --cflags tine-compat)
   "$CXX" -std=c++"$standard" "${flags[@]}" -c "$here/consumer/main.cpp"
 
-  read -ra flags < <(pkg-config --libs tine-compat)
+  read -ra flags <<<"$(pkg-config --libs tine-compat) $LDFLAGS"
   "$CXX" main.o "${flags[@]}" -o consumer
   run_consumer ./consumer shared
 
-  read -ra flags < <(pkg-config --static --libs tine-compat)
+  read -ra flags <<<"$(pkg-config --static --libs tine-compat) $LDFLAGS"
   "$CXX" main.o -Wl,--as-needed -l:libtine_compat.a -l:libtine.a "${flags[@]}" -o consumer
   run_consumer ./consumer static
 }
@@ -151,5 +151,6 @@ check_fetched() {
 cmake=$(cached CMAKE_COMMAND)
 version=$(cached CMAKE_PROJECT_VERSION)
 release=${version%.*}
-export CXX=${CXX:-c++}
+export CXX=${CXX:-c++} LDFLAGS
+LDFLAGS=$(cached CMAKE_EXE_LINKER_FLAGS)
 "check_$1"
