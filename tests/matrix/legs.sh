@@ -37,14 +37,14 @@ leg_gcc() {
 }
 
 leg_clang() {
-  need_toolchain clang-19 libclang-rt-19-dev prometheus-cpp-dev
+  need_toolchain clang-19 libclang-rt-19-dev prometheus-cpp-dev spin
   unpack_prometheus
   build_and_test clang
   TSAN_OPTIONS=halt_on_error=1 build_and_test clang-tsan structured_tests
 }
 
 leg_conda() {
-  need cmake ninja-build pkg-config python3
+  need cmake ninja-build pkg-config python3 spin
   unpack_prometheus
   if [[ ! -d build/conda-env ]]; then
     command -v micromamba >/dev/null || die "the conda leg needs micromamba on the PATH"
@@ -59,8 +59,7 @@ leg_aarch64() {
   need cmake ninja-build pkg-config python3 g++-aarch64-linux-gnu qemu-user
   unpack_arm64_libraries
   # Under qemu-user, /proc shows the host's system call numbers, so no wait looks like a futex's.
-  GTEST_FILTER=-thread_probe.tells_a_wait_for_a_mutex_from_other_sleep \
-    build_and_test aarch64 "${core_tests[@]}"
+  GTEST_FILTER='-thread_probe.*:a_convoy.*' build_and_test aarch64 "${core_tests[@]}"
 }
 
 # What takes too long for ctest: see tests/package/check.sh.

@@ -92,7 +92,8 @@ check_deb() {
   for library in $(find root -name '*.so' -exec readelf --dynamic {} + |
     grep -oP 'NEEDED.*\[\K(?!libtine)[^]]+' | sort -u); do
     owner=$(dpkg-query --search "*/$("$CXX" -print-multiarch)/$library" | cut -d: -f1)
-    [[ " $depends," == *" $owner"[\ ,]* ]] || fail "Depends lacks $owner, which has $library"
+    dpkg-query --show --showformat '${Package}\n${Provides}\n' "$owner" | grep -o '^[^ ,]*' >names
+    grep -qwFf names <<<"$depends" || fail "Depends lacks $owner, which has $library"
   done
   consume "$scratch/root/usr"
 }
