@@ -53,6 +53,7 @@ int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*s
                   void* argument) __asm__("pthread_create");
 int open_file(const char* path, int flags, ...) __asm__("open");
 std::FILE* open_stream(const char* path, const char* mode) __asm__("fopen64");
+std::FILE* open_stream_by_plain_name(const char* path, const char* mode) __asm__("fopen");
 
 int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*start)(void*),
                   void* argument) {
@@ -79,6 +80,11 @@ std::FILE* open_stream(const char* path, const char* mode) {
   static auto* const next = original<decltype(open_stream)>("fopen64");
   std::string storage;
   return next(moved(path, storage), mode);
+}
+
+// Which of the two names a file stream calls depends on how libstdc++ was built.
+std::FILE* open_stream_by_plain_name(const char* path, const char* mode) {
+  return open_stream(path, mode);
 }
 
 }  // namespace tine::test
