@@ -190,7 +190,7 @@ TEST_P(progress, counts_stay_exact_as_spares_come_and_go) {
   executor_options fleeting = with_threads(workers);
   fleeting.keep_alive = 1us;
   work_stealing_pool churned{fleeting};
-  constexpr int cycles = 200;
+  const int cycles = sized(200, 100'000);
   const int tasks = workers + 2;
   for (int cycle = 0; cycle < cycles; ++cycle) {
     std::latch met(tasks);
@@ -201,7 +201,7 @@ TEST_P(progress, counts_stay_exact_as_spares_come_and_go) {
   churned.wait_idle();
   wait_until([&] { return churned.stats().idle_threads == churned.stats().threads; });
   const executor_stats stats = churned.stats();
-  EXPECT_GE(stats.threads_started, 2U * cycles);
+  EXPECT_GE(stats.threads_started, 2 * cycles);
   EXPECT_EQ(stats.completed, static_cast<unsigned>(cycles * tasks));
   EXPECT_EQ(stats.queued + stats.running, 0U);
   EXPECT_EQ(stats.blocked_threads, 0);

@@ -135,7 +135,8 @@ TEST_P(contract, shutdown_refuses_outsiders_and_lets_a_queued_tree_unfold) {
   std::atomic<int> leaves{0};
   const auto target = make_fixed();
   occupation busy(*target, threads());
-  unfold(*target, leaves, 11);
+  const int depth = sized(11, 16);
+  unfold(*target, leaves, depth);
   target->shutdown();
   target->shutdown();
   const auto capture = std::make_shared<int>();
@@ -147,7 +148,7 @@ TEST_P(contract, shutdown_refuses_outsiders_and_lets_a_queued_tree_unfold) {
   EXPECT_FALSE(target->await_termination(-1s));
   busy.release();
   EXPECT_TRUE(target->await_termination(std::chrono::hours::max()));
-  EXPECT_EQ(leaves, 2048);
+  EXPECT_EQ(leaves, 1 << depth);
   EXPECT_EQ(target->stats().refused, 3U);
 }
 
@@ -243,7 +244,7 @@ TEST_P(contract, destruction_runs_accepted_tasks_and_ends_every_thread) {
   options.on_thread_exit = [&] { --alive; };
   post(*make(options), nothing);  // A sanitizer starts its own thread now.
   const int before = process_threads();
-  for (int round = 0; round < 150; ++round) {
+  for (int round = 0; round < sized(150, 100'000); ++round) {
     int runs = 0;
     auto target = make(options);
     if (round % 3 != 0) {

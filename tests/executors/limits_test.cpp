@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t capacity = 5;
+const auto capacity = static_cast<std::size_t>(sized(5, 1000));
 
 executor_options bounded(int threads, when_full policy) {
   executor_options options = with_exactly(threads);
@@ -91,7 +91,7 @@ TEST_P(contract, blocked_producers_never_overfill_the_queue) {
     busy.clear();
   }
   target->wait_idle();
-  EXPECT_EQ(target->stats().completed, threads() + int{capacity} + 2 * tasks_each);
+  EXPECT_EQ(target->stats().completed, threads() + static_cast<int>(capacity) + 2 * tasks_each);
 }
 
 TEST_P(contract, shutdown_refuses_a_blocked_producer) {
@@ -181,15 +181,16 @@ TEST_P(contract, spares_retire_although_a_trickle_of_work_continues) {
   executor_options options = with_threads(threads());
   options.keep_alive = 30ms;
   const auto target = make(options);
+  const int burst = sized(40, 200);
   for (int round = 0; round < 2; ++round) {
-    meet_in_managed_block(*target, 40);
+    meet_in_managed_block(*target, burst);
     wait_until([&] {
       submit(*target, nothing).get();
       return target->stats().threads <= threads() + 2;
     });
     wait_for_count(*target, &executor_stats::threads, threads());
   }
-  EXPECT_GE(target->stats().peak_threads, 40);
+  EXPECT_GE(target->stats().peak_threads, burst);
 }
 
 TEST_P(contract, compensation_stops_at_the_cap_and_says_so) {
@@ -200,7 +201,8 @@ TEST_P(contract, compensation_stops_at_the_cap_and_says_so) {
   options.max_threads = cap;
   std::latch release(1);
   const auto target = make(options);
-  for (int task = 0; task < 200; ++task) {
+  const int tasks = sized(200, 5000);
+  for (int task = 0; task < tasks; ++task) {
     post(*target, [&, task] {
       managed_block([&] {
         managed_block([&] { release.wait(); });
@@ -216,9 +218,9 @@ TEST_P(contract, compensation_stops_at_the_cap_and_says_so) {
   release.count_down();
   target->wait_idle();
   EXPECT_EQ(target->stats().peak_threads, cap);
-  EXPECT_EQ(target->stats().completed, 200U);
+  EXPECT_EQ(target->stats().completed, tasks);
   EXPECT_EQ(target->stats().blocked_threads, 0);
-  EXPECT_EQ(lost.messages().size(), 50U);
+  EXPECT_EQ(lost.messages().size(), tasks / 4);
 }
 
 // Polls until the process has spent a whole window at under 1% of one core.

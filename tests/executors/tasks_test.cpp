@@ -293,7 +293,8 @@ TEST_P(contract, timed_and_async_waits_leave_the_task_to_another_thread) {
 TEST_P(contract, a_task_that_nobody_waits_for_still_wakes_a_thread) {
   std::atomic<int> finished{0};
   const auto target = make();
-  for (int round = 1; round <= 300; ++round) {
+  const int rounds = sized(300, 1'000'000);
+  for (int round = 1; round <= rounds; ++round) {
     post(*target, [&] { ++finished; });
     spin_until([&] { return finished == round; });
     // The gaps sweep across the moment at which an idle thread parks.
@@ -302,7 +303,7 @@ TEST_P(contract, a_task_that_nobody_waits_for_still_wakes_a_thread) {
     }
   }
   target->wait_idle();
-  EXPECT_EQ(target->stats().completed, 300U);
+  EXPECT_EQ(target->stats().completed, rounds);
 }
 
 }  // namespace

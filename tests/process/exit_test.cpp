@@ -7,6 +7,7 @@
 #include <functional>
 #include <future>
 #include <iostream>
+#include <memory>
 #include <thread>
 #include <utility>
 
@@ -70,6 +71,26 @@ TEST(exit, finishes_running_and_queued_tasks_before_older_statics_are_destroyed)
     }
   };
   in_fresh_process({endless_exit_timeout}, body, "^30 finished$");
+}
+
+TEST(exit, waits_until_an_abandoned_result_has_been_destroyed) {
+  const auto body = [] {
+    static std::atomic<bool> is_abandoned{false};
+    static std::atomic<const char*> state{nullptr};
+    at_static_destruction([] { std::cerr << state.load(); });
+    const auto destroy_slowly = [](void* /*nothing*/) {
+      state = "half destroyed";
+      std::this_thread::sleep_for(50ms);  // Time for an early exit to show.
+      state = "destroyed";
+    };
+    submit([=] {
+      spin_until_set(is_abandoned);
+      return std::shared_ptr<void>(nullptr, destroy_slowly);
+    });
+    is_abandoned = true;
+    wait_until([] { return state != nullptr; });
+  };
+  in_fresh_process({endless_exit_timeout}, body, "^destroyed$");
 }
 
 TEST(exit, leaves_a_stuck_read_behind_by_default_and_says_so) {
@@ -166,7 +187,7 @@ TEST(static_objects, may_be_the_first_to_use_tine_as_they_are_destroyed) {
 }
 
 TEST(static_objects, use_tine_before_and_after_main) {
-  for (int run = 0; run < 20; ++run) {
+  for (int run = 0; run < sized(20, 1000); ++run) {
     EXPECT_EXIT(become(STATIC_USER), ExitedWithCode(EXIT_SUCCESS),
                 "^constructor=6 main=6 destructor=6 last_destructor=6 $");
   }

@@ -119,15 +119,6 @@ void pin_to_one_cpu() {
   ASSERT_EQ(sched_setaffinity(0, sizeof set, &set), 0);
 }
 
-std::size_t stack_size() {
-  pthread_attr_t attributes;
-  std::size_t size = 0;
-  pthread_getattr_np(pthread_self(), &attributes);
-  pthread_attr_getstacksize(&attributes, &size);
-  pthread_attr_destroy(&attributes);
-  return size;
-}
-
 TEST_P(threads_of, are_named_after_their_executor_within_fifteen_bytes) {
   for (const auto& [name, pattern] : std::map<std::string, std::string>{
            {"disk", "^disk-[0-9]+ disk-[0-9]+ disk-mon $"},
@@ -148,10 +139,10 @@ TEST_P(threads_of, are_named_after_their_executor_within_fifteen_bytes) {
 }
 
 TEST_P(threads_of, have_the_stack_of_a_std_thread_unless_another_is_set) {
-  const std::size_t usual = std::async(std::launch::async, stack_size).get();
-  on_two_threads(*make(), [&] { EXPECT_GE(stack_size(), usual); });
+  const std::size_t usual = std::async(std::launch::async, own_stack_size).get();
+  on_two_threads(*make(), [&] { EXPECT_GE(own_stack_size(), usual); });
   options.stack_size = 5 * usual;  // Too large for glibc to reuse for a thread of the usual size.
-  on_two_threads(*make(), [&] { EXPECT_GE(stack_size(), 5 * usual); });
+  on_two_threads(*make(), [&] { EXPECT_GE(own_stack_size(), 5 * usual); });
 }
 
 TEST_P(threads_of, do_not_inherit_the_affinity_of_the_thread_that_caused_them) {

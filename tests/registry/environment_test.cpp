@@ -100,15 +100,6 @@ TEST(environment, each_refusal_names_its_variable) {
   });
 }
 
-std::size_t own_stack_size() {
-  pthread_attr_t attributes;
-  std::size_t size = 0;
-  pthread_getattr_np(pthread_self(), &attributes);
-  pthread_attr_getstacksize(&attributes, &size);
-  pthread_attr_destroy(&attributes);
-  return size;
-}
-
 TEST(environment, sizes_are_read_as_people_write_them) {
   for (const char* size : {"3145728", "3072k", " 3072 KiB ", "3MB", "3 m"}) {
     in_fresh_process({{"TINE_IO_STACK_SIZE", size}}, [] {

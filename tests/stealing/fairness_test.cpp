@@ -193,7 +193,7 @@ TEST(thief, bounds_how_far_a_stuck_workers_batch_is_overtaken) {
 }
 
 TEST_P(stealing, spares_take_blocked_requests_children_before_new_requests) {
-  constexpr int requests = 1000;
+  const int requests = sized(1000, 10'000);
   executor_options options = with_threads(workers());
   options.max_threads = 200;
   work_stealing_pool pool(options);

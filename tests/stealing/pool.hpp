@@ -7,6 +7,7 @@
 #include <tine/tine.hpp>
 
 #include "support/capture.hpp"
+#include "support/process.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
 

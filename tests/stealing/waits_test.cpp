@@ -52,14 +52,15 @@ TEST_P(stealing, a_lock_may_be_held_across_every_kind_of_wait) {
       submit(pool, child).get();
     };
     const auto outer = [&] { as_outer_task(locked_work); };
-    for (int task = 0; task < 50; ++task) {
+    const int tasks = sized(50, 334);
+    for (int task = 0; task < tasks; ++task) {
       post(pool, [&] {
         post(pool, outer);
         join(outer, outer);
       });
     }
     pool.wait_idle();
-    EXPECT_EQ(children, 50 * 3 * 6);
+    EXPECT_EQ(children, tasks * 3 * 6);
   }
 }
 
@@ -159,12 +160,13 @@ TEST_P(stealing, tasks_that_wait_on_another_executor_never_pile_up) {
   options.max_threads = workers() + 8;
   fifo_executor second(with_threads(2));
   work_stealing_pool pool(options);
-  for (int task = 0; task < 2000; ++task) {
+  const int tasks = sized(2000, 1'000'000);
+  for (int task = 0; task < tasks; ++task) {
     post(pool, [&] { as_outer_task([&] { submit(second, nothing).get(); }); });
   }
   pool.wait_idle();
   second.wait_idle();
-  EXPECT_EQ(second.stats().completed, 2000U);
+  EXPECT_EQ(second.stats().completed, tasks);
 }
 
 thread_local int level_on_this_thread = 0;
@@ -184,14 +186,15 @@ int count_leaves(int level, int last_level) {
 
 TEST_P(stealing, helping_nests_no_deeper_than_the_users_recursion) {
   work_stealing_pool pool(with_small_stacks(workers()));
+  const int levels = sized(16, 20);
   std::vector<future<int>> trees;
   trees.reserve(4);
   for (int tree = 0; tree < 4; ++tree) {
-    trees.push_back(submit(pool, count_leaves, 1, 16));
+    trees.push_back(submit(pool, count_leaves, 1, levels));
   }
   pool.shutdown();  // The trees are still unfolding.
   for (future<int>& leaves : trees) {
-    EXPECT_EQ(leaves.get(), 1 << 15);
+    EXPECT_EQ(leaves.get(), 1 << (levels - 1));
   }
 }
 

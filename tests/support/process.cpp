@@ -9,6 +9,7 @@
 #include <iostream>
 #include <iterator>
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <gtest/gtest.h>
@@ -45,16 +46,27 @@ const testing::TestInfo& current_test() {
 
 }  // namespace
 
+int sized(int usual, int full) { return std::getenv("TINE_FULL_COUNTS") == nullptr ? usual : full; }
+
 void arm_watchdog(std::chrono::seconds limit) {
   std::snprintf(hang_message.data(), hang_message.size(), "\n[   HUNG   ] %s.%s\n",
                 current_test().test_suite_name(), current_test().name());
   std::signal(SIGALRM, report_hang);
-  alarm(static_cast<unsigned>(limit.count()));
+  alarm(static_cast<unsigned>(limit.count() * sized(1, 60)));
 }
 
 int process_threads() {
   const std::filesystem::directory_iterator threads("/proc/self/task");
   return static_cast<int>(std::distance(begin(threads), end(threads)));
+}
+
+std::size_t own_stack_size() {
+  pthread_attr_t attributes;
+  std::size_t size = 0;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstacksize(&attributes, &size);
+  pthread_attr_destroy(&attributes);
+  return size;
 }
 
 void in_fresh_process(const environment& variables, const std::function<void()>& body,

@@ -3,19 +3,26 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <functional>
 #include <map>
 #include <string>
 
 namespace tine::test {
 
+/// `usual`, or `full` when TINE_FULL_COUNTS is set. List a test that calls it in stress/run.sh.
+int sized(int usual, int full);
+
 /// Aborts the process, naming the current test, unless it is called again within two minutes.
+/// At the full counts the limit is 60 times as long.
 /// It uses an alarm and not a thread, because tests count threads and wake-ups.
 void arm_watchdog(std::chrono::seconds limit = std::chrono::seconds{120});
 
 /// The threads that the kernel lists for this process. A joined thread can stay listed for a
 /// moment, and a sanitizer may add one of its own when the first thread starts.
 int process_threads();
+
+std::size_t own_stack_size();
 
 using environment = std::map<std::string, std::string>;
 
