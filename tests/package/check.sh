@@ -100,15 +100,10 @@ check_deb() {
 
 # Each public header compiles alone, and all but the Asio adapter need only the standard library.
 check_headers() {
-  # C++17 shows any missing include, so C++20 may start from the standard headers that take longest.
-  printf '#include <%s>\n' algorithm atomic chrono functional memory string vector >common.hpp
-  "$CXX" -std=c++20 -xc++-header common.hpp -o common.hpp.gch
-  local -A head_start=([17]=/dev/null [20]=common.hpp)
   for header in "$source_dir"/include/tine/*.hpp; do
     for standard in "${standards[@]}"; do
       "$CXX" -std=c++"$standard" -Wall -Wextra -Wpedantic -Werror -I"$source_dir/include" \
-        -include "${head_start[$standard]}" -fsyntax-only -MD -MF included -xc++ - \
-        <<<"#include <tine/${header##*/}>"
+        -fsyntax-only -MD -MF included -xc++ - <<<"#include <tine/${header##*/}>"
       if [[ $header != */asio.hpp ]] && grep -E '/include/(absl|boost|fmt|spdlog)/' included; then
         fail "$header includes a dependency's header"
       fi
