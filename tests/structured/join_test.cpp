@@ -1,6 +1,7 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <cstdlib>
 #include <latch>
 #include <memory>
 #include <string>
@@ -11,6 +12,7 @@
 
 #include "structured/placement.hpp"
 #include "support/process.hpp"
+#include "support/sanitizers.hpp"
 
 namespace tine::test {
 namespace {
@@ -154,6 +156,38 @@ TEST_P(with_thieves, plain_data_passes_to_a_thief_and_back) {
     }
     EXPECT_EQ(plain, 150);
   });
+}
+
+// The flags are relaxed, so only tine could order the two writes, and it must not seem to.
+void race_between_the_sides_of_a_join() {
+  std::atomic<int> turn{0};
+  const auto await_turn = [&](int mine) {
+    spin_until([&] { return turn.load(std::memory_order_relaxed) == mine; });
+  };
+  int plain = 0;
+  join(
+      [&] {
+        await_turn(1);
+        plain = 1;
+        turn.store(2, std::memory_order_relaxed);
+      },
+      [&] {
+        turn.store(1, std::memory_order_relaxed);
+        await_turn(2);
+        plain = 2;
+      });
+}
+
+TEST_P(with_thieves, a_race_between_the_sides_is_still_reported) {
+  if (!has_thread_sanitizer()) {
+    GTEST_SKIP() << "it needs ThreadSanitizer";
+  }
+  EXPECT_DEATH(
+      {
+        run(race_between_the_sides_of_a_join);
+        std::abort();
+      },
+      "ThreadSanitizer: data race");
 }
 
 TEST_P(with_thieves, forks_run_on_the_callers_pool_or_else_on_compute) {
