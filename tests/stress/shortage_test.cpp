@@ -90,7 +90,7 @@ SHORTAGE_TEST(still_lets_a_cancellation_reach_every_source) {
 
 SHORTAGE_TEST(to_unwrap_a_future_accepts_nothing) {
   work_stealing_pool lane;
-  lane.resize(1);  // Its first use allocates.
+  lane.resize(1);                      // Its first use allocates.
   using bulky = std::array<int, 200>;  // Too large for the block pool, which thus stays empty.
   promise<bulky> source;
   future<bulky> first = source.get_future();
