@@ -191,7 +191,8 @@ TEST(labels, nest_are_cut_between_characters_and_end_with_their_task) {
   submit(pool, [&] {
     const task_label outer(std::string("outer \"<b>\""));
     {
-      const task_label inner(std::string(62, 'x') + "é");
+      std::string too_long(62, 'x');
+      const task_label inner(too_long.append("é"));
       EXPECT_EQ(only_worker(pool).label, std::string(62, 'x'));
     }
     EXPECT_EQ(only_worker(pool).label, "outer \"<b>\"");
