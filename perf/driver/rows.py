@@ -50,8 +50,9 @@ OUTSIDE = ("The caller is one of the threads in tine, oneTBB and OpenMP. It may 
            "only waits in Rayon and Taskflow.")
 
 RACES = (
-    structured("fib", "fib(35) by join", 35, 20, Within(2, "serial", only_at_threads=1),
-               Faster("tbb", 12), Faster("rayon", 1.6), Faster("jdk", 2.5)),
+    replace(structured("fib", "fib(35) by join", 35, 20, Within(2, "serial", only_at_threads=1),
+                       Faster("tbb", 12), Faster("rayon", 1.6), Faster("jdk", 2.5)),
+            is_close=True),
     grouped("skynet", "skynet, 10 million leaves", 10 * MILLION, 10_000,
             Faster("tbb", 4), AHEAD_OF_EVERY_PEER),
     grouped("queens", "12 queens", 12, 8),
