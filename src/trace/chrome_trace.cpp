@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstddef>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <ostream>
 #include <utility>
 #include <vector>
@@ -27,15 +29,15 @@ double in_microseconds(elapsed time) {
   return nearest * 1000 < exact ? std::nextafter(nearest, exact) : nearest;
 }
 
-/// Of two slices that cover the same time, a viewer takes the first to be the outer one.
-std::vector<const trace_event*> outermost_first(const lane& worker) {
-  std::vector<const trace_event*> ordered;
-  ordered.reserve(worker.events.size());
-  for (auto event = worker.events.rbegin(); event != worker.events.rend(); ++event) {
-    ordered.push_back(&*event);
-  }
-  std::ranges::stable_sort(ordered, {}, &trace_event::begin);
-  return ordered;
+/// Places in the lane. Of two slices that cover the same time, a viewer takes the first to be the
+/// outer one, and that one was recorded last.
+std::vector<std::size_t> outermost_first(const lane& worker) {
+  std::vector<std::size_t> places(worker.events.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::ranges::sort(places, {}, [&](std::size_t place) {
+    return std::pair(worker.events[place].begin, places.size() - place);
+  });
+  return places;
 }
 
 /// Writes the events one by one, since a whole document would take ten times their memory.
@@ -84,8 +86,8 @@ class trace_writer {
     static constexpr std::array kind_names{"task", "blocked", "steal", "rescued", "label"};
     json stretch{{"ph", "X"}, {"pid", process_}, {"tid", thread}};
     json instant{{"ph", "i"}, {"pid", process_}, {"tid", thread}, {"s", "t"}};
-    for (const trace_event* next : outermost_first(worker)) {
-      const trace_event& kept = *next;
+    for (const std::size_t place : outermost_first(worker)) {
+      const trace_event& kept = worker.events[place];
       const bool lasts =
           kept.what == trace_event::kind::task || kept.what == trace_event::kind::blocked;
       const std::string kind = kind_names.at(static_cast<std::size_t>(kept.what));
