@@ -3,4 +3,4 @@ find_package(absl REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 tine_compile(tine_compat ${sources})
 tine_link(tine_compat NAME compat INCLUDE ${CMAKE_CURRENT_SOURCE_DIR}/include
-  PRIVATE absl::cleanup absl::flat_hash_map absl::function_ref absl::str_format)
+  PRIVATE absl::cleanup absl::flat_hash_map absl::function_ref absl::strings)

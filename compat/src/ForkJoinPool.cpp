@@ -10,7 +10,7 @@
 #include <string>
 #include <utility>
 
-#include <absl/strings/str_format.h>
+#include <absl/strings/str_cat.h>
 
 #include <tine/compat/ForkJoinPool.hpp>
 
@@ -29,8 +29,8 @@ constexpr std::chrono::seconds default_keep_alive{60};
 
 void check_parallelism(int parallelism) {
   if (parallelism < 1 || parallelism > most_threads) {
-    throw IllegalArgumentException(absl::StrFormat(
-        "tine: parallelism is %d, but must be from 1 to %d", parallelism, most_threads));
+    throw IllegalArgumentException(absl::StrCat("tine: parallelism is ", parallelism,
+                                                ", but must be from 1 to ", most_threads));
   }
 }
 
@@ -39,9 +39,8 @@ executor_options options_for(int parallelism, ForkJoinWorkerThreadFactory* facto
   static constinit std::atomic<int> pools_made{0};
   check_parallelism(parallelism);
   if (maximum_size < parallelism) {
-    throw IllegalArgumentException(
-        absl::StrFormat("tine: maximumPoolSize is %d, which is less than parallelism, %d",
-                        maximum_size, parallelism));
+    throw IllegalArgumentException(absl::StrCat("tine: maximumPoolSize is ", maximum_size,
+                                                ", which is less than parallelism, ", parallelism));
   }
   if (keep_alive.length().count() == 0) {
     throw IllegalArgumentException("tine: keepAliveTime must be above 0");
@@ -219,12 +218,12 @@ std::string ForkJoinPool::toString() const {
                       : isShutdown()    ? "Shutting down"
                                         : "Running";
   const std::optional<std::int64_t> delayed = state_.delays.size();
-  return absl::StrFormat(
-      "%s[%s, parallelism = %d, size = %d, active = %d, running = %d, steals = %d, tasks = %d, "
-      "submissions = %d%s]",
-      state_.name, stage, getParallelism(), getPoolSize(), getActiveThreadCount(),
-      getRunningThreadCount(), getStealCount(), getQueuedTaskCount(), getQueuedSubmissionCount(),
-      delayed ? ", delayed = " + std::to_string(*delayed) : "");
+  return absl::StrCat(state_.name, "[", stage, ", parallelism = ", getParallelism(),
+                      ", size = ", getPoolSize(), ", active = ", getActiveThreadCount(),
+                      ", running = ", getRunningThreadCount(), ", steals = ", getStealCount(),
+                      ", tasks = ", getQueuedTaskCount(),
+                      ", submissions = ", getQueuedSubmissionCount(),
+                      delayed ? absl::StrCat(", delayed = ", *delayed) : "", "]");
 }
 
 void ForkJoinPool::shutdown() {

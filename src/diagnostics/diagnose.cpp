@@ -8,15 +8,16 @@
 #include <stdexcept>
 #include <utility>
 
-#include <absl/strings/str_format.h>
-
 #include <tine/diagnose.hpp>
 
 #include "diagnostics/finding_order.hpp"
+#include "diagnostics/formatted.hpp"
 #include "diagnostics/log.hpp"
 
 namespace tine {
 namespace {
+
+using detail::formatted;
 
 // Durations here are in seconds. The thresholds are guesses that the workloads in perf/ bear out.
 constexpr double shortest_interval = 0.02;
@@ -41,10 +42,10 @@ double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
 std::string as_text(double seconds) {
   for (const auto& [unit, scale] : {std::pair{"ns", 1e9}, {"us", 1e6}, {"ms", 1e3}}) {
     if (seconds * scale < 999.5) {
-      return absl::StrFormat("%.3g %s", seconds * scale, unit);
+      return formatted("%.3g %s", seconds * scale, unit);
     }
   }
-  return absl::StrFormat("%.1f s", seconds);
+  return formatted("%.1f s", seconds);
 }
 
 /// What happened between two snapshots.
@@ -142,7 +143,7 @@ std::optional<finding> find_blocking_at_the_cap(const interval& seen) {
       .severity = share,
       .figures = {{"blocked_share", share},
                   {"max_threads", static_cast<double>(seen.after.max_threads)}},
-      .summary = absl::StrFormat(
+      .summary = formatted(
           "Tasks waited while the %d threads that max_threads allows were blocked for %.0f%% of "
           "the time.",
           seen.after.max_threads, 100 * share),
@@ -174,7 +175,7 @@ std::optional<finding> find_blocked_workers(const interval& seen) {
                   {"sleeping_threads", sleepers},
                   {"rescues", rescues},
                   {"lock_waits", lock_waits}},
-      .summary = absl::StrFormat(
+      .summary = formatted(
           "Workers %s for %.0f%% of their time while other work was queued. On average %.1f "
           "threads were asleep, in an executor meant to run %d.",
           is_convoy ? "queued for a mutex" : "slept inside tasks, unannounced,", 100 * share,
@@ -199,8 +200,8 @@ std::optional<finding> find_tasks_too_fine(const interval& seen) {
       .executor = seen.after.name,
       .severity = (1 - each / fine_task) * std::min(active / seen.length, 1.0),
       .figures = {{"mean_task_seconds", each}, {"tasks", tasks}},
-      .summary = absl::StrFormat("%.0f tasks took %s each, their scheduling included.", tasks,
-                                 as_text(each)),
+      .summary =
+          formatted("%.0f tasks took %s each, their scheduling included.", tasks, as_text(each)),
       .remedy =
           "Give each task 10 us of work or more: post batches, stop dividing at a cutoff, "
           "or let tine::parallel_for or tine::parallel_reduce choose the pieces."};
@@ -232,9 +233,9 @@ std::optional<finding> find_steal_contention(const interval& seen) {
                   {"steal_attempts", attempts},
                   {"work_per_steal_seconds", each},
                   {"searching_share", ratio(seen.searching, active)}},
-      .summary = absl::StrFormat("Workers stole %.0f times in %.0f attempts, and did %s of work "
-                                 "for each steal.",
-                                 steals, attempts, as_text(each)),
+      .summary = formatted("Workers stole %.0f times in %.0f attempts, and did %s of work "
+                           "for each steal.",
+                           steals, attempts, as_text(each)),
       .remedy =
           "Fork larger pieces: run small loops and joins serially and put tine::parallel_for "
           "around the outer loop, and divide work with tine::join instead of handing it out "
@@ -259,9 +260,9 @@ std::optional<finding> find_tasks_too_coarse(const interval& seen) {
       .executor = seen.after.name,
       .severity = idle,
       .figures = {{"idle_share", idle}, {"busy_threads", busy_threads}},
-      .summary = absl::StrFormat("A few long tasks kept %.1f of %d threads busy, and the others "
-                                 "had nothing to steal.",
-                                 busy_threads, seen.after.parallelism),
+      .summary = formatted("A few long tasks kept %.1f of %d threads busy, and the others "
+                           "had nothing to steal.",
+                           busy_threads, seen.after.parallelism),
       .remedy =
           "Divide the long tasks with tine::join or tine::parallel_for, and lower or drop "
           "any tine::grain."};
@@ -309,9 +310,9 @@ std::optional<finding> find_unfair_waits(const interval& seen) {
       .executor = seen.after.name,
       .severity = std::min(tail / seen.length, 1.0),
       .figures = {{"median_delay_seconds", median}, {"p999_delay_seconds", tail}},
-      .summary = absl::StrFormat("Workers ran their newest tasks first: half started within %s, "
-                                 "but the slowest in a thousand waited about %s.",
-                                 as_text(median), as_text(tail)),
+      .summary = formatted("Workers ran their newest tasks first: half started within %s, "
+                           "but the slowest in a thousand waited about %s.",
+                           as_text(median), as_text(tail)),
       .remedy =
           "If the tasks are requests or events, set local_order to oldest_first, or send "
           "them to tine::latency. If they are parts of one job, fork them with tine::join "
@@ -339,8 +340,8 @@ std::string_view to_string(finding_kind kind) noexcept {
 std::vector<finding> diagnose(const executor_stats& before, const executor_stats& after) {
   if (before.name != after.name || before.kind != after.kind) {
     throw std::invalid_argument(
-        absl::StrFormat("tine: diagnose needs two snapshots of one executor, but got %s and %s",
-                        detail::in_quotes(before.name), detail::in_quotes(after.name)));
+        formatted("tine: diagnose needs two snapshots of one executor, but got %s and %s",
+                  detail::in_quotes(before.name), detail::in_quotes(after.name)));
   }
   if (after.taken_at < before.taken_at) {
     throw std::invalid_argument("tine: diagnose needs the earlier snapshot first");

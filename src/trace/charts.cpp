@@ -7,16 +7,13 @@
 #include <vector>
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 
+#include "diagnostics/formatted.hpp"
 #include "stealing/span_profiler.hpp"
 #include "trace/html.hpp"
 
 namespace tine::detail::charts {
 namespace {
-
-using absl::StrAppendFormat;
-using absl::StrFormat;
 
 /// A plot with margins for its axes. Coordinates start at the plot's top left corner.
 class canvas {
@@ -24,33 +21,32 @@ class canvas {
   canvas(double plot_width, double plot_height) : width(plot_width), height(plot_height) {}
 
   void path(const char* style, const std::string& steps) {
-    StrAppendFormat(&body_, R"(<path class="%s" d="%s"/>)", style, steps);
+    body_ += formatted(R"(<path class="%s" d="%s"/>)", style, steps);
   }
 
   void box(const char* style, double x, double y, double wide, double high,
            const std::string& tip) {
-    StrAppendFormat(&body_,
-                    R"(<rect class="%s" x="%.1f" y="%.1f" width="%.1f" height="%.1f">)"
-                    "<title>%s</title></rect>",
-                    style, x, y, wide, high, tip);
+    body_ += formatted(R"(<rect class="%s" x="%.1f" y="%.1f" width="%.1f" height="%.1f">)"
+                       "<title>%s</title></rect>",
+                       style, x, y, wide, high, tip);
   }
 
   void caption(const char* style, double x, double y, const std::string& words) {
-    StrAppendFormat(&body_, R"(<text class="%s" x="%.1f" y="%.1f">%s</text>)", style, x, y, words);
+    body_ += formatted(R"(<text class="%s" x="%.1f" y="%.1f">%s</text>)", style, x, y, words);
   }
 
   void x_tick(double x, const std::string& words) {
-    path("grid", StrFormat("M%.1f 0V%.1f", x, height + 4));
+    path("grid", formatted("M%.1f 0V%.1f", x, height + 4));
     caption("middle", x, height + 16, words);
   }
 
   void y_tick(double y, const std::string& words) {
-    path("grid", StrFormat("M-4 %.1fH%.1f", y, width));
+    path("grid", formatted("M-4 %.1fH%.1f", y, width));
     caption("end", -8, y, words);
   }
 
   [[nodiscard]] std::string finish(const char* description) const {
-    return StrFormat(R"(<svg role="img" aria-label="%s" viewBox="-70 -10 %.0f %.0f">%s</svg>)",
+    return formatted(R"(<svg role="img" aria-label="%s" viewBox="-70 -10 %.0f %.0f">%s</svg>)",
                      description, width + 120, height + 36, body_);
   }
 
@@ -90,7 +86,7 @@ double draw_count_axis(canvas& chart, std::uint64_t highest) {
 /// how much of it the recording covers.
 template <class Slice, class Height>
 std::string skyline(const timeline<Slice>& series, elapsed length, double base, Height height_of) {
-  std::string steps = StrFormat("M0 %.0f", base);
+  std::string steps = formatted("M0 %.0f", base);
   long drawn = 0;
   elapsed time{};
   for (auto slice = series.slices().begin(); time < length; ++slice, time += series.width()) {
@@ -98,11 +94,10 @@ std::string skyline(const timeline<Slice>& series, elapsed length, double base, 
     const long high =
         std::lround(std::ceil(height_of(*slice, std::min(series.width(), length - time))));
     if (std::exchange(drawn, high) != high) {
-      StrAppendFormat(&steps, "H%.1fV%d", full_width * ratio(time, length),
-                      std::lround(base) - high);
+      steps += formatted("H%.1fV%d", full_width * ratio(time, length), std::lround(base) - high);
     }
   }
-  return steps + StrFormat("H%.0fV%.0fZ", full_width, base);
+  return steps + formatted("H%.0fV%.0fZ", full_width, base);
 }
 
 /// A `shape` at each slice in which `happenings` is not 0.
@@ -112,7 +107,7 @@ std::string marks(const lane& worker, elapsed length, double y,
   elapsed time{};
   for (const activity_slice& slice : worker.activity.slices()) {
     if (slice.*happenings > 0) {
-      StrAppendFormat(&steps, "M%.1f %.0f%s", full_width * ratio(time, length), y, shape);
+      steps += formatted("M%.1f %.0f%s", full_width * ratio(time, length), y, shape);
     }
     time += worker.activity.width();
   }
@@ -158,12 +153,12 @@ void draw_row(canvas& chart, const worker_row& row, elapsed length, double top, 
   chart.path("steal", marks(worker, length, top - 3, &activity_slice::steals, "h1.5v5h-1.5z"));
   chart.path("rescue", marks(worker, length, top + 4, &activity_slice::rescues, "l-4 -7h8z"));
   chart.box("track", 0, top, chart.width, high,
-            StrFormat("%s in tasks, %s blocked; steals: %s; found asleep: %s",
+            formatted("%s in tasks, %s blocked; steals: %s; found asleep: %s",
                       html::duration(row.total.in_tasks), html::duration(row.total.blocked),
                       html::count(row.total.steals), html::count(row.total.rescues)));
   chart.caption("end", -8, top + high / 2, absl::StrCat("worker ", row.number));
   chart.caption("end", chart.width + 40, top + high / 2,
-                StrFormat("%.0f%%", 100 * ratio(row.total.in_tasks, length)));
+                formatted("%.0f%%", 100 * ratio(row.total.in_tasks, length)));
 }
 
 }  // namespace
@@ -232,7 +227,7 @@ std::string histogram(const duration_histogram& durations) {
       const elapsed from = index == 0 ? elapsed{} : duration_histogram::upper_bound(index - 1);
       chart.box("task", pitch * static_cast<double>(index - first) + 1, chart.height - high,
                 pitch - 2, high,
-                StrFormat("%s from %s", html::count(counts[index]), html::duration(from)));
+                formatted("%s from %s", html::count(counts[index]), html::duration(from)));
     }
   }
   return chart.finish("A histogram of durations");
@@ -255,10 +250,10 @@ std::string speedup_bounds(const parallelism_profile& measured) {
   std::string most;
   std::string least;  // From right to left, so that the two enclose a band.
   for (int cores = 2, back = profiled_cores; cores <= profiled_cores; ++cores, --back) {
-    StrAppendFormat(&most, " %.1f %.1f", x_of(cores), y_of(measured.max_speedup(cores)));
-    StrAppendFormat(&least, " %.1f %.1f", x_of(back), y_of(measured.min_speedup(back)));
+    most += formatted(" %.1f %.1f", x_of(cores), y_of(measured.max_speedup(cores)));
+    least += formatted(" %.1f %.1f", x_of(back), y_of(measured.min_speedup(back)));
   }
-  chart.path("ideal", StrFormat("M0 %.1fL%.1f 0", y_of(2), chart.width));
+  chart.path("ideal", formatted("M0 %.1fL%.1f 0", y_of(2), chart.width));
   chart.path("band", "M" + most + least + "Z");
   chart.path("least", "M" + least);
   chart.path("most", "M" + most);

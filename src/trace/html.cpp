@@ -5,9 +5,9 @@
 #include <utility>
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
+#include "diagnostics/formatted.hpp"
 #include "trace/chrome_trace.hpp"
 
 namespace tine::detail::html {
@@ -24,16 +24,16 @@ std::string duration(std::chrono::duration<double, std::nano> length) {
   for (const auto& [unit, next] :
        {std::pair{"ns", 1000}, {"µs", 1000}, {"ms", 1000}, {"s", 3600}}) {
     if (amount < 999.5) {
-      return absl::StrFormat("%.3g %s", amount, unit);
+      return formatted("%.3g %s", amount, unit);
     }
     amount /= next;
   }
-  return absl::StrFormat("%.4g h", amount < 100 ? std::round(amount * 100) / 100 : amount);
+  return formatted("%.4g h", amount < 100 ? std::round(amount * 100) / 100 : amount);
 }
 
 std::string count(std::uint64_t number) {
   return number < 1000 ? std::to_string(number)
-                       : absl::StrFormat("%s,%03d", count(number / 1000), number % 1000);
+                       : formatted("%s,%03d", count(number / 1000), number % 1000);
 }
 
 double round_step(double least) {

@@ -10,13 +10,13 @@
 #include <vector>
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
 #include <tine/diagnose.hpp>
 
 #include "diagnostics/finding_order.hpp"
+#include "diagnostics/formatted.hpp"
 #include "stealing/span_profiler.hpp"
 #include "trace/capture.hpp"
 #include "trace/charts.hpp"
@@ -29,8 +29,7 @@ namespace {
 constexpr std::size_t max_label_rows = 12;
 
 std::string table_row(const char* cell, const std::vector<std::string>& contents) {
-  return absl::StrFormat("<tr><%s>%s\n", cell,
-                         absl::StrJoin(contents, absl::StrFormat("<%s>", cell)));
+  return formatted("<tr><%s>%s\n", cell, absl::StrJoin(contents, formatted("<%s>", cell)));
 }
 
 std::string html_table(const std::vector<std::string>& headings, const std::string& rows) {
@@ -39,19 +38,18 @@ std::string html_table(const std::vector<std::string>& headings, const std::stri
 
 std::string card(const std::string& title, const std::string& aside, const std::string& body,
                  const char* style = "") {
-  return absl::StrFormat("<div class=\"card %s\"><h3>%s <small>%s</small></h3>%s</div>\n", style,
-                         html::text(title), aside, body);
+  return formatted("<div class=\"card %s\"><h3>%s <small>%s</small></h3>%s</div>\n", style,
+                   html::text(title), aside, body);
 }
 
 std::string legend_key(const char* style, const std::string& meaning) {
-  return absl::StrFormat(R"(<span class="key %s">%s</span> )", style, meaning);
+  return formatted(R"(<span class="key %s">%s</span> )", style, meaning);
 }
 
 /// Nothing, if it has no body.
 std::string section(const char* title, const std::string& note, const std::string& body) {
-  return body.empty()
-             ? ""
-             : absl::StrFormat("<h2>%s</h2><p class=\"note\">%s</p>\n%s", title, note, body);
+  return body.empty() ? ""
+                      : formatted("<h2>%s</h2><p class=\"note\">%s</p>\n%s", title, note, body);
 }
 
 std::string findings_section(const capture& captured) {
@@ -66,8 +64,8 @@ std::string findings_section(const capture& captured) {
     std::string title = absl::StrReplaceAll(std::string(to_string(each.kind)), {{"_", " "}});
     title.front() = absl::ascii_toupper(static_cast<unsigned char>(title.front()));
     cards += card(title, html::text(each.executor),
-                  absl::StrFormat("<p>%s</p><p><b>What to change:</b> %s</p>",
-                                  html::text(each.summary), html::text(each.remedy)),
+                  formatted("<p>%s</p><p><b>What to change:</b> %s</p>", html::text(each.summary),
+                            html::text(each.remedy)),
                   "finding");
   }
   if (all.empty()) {
@@ -97,14 +95,14 @@ std::string time_shares(const executor_capture& executor) {
         {"blocked", "blocked", spent(&thread_times::blocked)},
         {"searching", "searching", spent(&thread_times::searching)}}) {
     if (time.count() > 0) {
-      absl::StrAppendFormat(&bar, R"(<i class="%s" style="flex:%d"></i>)", style,
-                            time / std::chrono::microseconds(1));
-      keys += legend_key(style, absl::StrFormat("%s %s", html::duration(time), meaning));
+      bar += formatted(R"(<i class="%s" style="flex:%d"></i>)", style,
+                       time / std::chrono::microseconds(1));
+      keys += legend_key(style, formatted("%s %s", html::duration(time), meaning));
     }
   }
   return bar.empty()
              ? ""
-             : absl::StrFormat(R"(<div class="shares">%s</div><p class="note">%s</p>)", bar, keys);
+             : formatted(R"(<div class="shares">%s</div><p class="note">%s</p>)", bar, keys);
 }
 
 std::string timelines_section(const capture& captured) {
@@ -112,12 +110,12 @@ std::string timelines_section(const capture& captured) {
   for (const auto& [id, executor] : captured.executors) {
     const executor_stats& after = executor.after;
     std::string aside =
-        absl::StrFormat("tasks completed: %s · steals: %s · peak threads: %d",
-                        html::count(after.completed - executor.before.completed),
-                        html::count(after.steals - executor.before.steals), after.peak_threads);
+        formatted("tasks completed: %s · steals: %s · peak threads: %d",
+                  html::count(after.completed - executor.before.completed),
+                  html::count(after.steals - executor.before.steals), after.peak_threads);
     if (executor.lanes.size() > charts::max_rows) {
-      absl::StrAppendFormat(&aside, " · the busiest %d of %d workers are shown", charts::max_rows,
-                            executor.lanes.size());
+      aside += formatted(" · the busiest %d of %d workers are shown", charts::max_rows,
+                         executor.lanes.size());
     }
     cards += card(after.name, aside,
                   charts::worker_timeline(executor, captured.length) + time_shares(executor));
@@ -143,9 +141,9 @@ std::string histogram_panel(const char* title, const duration_histogram& before,
                             duration_histogram since) {
   since -= before;
   if (since.count() == 0) {
-    return absl::StrFormat("<div><p>%s <small>none was timed</small></p></div>", title);
+    return formatted("<div><p>%s <small>none was timed</small></p></div>", title);
   }
-  return absl::StrFormat(
+  return formatted(
       "<div><p>%s <small>half within %s · 99%% within %s</small></p>"
       "%s</div>",
       title, html::duration(since.quantile(0.5)), html::duration(since.quantile(0.99)),
@@ -216,14 +214,13 @@ std::string verdict_on(const parallelism_profile& measured) {
   while (cores < profiled_cores && measured.min_speedup(cores + 1) >= well_used * (cores + 1)) {
     ++cores;
   }
-  const std::string ceiling = absl::StrFormat(
+  const std::string ceiling = formatted(
       "No number of cores makes it more than %.1f times as fast as one.", measured.parallelism());
   if (cores == 1) {
     return "<b>Little.</b> " + ceiling + " Fork more of the work on its longest chain.";
   }
-  return absl::StrFormat(
-      "<b>Yes:</b> it has the parallelism to keep %d%s cores at least 75%% busy. %s", cores,
-      cores == profiled_cores ? " or more" : "", ceiling);
+  return formatted("<b>Yes:</b> it has the parallelism to keep %d%s cores at least 75%% busy. %s",
+                   cores, cores == profiled_cores ? " or more" : "", ceiling);
 }
 
 std::string profiles_section(const capture& captured) {
@@ -231,16 +228,16 @@ std::string profiles_section(const capture& captured) {
   for (const auto& [name, measured] : captured.profiles) {
     std::string rows;
     for (int cores = 2; cores <= profiled_cores; cores *= 2) {
-      rows += table_row(
-          "td", {std::to_string(cores), absl::StrFormat("%.1f×", measured.min_speedup(cores)),
-                 absl::StrFormat("%.1f×", measured.max_speedup(cores))});
+      rows +=
+          table_row("td", {std::to_string(cores), formatted("%.1f×", measured.min_speedup(cores)),
+                           formatted("%.1f×", measured.max_speedup(cores))});
     }
     cards += card(name,
-                  absl::StrFormat("work: %s · span: %s · forks: %s", html::duration(measured.work),
-                                  html::duration(measured.span), html::count(measured.forks)),
-                  absl::StrFormat(R"(<p>%s</p><div class="pair">%s%s</div>)", verdict_on(measured),
-                                  charts::speedup_bounds(measured),
-                                  html_table({"Cores", "Lower bound", "Upper bound"}, rows)));
+                  formatted("work: %s · span: %s · forks: %s", html::duration(measured.work),
+                            html::duration(measured.span), html::count(measured.forks)),
+                  formatted(R"(<p>%s</p><div class="pair">%s%s</div>)", verdict_on(measured),
+                            charts::speedup_bounds(measured),
+                            html_table({"Cores", "Lower bound", "Upper bound"}, rows)));
   }
   return section("Will more cores help?",
                  legend_key("most", "upper bound") + legend_key("least", "lower bound") +
@@ -253,20 +250,20 @@ std::string omissions_section(const capture& captured) {
   std::string lines;
   const auto mention = [&lines](std::uint64_t dropped, const std::string& what) {
     if (dropped > 0) {
-      lines += absl::StrFormat("<p>%s %s</p>", html::count(dropped), what);
+      lines += formatted("<p>%s %s</p>", html::count(dropped), what);
     }
   };
   mention(captured.trace.dropped_events,
-          absl::StrFormat("events are missing from the trace, which holds %s.",
-                          html::count(captured.trace.events)));
+          formatted("events are missing from the trace, which holds %s.",
+                    html::count(captured.trace.events)));
   mention(captured.dropped_executors,
-          absl::StrFormat("executors came after the first %d.", capture::max_executors));
+          formatted("executors came after the first %d.", capture::max_executors));
   mention(captured.events_without_lane,
-          absl::StrFormat("events are missing from this page too: it follows %d executors and %s "
-                          "workers.",
-                          capture::max_executors, html::count(capture::max_lanes)));
+          formatted("events are missing from this page too: it follows %d executors and %s "
+                    "workers.",
+                    capture::max_executors, html::count(capture::max_lanes)));
   mention(captured.dropped_profiles,
-          absl::StrFormat("profiles came after the first %d.", capture::max_profiles));
+          formatted("profiles came after the first %d.", capture::max_profiles));
   return section("What was dropped", "", lines.empty() ? "<p>Nothing.</p>" : lines);
 }
 
@@ -278,9 +275,9 @@ void write_report(std::ostream& out, const capture& captured) {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>tine report</title><style>)"
       << report_style << "</style><body><h1>tine report</h1>"
-      << absl::StrFormat("<p class=\"note\">%s recorded · %d executor%s at work</p>\n",
-                         html::duration(captured.length), captured.executors.size(),
-                         captured.executors.size() == 1 ? "" : "s")
+      << formatted("<p class=\"note\">%s recorded · %d executor%s at work</p>\n",
+                   html::duration(captured.length), captured.executors.size(),
+                   captured.executors.size() == 1 ? "" : "s")
       << findings_section(captured) << timelines_section(captured) << depths_section(captured)
       << histograms_section(captured) << labels_section(captured) << profiles_section(captured)
       << omissions_section(captured) << "\n</body></html>\n";

@@ -21,6 +21,7 @@
 
 #include <tine/asio/poller.hpp>
 #include <tine/compat/ForkJoinPool.hpp>
+#include <tine/diagnose.hpp>
 #include <tine/recording.hpp>
 #include <tine/tine.hpp>
 
@@ -192,6 +193,47 @@ SHORTAGE_TEST(for_a_recording_drops_its_events) {
     EXPECT_GT(kept.events + kept.dropped_events, 0U);
   }
   std::remove(options.trace_path.c_str());
+}
+
+SHORTAGE_TEST(for_a_diagnosis_throws) {
+  executor_stats before;
+  before.parallelism = 1;
+  executor_stats after = before;
+  after.taken_at += 1s;
+  after.time.busy = 1s;
+  after.submitted = after.completed = 100'000'000;
+  std::vector<finding> found;
+  int allowed = 0;
+  while (runs_short(allowed++, [&] { found = diagnose(before, after); })) {
+  }
+  EXPECT_FALSE(found.empty());
+}
+
+SHORTAGE_TEST(for_a_report_throws) {
+  recording_options options;
+  options.report_path = testing::TempDir() + "tine_shortage_" + std::to_string(getpid());
+  fifo_executor lane(with_exactly(1));
+  bool was_short = true;
+  int allowed = 0;
+  for (; was_short; ++allowed) {
+    recording report(options);
+    submit(lane, nothing).get();
+    was_short = runs_short(allowed, [&] { report.stop(); });
+  }
+  EXPECT_GT(allowed, 1);
+  EXPECT_EQ(std::remove(options.report_path.c_str()), 0);
+}
+
+SHORTAGE_TEST(for_the_text_of_a_ported_pool_throws) {
+  const compat::ForkJoinPool pool(1);
+  std::string text;
+  int allowed = 0;
+  while (runs_short(allowed++, [&] { text = pool.toString(); })) {
+  }
+  EXPECT_EQ(text, pool.toString());
+  allowed = 0;
+  EXPECT_THROW(while (runs_short(allowed++, [] { const compat::ForkJoinPool none(0); })){},
+               compat::IllegalArgumentException);
 }
 
 SHORTAGE_TEST(for_a_new_ported_pool_throws) {
