@@ -92,7 +92,7 @@ void delay_list::fire(adapter& task) {
     --firing_;
     lock.unlock();
     finish_if_drained();
-    pool_.on_settled();  // Termination may have waited for this alone.
+    pool_.on_change();  // Termination may have waited for this alone.
   };
   if (due.mapped().kind == delay_kind::timeout) {
     expire(task, due.mapped().on_timeout);

@@ -144,7 +144,7 @@ bool pool_state::help_quiesce(clock::time_point deadline, bool interruptible) {
     if (next && clock::now() < deadline) {
       continue;
     }
-    const std::uint64_t seen = times_settled_;
+    const std::uint64_t seen = changes_;
     handle.listen();
     quiescing_workers_ += as_worker;
     const bool is_quiet = is_own ? are_other_workers_at_rest() : is_quiescent();
@@ -152,7 +152,7 @@ bool pool_state::help_quiesce(clock::time_point deadline, bool interruptible) {
     if (!is_over && !has_queued_tasks()) {
       // Lowered meanwhile, or the room would let this thread straight out.
       const bool owes_interrupt = !interruptible && Thread::interrupted();
-      await_settling(seen, deadline);
+      await_change(seen, deadline);
       if (owes_interrupt) {
         self.interrupt();
       }
@@ -165,13 +165,13 @@ bool pool_state::help_quiesce(clock::time_point deadline, bool interruptible) {
   return false;
 }
 
-bool pool_state::await_settling(std::uint64_t times_seen, clock::time_point deadline) {
+bool pool_state::await_change(std::uint64_t changes_seen, clock::time_point deadline) {
   return sleep_in_room(
-      this, [&] { return times_settled_ != times_seen; }, deadline);
+      this, [&] { return changes_ != changes_seen; }, deadline);
 }
 
-void pool_state::on_settled() noexcept {
-  ++times_settled_;
+void pool_state::on_change() noexcept {
+  ++changes_;
   wake_room(this);
 }
 
@@ -208,14 +208,14 @@ bool pool_state::is_terminated() const {
 bool pool_state::await_termination(clock::time_point deadline) {
   const core::blocking_scope blocked;
   for (bool in_time = true;;) {
-    const std::uint64_t seen = times_settled_;
+    const std::uint64_t seen = changes_;
     if (is_terminated()) {
       return true;
     }
     if (!in_time || current_thread().isInterrupted()) {
       return false;
     }
-    in_time = await_settling(seen, deadline);
+    in_time = await_change(seen, deadline);
   }
 }
 

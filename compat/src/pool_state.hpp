@@ -81,7 +81,7 @@ class pool_state final : public core::pool_extension {
   const core::pool_handle handle;
   const pool_rules rules;
 
-  void on_settled() noexcept override;
+  void on_change() noexcept override;
 
  private:
   friend class compensation;
@@ -98,14 +98,14 @@ class pool_state final : public core::pool_extension {
   /// Calls the factory if the pool has no thread. False if that gives none.
   bool can_have_thread();
 
-  /// Sleeps until times_settled_ moves on, or an interrupt. False if the deadline passes first.
-  bool await_settling(std::uint64_t times_seen, clock::time_point deadline);
+  /// Sleeps until changes_ moves on, or an interrupt. False if the deadline passes first.
+  bool await_change(std::uint64_t changes_seen, clock::time_point deadline);
 
   /// Call after a change that the native pool knows nothing of. Sequentially consistent: a helper
   /// counts itself and then looks at the pool.
   void tell_helpers() noexcept {
     if (helpers_ > 0) {
-      on_settled();
+      on_change();
     }
   }
 
@@ -115,7 +115,7 @@ class pool_state final : public core::pool_extension {
   const std::unique_ptr<ForkJoinPool> view_;
   std::atomic<ForkJoinPool*> facade_;
   std::atomic<int> workers_named_{0};
-  std::atomic<std::uint64_t> times_settled_{0};
+  std::atomic<std::uint64_t> changes_{0};
   std::atomic<int> helpers_{0};            // Threads in help_quiesce().
   std::atomic<int> quiescing_workers_{0};  // Workers among them that have run out of tasks.
 

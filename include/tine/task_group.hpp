@@ -85,7 +85,7 @@ class TINE_API task_group {
   /// that join() has not thrown goes to the exception handler.
   TINE_ALWAYS_INLINE ~task_group() {
     if (TINE_UNLIKELY(!is_as_new())) {
-      settle_unheard();
+      finish_unjoined();
     }
   }
 
@@ -283,7 +283,7 @@ class TINE_API task_group {
   void finish_child() noexcept;
   TINE_COLD void record_failure() noexcept;  // Of the exception being handled.
   std::exception_ptr take_failure() noexcept;
-  TINE_COLD void settle_unheard() noexcept;
+  TINE_COLD void finish_unjoined() noexcept;
   void await_children();
   void run_own_forks(detail::fork_context& context) noexcept;
   TINE_COLD void dig_for_own_forks(detail::fork_context& context, detail::job& stranger) noexcept;

@@ -40,7 +40,7 @@ executor::~executor() {
     return;
   }
   shutdown();
-  if (detail::this_threads_starter != scheduler_.get()) {
+  if (detail::this_threads_owner != scheduler_.get()) {
     const detail::blocking_scope blocked;
     scheduler_->threads.await_termination(detail::no_deadline);
     scheduler_->threads.join_threads();

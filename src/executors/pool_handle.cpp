@@ -147,6 +147,6 @@ bool pool_handle::is_cancelling() const noexcept {
 
 bool pool_handle::is_left_in_parent() const noexcept { return engine_->is_left_in_parent(); }
 
-bool pool_handle::started_this_thread() const noexcept { return this_threads_starter == engine_; }
+bool pool_handle::started_this_thread() const noexcept { return this_threads_owner == engine_; }
 
 }  // namespace tine::detail

@@ -88,7 +88,7 @@ __attribute__((destructor(outermost_priority))) void shut_down_with_library() no
   const clock::time_point deadline = clock::now() + default_exit_timeout;
   for (scheduler* engine : all.schedulers()) {
     const scheduler::progress seen = engine->read_progress(task_filter::all);
-    if (seen.ended == seen.submitted && this_threads_starter != engine &&
+    if (seen.ended == seen.submitted && this_threads_owner != engine &&
         engine->threads.await_termination(deadline)) {
       engine->threads.join_threads();
     }

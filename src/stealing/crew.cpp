@@ -82,7 +82,7 @@ void crew::respond(lock& held) noexcept {
   const headcount::reading now = count();
   if (TINE_UNLIKELY(now.has_listener())) {
     headcount_.add(-headcount::listener);
-    owner_.extension()->on_settled();
+    owner_.extension()->on_change();
   }
   if (now.searching() > 0 || terminated_ || !queues_.has_work()) {
     return;
@@ -245,7 +245,7 @@ bool crew::park(worker& self, bool searching) noexcept {
     idle_.push_back(&self);
     set_saturated(held, false);
     respond(held);  // The re-check. If it finds work it picks this thread, which then never sleeps.
-    settle(held);
+    check_quiescence(held);
     if (threads_ > min_threads_) {
       retire_at = clock::now() + config_.keep_alive;
     }
@@ -301,7 +301,7 @@ void crew::strike_off(lock& held, worker& self, bool searching) noexcept {
   }
   set_saturated(held, false);
   respond(held);
-  settle(held);
+  check_quiescence(held);
 }
 
 void crew::leave(worker& self) noexcept {
@@ -311,7 +311,7 @@ void crew::leave(worker& self) noexcept {
   unused_.push_back(&self);
   --threads_to_leave_;
   held.unpark_later(monitor_parking_);
-  announce_settled(held);
+  announce_change(held);
 }
 
 void crew::set_saturated(const lock& /*held*/, bool saturated) noexcept {

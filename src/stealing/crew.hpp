@@ -258,8 +258,8 @@ class crew {
   void close_poller(const lock& held) noexcept;
 
   [[nodiscard]] bool is_quiescent(const lock& held) const noexcept;
-  void settle(const lock& held) noexcept;
-  void announce_settled(const lock& held) noexcept;
+  void check_quiescence(const lock& held) noexcept;
+  void announce_change(const lock& held) noexcept;
 
   headcount headcount_;
 

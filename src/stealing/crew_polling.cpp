@@ -80,7 +80,7 @@ poller* crew::begin_waiting(worker& self, bool searching) noexcept {
   self.wake_signal = &must_check_in;  // So that a handler's first fork gives up the seat.
   set_saturated(held, false);
   respond(held);  // The re-check, as in park().
-  settle(held);
+  check_quiescence(held);
   return seat.source;
 }
 

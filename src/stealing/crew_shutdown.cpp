@@ -39,7 +39,7 @@ void crew::advance_to(phase next) noexcept {
   const lock held(*this);
   queues_.submissions.shut_gate();
   phase_ = std::max(phase_.load(), next);
-  settle(held);
+  check_quiescence(held);
 }
 
 void crew::while_holding_tasks(absl::FunctionRef<void()> action) noexcept {
@@ -51,13 +51,13 @@ void crew::while_holding_tasks(absl::FunctionRef<void()> action) noexcept {
   lock held(*this);
   --holders_;
   respond(held);
-  settle(held);
+  check_quiescence(held);
 }
 
 void crew::allow_termination() noexcept {
   if (--termination_delays_ == 0 && phase_ >= phase::closed) {
     const lock held(*this);
-    settle(held);
+    check_quiescence(held);
   }
 }
 
@@ -75,7 +75,7 @@ bool crew::is_quiescent(const lock& held) const noexcept {
          std::ranges::none_of(queues_.victims.read(), has_tasks);
 }
 
-void crew::settle(const lock& held) noexcept {
+void crew::check_quiescence(const lock& held) noexcept {
   if (!is_quiescent(held)) {
     return;
   }
@@ -83,7 +83,7 @@ void crew::settle(const lock& held) noexcept {
   if (is_over) {
     close_poller(held);  // Only now, because a task may have been waiting for I/O.
   }
-  // A waiter that this recalled settles again when it parks.
+  // A waiter that this recalled checks again when it parks.
   if (is_over && queues_.seat.waiter == nullptr && !std::exchange(terminated_, true)) {
     set_saturated(held, true);  // For good, so that guests' forks announce nothing.
     for (worker* sleeper : idle_) {
@@ -94,13 +94,13 @@ void crew::settle(const lock& held) noexcept {
     threads_to_leave_ += std::exchange(threads_, 0);
     monitor_parking_.unpark();
   }
-  announce_settled(held);
+  announce_change(held);
 }
 
-void crew::announce_settled(const lock& /*held*/) noexcept {
+void crew::announce_change(const lock& /*held*/) noexcept {
   changed_.notify_all();
   if (pool_extension* layer = owner_.extension()) {
-    layer->on_settled();
+    layer->on_change();
   }
 }
 

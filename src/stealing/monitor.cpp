@@ -267,7 +267,7 @@ class monitor {
 }  // namespace
 
 void run_monitor(scheduler& watched) noexcept {
-  this_threads_starter = &watched;
+  this_threads_owner = &watched;
   monitor(watched).run();
 }
 

@@ -326,8 +326,8 @@ TINE_ALWAYS_INLINE void scheduler::conclude(task& work, counter& ends) noexcept 
 std::size_t scheduler::cancel_queued(task_filter filter) noexcept {
   std::size_t cancelled = 0;
   // A cancelled task may own the executor, whose destructor must then not wait for this thread.
-  const absl::Cleanup restore = [starter = std::exchange(this_threads_starter, this)] {
-    this_threads_starter = starter;
+  const absl::Cleanup restore = [starter = std::exchange(this_threads_owner, this)] {
+    this_threads_owner = starter;
   };
   const auto cancel = [&](task& taken) {
     if (taken.state.try_claim()) {

@@ -95,6 +95,6 @@ inline constinit const std::atomic<std::int64_t> must_check_in{-1};
 extern constinit thread_local worker* this_worker __attribute__((tls_model("initial-exec")));
 
 /// The scheduler that started this thread. Unlike this_worker it stays set to the thread's end.
-extern constinit thread_local const scheduler* this_threads_starter;
+extern constinit thread_local const scheduler* this_threads_owner;
 
 }  // namespace tine::detail

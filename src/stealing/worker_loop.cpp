@@ -15,7 +15,7 @@
 namespace tine::detail {
 
 constinit thread_local worker* this_worker = nullptr;
-constinit thread_local const scheduler* this_threads_starter = nullptr;
+constinit thread_local const scheduler* this_threads_owner = nullptr;
 __thread fork_context* this_fork_context = nullptr;
 __thread loose_lane* this_loose_lane = nullptr;
 
@@ -208,7 +208,7 @@ void run_worker(worker& self) {
   self.meter.thread_started();
   self.root_frame.stack_top = __builtin_frame_address(0);
   this_worker = &self;
-  this_threads_starter = &owner;
+  this_threads_owner = &owner;
   this_fork_context = owner.config().stealing ? &self : nullptr;
   this_loose_lane = owner.config().stealing ? &self : nullptr;
 

@@ -90,7 +90,7 @@ void task_group::take_notes() noexcept {
   notes.stack_size = stack.size();
 }
 
-void task_group::settle_unheard() noexcept {
+void task_group::finish_unjoined() noexcept {
   if (unfinished() != 0) {
     if (generation_ != detail::process_generation) {
       return;

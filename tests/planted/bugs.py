@@ -92,7 +92,7 @@ IN_CODE = [
     Bug("swallowed_interrupt_is_not_repeated", "src/stealing/poll_turns.cpp",
         "void poll_turns::poll(", "source->interrupt();", ";", "polling"),
     Bug("cancelling_hides_the_end", SHUTDOWN, "void crew::while_holding_tasks(",
-        "settle(held);", ";", "shutdown"),
+        "check_quiescence(held);", ";", "shutdown"),
     Bug("drain_misses_the_last_task", "src/stealing/crew.hpp", "void signal_task_ended(",
         "count_waiters_.load()", f"count_waiters_.load({RELAXED})", "shutdown"),
     Bug("shutdown_leaves_the_gate_open", SHUTDOWN, "void crew::advance_to(",

@@ -47,7 +47,7 @@ class TINE_API pool_extension {
 
   /// The pool may have become idle or terminated, or pool_handle::listen() is being answered. The
   /// pool's mutex is held: do not call it.
-  virtual void on_settled() noexcept = 0;
+  virtual void on_change() noexcept = 0;
 };
 
 /// Names a stealing pool's scheduler, without owning it.
@@ -79,7 +79,7 @@ class TINE_API pool_handle {
   /// a while, so that the caller had better sleep.
   static bool help_until(const loose_job* awaited, const std::function<bool()>& should_stop);
 
-  /// Asks for one call of the extension's on_settled() when work is next queued, or a worker next
+  /// Asks for one call of the extension's on_change() when work is next queued, or a worker next
   /// parks or blocks. The caller looks at the pool afterwards, and so misses nothing.
   void listen() const noexcept;
 

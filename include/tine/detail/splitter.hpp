@@ -33,8 +33,7 @@ class splitter {
   static value run(Fold fold, std::size_t size, grain cut) {
     const bool is_fixed = grain_access::is_fixed(cut);
     splitter self(std::move(fold), size, is_fixed);
-    std::size_t piece = grain_access::fixed_piece(cut, size);
-    std::optional<value> result = is_fixed ? self.split(0, size, piece) : self.adapt(size);
+    std::optional<value> result = is_fixed ? self.split_evenly(size, cut) : self.adapt(size);
     self.failure_.rethrow();
     return std::move(*result);
   }
@@ -54,6 +53,11 @@ class splitter {
 
   splitter(Fold fold, std::size_t size, bool is_fixed)
       : fold_(std::move(fold)), shortest_step_(size / looks_per_loop), is_fixed_(is_fixed) {}
+
+  std::optional<value> split_evenly(std::size_t size, grain cut) {
+    std::size_t piece = grain_access::fixed_piece(cut, size);
+    return split(0, size, piece);
+  }
 
   /// A loop that looked too short to share the last time it ran starts out on the caller alone,
   /// waking nobody, and is shared only if it proves slower.

@@ -11,7 +11,14 @@
 #include <tine/detail/block_pool.hpp>
 
 namespace tine::compat {
+
+template <class T>
+class Forked;
+
 namespace detail {
+
+template <class T>
+const Object* identity_of(const Forked<T>& forked) noexcept;
 
 // What a Ref, a Link or a plain pointer points to.
 template <class T>
@@ -196,7 +203,6 @@ class Ref {
 template <class T>
 class Forked {
  public:
-  explicit Forked(T* task) noexcept : task_(task) {}
   Forked(const Forked&) = delete;
   Forked& operator=(const Forked&) = delete;
 
@@ -208,9 +214,12 @@ class Forked {
     return task_;
   }
 
-  [[nodiscard]] const Object* identity() const noexcept { return task_; }
-
  private:
+  friend T;
+  friend const Object* detail::identity_of<T>(const Forked& forked) noexcept;
+
+  explicit Forked(T* task) noexcept : task_(task) {}
+
   T* task_;
 };
 
@@ -249,7 +258,7 @@ namespace detail {
 inline const Object* identity_of(std::nullptr_t /*null*/) noexcept { return nullptr; }
 template <class T>
 const Object* identity_of(const Forked<T>& forked) noexcept {
-  return forked.identity();
+  return forked.task_;
 }
 template <class Handle, class = if_points_to<Handle, const Object>>
 const Object* identity_of(const Handle& handle) noexcept {
