@@ -164,12 +164,14 @@ void ForkJoinPool::run_to_end(ForkJoinTask<>* task) {
 Ref<ForkJoinTask<>> ForkJoinPool::pollSubmission() { return state_.submissions.take_oldest(); }
 
 int ForkJoinPool::drainTasksTo(std::vector<Ref<ForkJoinTask<>>>& tasks) {
-  int drained = 0;
-  // Room first, so that no task is lost for want of memory.
-  for (; (tasks.emplace_back() = state_.take_any()); ++drained) {
+  for (int drained = 0;; ++drained) {
+    Ref<ForkJoinTask<>>& room = tasks.emplace_back();  // First, so that bad_alloc loses no task.
+    room = state_.take_any();
+    if (!room) {
+      tasks.pop_back();
+      return drained;
+    }
   }
-  tasks.pop_back();
-  return drained;
 }
 
 int ForkJoinPool::setParallelism(int size) {

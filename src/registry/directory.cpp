@@ -16,8 +16,6 @@
 namespace tine::detail {
 namespace {
 
-constexpr std::size_t most_tags = 256;
-
 constinit std::mutex directory_mutex;
 constinit directory* the_directory = nullptr;  // Guarded by directory_mutex.
 
@@ -189,9 +187,9 @@ std::vector<tag> directory::tags() const {
   return names;
 }
 
-std::vector<scheduler*> directory::schedulers() const {
+directory::scheduler_list directory::schedulers() const noexcept {
   const std::lock_guard lock(directory_mutex);
-  std::vector<scheduler*> engines;
+  scheduler_list engines;
   for (const entry& known : entries_) {
     scheduler* engine =
         known.current != nullptr ? &executor_access::scheduler_of(*known.current) : nullptr;
@@ -202,7 +200,7 @@ std::vector<scheduler*> directory::schedulers() const {
   return engines;
 }
 
-void directory::advance_to(phase next) {
+void directory::advance_to(phase next) noexcept {
   {
     const std::lock_guard lock(directory_mutex);
     phase_ = std::max(phase_, next);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 
 #include <tine/executor.hpp>
 #include <tine/tag.hpp>
@@ -20,6 +21,8 @@ namespace tine::detail {
 /// The registry's contents. Executors are made at their first look-up and never destroyed.
 class directory {
  public:
+  static constexpr std::size_t most_tags = 256;
+
   static directory& instance();
   static bool exists();
 
@@ -35,11 +38,12 @@ class directory {
   void add(const tag& name, const std::shared_ptr<executor>& added);
   [[nodiscard]] std::vector<tag> tags() const;
 
-  /// The schedulers of the executors made so far.
-  [[nodiscard]] std::vector<scheduler*> schedulers() const;
+  /// The schedulers of the executors made so far. It needs no memory, so that exit can use it.
+  using scheduler_list = absl::InlinedVector<scheduler*, most_tags>;
+  [[nodiscard]] scheduler_list schedulers() const noexcept;
 
   /// Applies to executors that are made or added later, too.
-  void advance_to(phase next);
+  void advance_to(phase next) noexcept;
 
   /// Held across fork().
   static std::mutex& mutex() noexcept;

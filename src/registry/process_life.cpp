@@ -50,7 +50,7 @@ std::chrono::nanoseconds exit_timeout() noexcept {
 }
 
 /// Cancels what is still queued when the time is up: it would run on destroyed objects.
-void finish_tasks_before_exit() noexcept try {
+void finish_tasks_before_exit() noexcept {
   for (scheduler* engine : directory::instance().schedulers()) {
     engine->timers.close(timer_group::reach::lasting_too);
   }
@@ -70,8 +70,6 @@ void finish_tasks_before_exit() noexcept try {
       "exiting with %d unfinished task(s): %d cancelled, %d still running; call "
       "tine::registry().shutdown() first, or raise TINE_EXIT_TIMEOUT",
       left, cancelled, left_running);
-} catch (const std::exception& error) {
-  log(severity::error, "could not finish the tasks at exit: %s", error.what());
 }
 
 /// Runs after every static destructor that could use tine.

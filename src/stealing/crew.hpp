@@ -209,6 +209,9 @@ class crew {
     }
   }
 
+  /// Calls `reader` with the mutex held.
+  void read_records(absl::FunctionRef<void(const std::deque<worker>&)> reader) const noexcept;
+
   /// Calls `reader` with the mutex held, after filling in the counts of threads.
   executor_stats read_stats(
       absl::FunctionRef<void(const std::deque<worker>&, executor_stats&)> reader) const;

@@ -76,6 +76,11 @@ crew::troubles crew::read_troubles() const noexcept {
   return troubles_;
 }
 
+void crew::read_records(absl::FunctionRef<void(const std::deque<worker>&)> reader) const noexcept {
+  const lock held(*this);
+  reader(records_);
+}
+
 executor_stats crew::read_stats(
     absl::FunctionRef<void(const std::deque<worker>&, executor_stats&)> reader) const {
   const lock held(*this);

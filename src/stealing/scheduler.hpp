@@ -86,7 +86,7 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
     std::uint64_t ended = 0;
     std::uint64_t submitted = 0;  ///< Read after `ended`, so it is never the smaller.
   };
-  [[nodiscard]] progress read_progress(task_filter filter);
+  [[nodiscard]] progress read_progress(task_filter filter) const noexcept;
 
   /// Waits until at most `allowed` tasks are unfinished. False if the deadline passes first.
   bool await_tasks(task_filter filter, std::uint64_t allowed, clock::time_point deadline);

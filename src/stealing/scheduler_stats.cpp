@@ -50,11 +50,10 @@ scheduler::progress scheduler::sum_progress(const std::deque<worker>& workers,
   return {ended, sum_stage(workers, &task_counts::submitted, filter)};
 }
 
-scheduler::progress scheduler::read_progress(task_filter filter) {
+scheduler::progress scheduler::read_progress(task_filter filter) const noexcept {
   progress seen;
-  threads.read_stats([&](const std::deque<worker>& workers, executor_stats& /*unused*/) {
-    seen = sum_progress(workers, filter);
-  });
+  threads.read_records(
+      [&](const std::deque<worker>& workers) { seen = sum_progress(workers, filter); });
   return seen;
 }
 
@@ -88,7 +87,7 @@ executor_stats scheduler::counts() const {
 
 executor_stats scheduler::stats() const {
   executor_stats all = counts();
-  all.steals = 0;
+  all.steals = 0;  // Summed again below, so that it matches the workers' own.
   // Not under the crew's mutex, since reading a meter may ask the kernel.
   const std::vector<const worker*> records = threads.list_records();
   const double host_ratio = host_.read(clock::now());

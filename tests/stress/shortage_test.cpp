@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdio>
+#include <cstdlib>
 #include <latch>
 #include <memory>
 #include <mutex>
@@ -234,6 +235,39 @@ SHORTAGE_TEST(for_the_text_of_a_ported_pool_throws) {
   allowed = 0;
   EXPECT_THROW(while (runs_short(allowed++, [] { const compat::ForkJoinPool none(0); })){},
                compat::IllegalArgumentException);
+}
+
+SHORTAGE_TEST(at_exit_still_finishes_the_tasks) {
+  static std::atomic<const memory_shortage*> endless{nullptr};
+  static std::atomic<bool> has_finished{false};
+  std::atexit([] { std::_Exit(has_finished ? EXIT_SUCCESS : EXIT_FAILURE); });
+  post(compute, [] {
+    wait_until([] { return endless != nullptr; });
+    has_finished = true;
+  });
+  std::atexit([] { endless = new memory_shortage(1); });
+}
+
+SHORTAGE_TEST(at_exit_still_ends_the_threads) {
+  static std::atomic<const memory_shortage*> endless{nullptr};
+  submit(compute, nothing).get();
+  std::atexit([] { endless = new memory_shortage(1); });
+}
+
+SHORTAGE_TEST(to_drain_a_ported_pool_loses_no_task) {
+  struct drainable_pool : compat::ForkJoinPool {
+    using ForkJoinPool::drainTasksTo;
+    using ForkJoinPool::ForkJoinPool;
+  } pool(1);
+  const occupation busy(pool, 1);
+  constexpr std::size_t tasks = 9;
+  for (std::size_t task = 0; task < tasks; ++task) {
+    pool.execute(nothing);
+  }
+  std::vector<compat::Ref<compat::ForkJoinTask<>>> drained;
+  while (runs_short(1, [&] { pool.drainTasksTo(drained); })) {
+  }
+  EXPECT_EQ(drained.size(), tasks);
 }
 
 SHORTAGE_TEST(for_a_new_ported_pool_throws) {
