@@ -12,16 +12,15 @@
 #include "futures/cancellation.hpp"
 #include "futures/follow_up.hpp"
 #include "futures/stand_in.hpp"
-#include "timers/timer_queue.hpp"
 
 namespace tine::detail {
 namespace {
 
 /// Lets the executor terminate before it calls any of the user's code, which may destroy it.
-void end_timer(scheduler& target, task_ref work, timer_mode mode, timer_end how) noexcept {
-  if (how == timer_end::removed || mode == timer_mode::on_timer_thread) {
+void end_timer(scheduler& target, task_ref work, timer_end how) noexcept {
+  if (how == timer_end::removed) {
     target.threads.allow_termination();
-    how == timer_end::due ? work->run() : work->cancel(nullptr);
+    work->cancel(nullptr);
     return;
   }
   std::exception_ptr refusal = failure_of([&] {
@@ -37,7 +36,7 @@ void end_timer(scheduler& target, task_ref work, timer_mode mode, timer_end how)
 
 }  // namespace
 
-timer_id start_timer_at(scheduler& target, clock::time_point due, task_ref work, timer_mode mode) {
+timer_id start_timer(scheduler& target, clock::time_point due, task_ref work) {
   bool delays_termination = false;
   try {
     if (target.is_left_in_parent()) {
@@ -47,9 +46,10 @@ timer_id start_timer_at(scheduler& target, clock::time_point due, task_ref work,
     target.threads.delay_termination();
     delays_termination = true;
     const std::optional<timer_id> added =
-        add_timer({due, &target.timers, mode == timer_mode::queued_despite_shutdown},
-                  [owner = target.shared_from_this(), held = work.get(),
-                   mode](timer_end how) noexcept { end_timer(*owner, task_ref(held), mode, how); });
+        add_timer(due, &target.timers,
+                  [owner = target.shared_from_this(), held = work.get()](timer_end how) noexcept {
+                    end_timer(*owner, task_ref(held), how);
+                  });
     if (!added) {
       target.refuse(scheduler::refusal::shut_down);
     }
@@ -64,19 +64,6 @@ timer_id start_timer_at(scheduler& target, clock::time_point due, task_ref work,
   }
 }
 
-timer_id start_timer(executor& target, std::chrono::nanoseconds delay, task* work,
-                     timer_mode mode) {
-  return start_timer_at(executor_access::scheduler_of(target), clock::now() + clamp_timeout(delay),
-                        task_ref(work), mode);
-}
-
-void cancel_timers(executor& target) noexcept {
-  const auto engine = executor_access::scheduler_of(target).shared_from_this();
-  if (!engine->is_left_in_parent()) {
-    engine->timers.close(timer_group::reach::lasting_too);
-  }
-}
-
 void enqueue_after(executor& target, std::chrono::nanoseconds delay, future_base* work,
                    const cancel_token& token) {
   scheduler& engine = executor_access::scheduler_of(target);
@@ -84,8 +71,7 @@ void enqueue_after(executor& target, std::chrono::nanoseconds delay, future_base
   work->generation = process_generation;
   unstarted_future unstarted(work);
   auto plan = std::make_unique<cancel_plan>(token);
-  plan->timer = start_timer_at(engine, clock::now() + delay, make_stand_in(std::move(unstarted)),
-                               timer_mode::queued);
+  plan->timer = start_timer(engine, clock::now() + delay, make_stand_in(std::move(unstarted)));
   attach_plan(*work, std::move(plan));
 }
 

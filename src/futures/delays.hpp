@@ -1,13 +1,12 @@
 #pragma once
 
-#include <tine/detail/timer.hpp>
-
-#include "platform/futex.hpp"
 #include "stealing/task_ref.hpp"
+#include "timers/timer_queue.hpp"
 
 namespace tine::detail {
 
-/// As start_timer(), at a point in time.
-timer_id start_timer_at(scheduler& target, clock::time_point due, task_ref work, timer_mode mode);
+/// Queues a posted task when it is due, past any queue_capacity. Shutdown and cancel_timer() cancel
+/// it, and so does a refusal, which this throws.
+timer_id start_timer(scheduler& target, clock::time_point due, task_ref work);
 
 }  // namespace tine::detail

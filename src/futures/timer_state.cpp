@@ -72,8 +72,8 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
   };
 
   void arm(scheduler& target, clock::time_point due) {
-    const timer_id started = start_timer_at(
-        target, due, task_ref(new firing(shared_from_this(), target, due)), timer_mode::queued);
+    const timer_id started =
+        start_timer(target, due, task_ref(new firing(shared_from_this(), target, due)));
     std::unique_lock lock(mutex_);
     if (started.serial > timer_.serial) {  // If not, it has fired and its run has armed the next.
       timer_ = started;

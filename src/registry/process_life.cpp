@@ -52,7 +52,7 @@ std::chrono::nanoseconds exit_timeout() noexcept {
 /// Cancels what is still queued when the time is up: it would run on destroyed objects.
 void finish_tasks_before_exit() noexcept {
   for (scheduler* engine : directory::instance().schedulers()) {
-    engine->timers.close(timer_group::reach::lasting_too);
+    engine->timers.close();
   }
   const clock::time_point deadline =
       clock::now() + (exit_time_left ? *exit_time_left : exit_timeout());

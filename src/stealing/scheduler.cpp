@@ -365,8 +365,7 @@ std::size_t scheduler::cancel_queued(task_filter filter) noexcept {
 void scheduler::advance_to(phase next) noexcept {
   const auto keep_alive = shared_from_this();  // A timer's task may own the executor.
   threads.advance_to(next);
-  timers.close(next == phase::cancelling ? timer_group::reach::lasting_too
-                                         : timer_group::reach::ordinary);
+  timers.close();
   if (next >= phase::closed) {
     slots_.close();
     if (pool_extension* layer = extension()) {

@@ -44,38 +44,34 @@ struct timer_thread {
 
 class timer_queue {
  public:
-  std::optional<timer_id> add(const timer_request& request, timer_callback& callback) {
+  std::optional<timer_id> add(clock::time_point due, timer_group* group, timer_callback& callback) {
     const std::lock_guard lock(mutex_);
-    if (request.group != nullptr && request.group->closed_) {
+    if (group != nullptr && group->closed_) {
       return std::nullopt;
     }
-    wake_by(request.due);
-    const timer_id id{request.due, ++timers_made};
+    wake_by(due);
+    const timer_id id{due, ++timers_made};
     entry& added = timers_.try_emplace(timers_.end(), id)->second;
-    added = {std::move(callback), request.group, request.is_lasting};
-    if (request.group != nullptr) {
-      ++request.group->pending_;
+    added = {std::move(callback), group};
+    if (group != nullptr) {
+      ++group->pending_;
     }
     return id;
   }
 
-  bool remove(timer_id id) noexcept {
+  void remove(timer_id id) noexcept {
     std::unique_lock lock(mutex_);
-    const auto found = timers_.find(id);
-    if (found == timers_.end()) {
-      return false;
+    if (const auto found = timers_.find(id); found != timers_.end()) {
+      end(lock, found, timer_end::removed);
     }
-    end(lock, found, timer_end::removed);
-    return true;
   }
 
   /// One at a time, because a callback may come back here and then wait for the rest to be gone.
-  void remove(const timer_group& group, timer_group::reach removed) noexcept {
+  void remove(const timer_group& group) noexcept {
     std::unique_lock lock(mutex_);
     for (auto next = timers_.begin(); next != timers_.end() && group.pending() > 0;) {
       const auto& [id, candidate] = *next;
-      if (candidate.group != &group ||
-          (candidate.is_lasting && removed == timer_group::reach::ordinary)) {
+      if (candidate.group != &group) {
         ++next;
         continue;
       }
@@ -90,7 +86,6 @@ class timer_queue {
   struct entry {
     timer_callback callback;
     timer_group* group = nullptr;
-    bool is_lasting = false;
   };
 
   struct fires_earlier {
@@ -158,19 +153,21 @@ constinit per_process<timer_queue> pending_timers;
 
 }  // namespace
 
-std::optional<timer_id> add_timer(const timer_request& request, timer_callback callback) {
-  return pending_timers.get().add(request, callback);
+std::optional<timer_id> add_timer(clock::time_point due, timer_group* group,
+                                  timer_callback callback) {
+  return pending_timers.get().add(due, group, callback);
 }
 
-bool cancel_timer(timer_id pending) noexcept {
-  timer_queue* queue = pending.serial != 0 ? pending_timers.find() : nullptr;
-  return queue != nullptr && queue->remove(pending);
+void cancel_timer(timer_id pending) noexcept {
+  if (timer_queue* queue = pending.serial != 0 ? pending_timers.find() : nullptr) {
+    queue->remove(pending);
+  }
 }
 
-void timer_group::close(reach removed) noexcept {
+void timer_group::close() noexcept {
   closed_ = true;
   if (timer_queue* queue = pending_timers.find()) {
-    queue->remove(*this, removed);
+    queue->remove(*this);
   }
 }
 

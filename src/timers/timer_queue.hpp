@@ -4,15 +4,20 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 #include <absl/functional/any_invocable.h>
 
-#include <tine/detail/timer.hpp>
-
-#include "platform/futex.hpp"
+#include <tine/detail/timeout.hpp>
 
 namespace tine::detail {
+
+/// Names a timer. It stays harmless after the timer has gone; the default names none.
+struct timer_id {
+  clock::time_point due;
+  std::uint64_t serial = 0;
+};
 
 enum class timer_end { due, removed };
 
@@ -22,10 +27,8 @@ using timer_callback = absl::AnyInvocable<void(timer_end) noexcept>;
 /// Timers that are counted and removed together. It must outlive them.
 class timer_group {
  public:
-  enum class reach { ordinary, lasting_too };
-
-  /// Refuses new timers from now on, and removes those within reach.
-  void close(reach removed) noexcept;
+  /// Removes its timers, and refuses new ones from now on.
+  void close() noexcept;
 
   [[nodiscard]] std::size_t pending() const noexcept { return pending_.load(); }
 
@@ -38,14 +41,13 @@ class timer_group {
   std::atomic<std::size_t> pending_{0};
 };
 
-struct timer_request {
-  clock::time_point due;
-  timer_group* group = nullptr;
-  bool is_lasting = false;
-};
-
 /// Starts the timer thread if need be, or throws std::system_error. Returns nothing if the group is
 /// closed. The callback of a timer that was not added is never called.
-std::optional<timer_id> add_timer(const timer_request& request, timer_callback callback);
+/// Timers that are due together fire in the order they were added. `group` may be null.
+std::optional<timer_id> add_timer(clock::time_point due, timer_group* group,
+                                  timer_callback callback);
+
+/// Removes a timer and calls its callback on this thread, unless it has fired or gone.
+void cancel_timer(timer_id pending) noexcept;
 
 }  // namespace tine::detail

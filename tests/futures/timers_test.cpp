@@ -8,8 +8,6 @@
 #include <thread>
 #include <vector>
 
-#include <tine/detail/timer.hpp>
-
 #include "executors/contract.hpp"
 
 namespace tine::test {
@@ -19,14 +17,6 @@ using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
 INSTANTIATE_TEST_SUITE_P(futures, contract, every_executor(), name_of);
-
-template <class Fn>
-detail::timer_id start_timer(executor& target, std::chrono::nanoseconds delay,
-                             detail::timer_mode mode, Fn fn) {
-  return detail::start_timer(
-      target, delay, new detail::posted_task<detail::bound_call<Fn>>(std::in_place, std::move(fn)),
-      mode);
-}
 
 bool blocks_sigterm() {
   sigset_t blocked;
@@ -170,28 +160,11 @@ TEST_P(contract, a_cancelled_timer_may_own_its_executor) {
   EXPECT_THROW(other.get(), task_cancelled);
 }
 
-TEST_P(contract, a_lasting_timer_fires_after_shutdown_and_holds_up_termination) {
-  constexpr auto lasting = detail::timer_mode::queued_despite_shutdown;
-  const auto target = make();
-  std::latch fired(1);
-  const detail::timer_id distant = start_timer(*target, 1h, lasting, [] { ADD_FAILURE(); });
-  start_timer(*target, 5ms, lasting, [&] { fired.count_down(); });
-  target->shutdown();
-  fired.wait();
-  EXPECT_FALSE(target->await_termination(5ms));
-  EXPECT_TRUE(detail::cancel_timer(distant));
-  EXPECT_TRUE(target->await_termination(1h));
-}
-
-TEST(timers, the_timer_thread_blocks_signals_and_fires_beside_a_full_executor) {
+TEST(timers, fire_beside_a_full_executor) {
   fifo_executor target(with_exactly(1));
   const occupation busy(target, 1);
-  std::atomic<bool> fired{false};
-  start_timer(target, 1ms, detail::timer_mode::on_timer_thread, [&] {
-    EXPECT_TRUE(blocks_sigterm());
-    fired = true;
-  });
-  spin_until_set(fired);
+  auto late = submit_with_deadline(target, steady_clock::now() + 1ms, [] { ADD_FAILURE(); });
+  EXPECT_THROW(late.get(), deadline_exceeded);
 }
 
 TEST(timers, fire_in_order_of_due_time) {

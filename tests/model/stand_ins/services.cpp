@@ -37,11 +37,12 @@ std::mutex& diagnostics_mutex() noexcept {
   return mutex;
 }
 
-std::optional<timer_id> add_timer(const timer_request& /*request*/, timer_callback /*callback*/) {
+std::optional<timer_id> add_timer(clock::time_point /*due*/, timer_group* /*group*/,
+                                  timer_callback /*callback*/) {
   model::fail("timers are not modelled");
 }
-bool cancel_timer(timer_id /*pending*/) noexcept { return false; }
-void timer_group::close(reach /*removed*/) noexcept {}
+void cancel_timer(timer_id /*pending*/) noexcept {}
+void timer_group::close() noexcept {}
 
 void start_environment_recording() noexcept {}
 void finish_environment_recording() noexcept {}
