@@ -10,7 +10,7 @@ namespace tine::compat::detail {
 
 using any_task = ForkJoinTask<>;
 using task_ref = Ref<any_task>;
-using clock = std::chrono::steady_clock;
+using core::clock;
 
 /// What this library may do with the public classes, and users may not.
 struct access {

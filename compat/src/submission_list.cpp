@@ -39,9 +39,9 @@ bool submission_list::summon_locked() {
   }
 }
 
-bool submission_list::summon_for_all() {
+void submission_list::summon_for_all() {
   const std::lock_guard lock(mutex_);
-  return summon_locked();
+  summon_locked();
 }
 
 bool submission_list::lacks_summonses() const noexcept {

@@ -33,8 +33,8 @@ class submission_list {
   void close() noexcept;
   [[nodiscard]] bool is_closed() const noexcept;
 
-  /// Sends the summonses that were put off. False if the pool refuses.
-  bool summon_for_all();
+  /// Sends the summonses that were put off, unless the pool refuses them.
+  void summon_for_all();
   [[nodiscard]] bool lacks_summonses() const noexcept;
 
   /// The oldest task, for a summons. Null if the list is empty.

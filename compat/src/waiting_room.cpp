@@ -1,6 +1,5 @@
 #include "waiting_room.hpp"
 
-#include <algorithm>
 #include <array>
 #include <condition_variable>
 #include <cstddef>
@@ -36,10 +35,8 @@ bool sleep_in_room(const void* subject, absl::FunctionRef<bool()> ready,
   room& chosen = room_for(subject);
   std::unique_lock lock(chosen.mutex);
   access::waiting_for(self) = subject;
-  // A libstdc++ for glibc before 2.30 would overflow on no_deadline, and spin.
-  const auto until = std::min<clock::time_point>(deadline, clock::now() + core::longest_timeout);
-  const bool in_time =
-      chosen.changed.wait_until(lock, until, [&] { return ready() || self.isInterrupted(); });
+  const bool in_time = chosen.changed.wait_until(lock, core::within_reach(deadline),
+                                                 [&] { return ready() || self.isInterrupted(); });
   access::waiting_for(self) = nullptr;
   return in_time;
 }

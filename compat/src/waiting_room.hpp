@@ -11,7 +11,7 @@
 
 namespace tine::compat::detail {
 
-inline constexpr clock::time_point no_deadline = clock::time_point::max();
+using core::no_deadline;
 
 inline clock::time_point deadline_after(Duration timeout) noexcept {
   return clock::now() + timeout.length();

@@ -23,8 +23,8 @@ void detach_poller(executor& target) noexcept {
 }
 
 bool resume_as_worker_of(const executor& target) noexcept {
-  worker* self = this_worker;
-  if (self == nullptr || &self->owner != &executor_access::scheduler_of(target)) {
+  worker* self = executor_access::scheduler_of(target).own_worker();
+  if (self == nullptr) {
     return false;
   }
   self->owner.threads.resume_from_poller(*self);

@@ -34,8 +34,7 @@ bool works_for(const loose_lane& thief, const loose_lane& origin, std::size_t li
 
 bool help_a_thief(worker& self, const loose_job* awaited) noexcept {
   const victim_list::view victims = self.owner.queues.victims.read();
-  for (std::size_t index = victims.size(); index-- > 0;) {
-    worker& victim = *victims[index].load();
+  for (worker& victim : victims) {
     if (&victim == &self || victim.loose.empty()) {
       continue;
     }
@@ -69,19 +68,14 @@ pool_extension& pool_handle::attach(std::unique_ptr<pool_extension> offered) con
 std::shared_ptr<void> pool_handle::share() const { return engine_->shared_from_this(); }
 
 void pool_handle::summon() const {
-  task* call = new summons(*extension());
-  try {
-    engine_->submit(*call, capacity_rule::ignored);
-  } catch (...) {
-    call->release();
-    throw;
-  }
+  task_ref call(new summons(*extension()));
+  engine_->submit(*call, capacity_rule::ignored);
+  static_cast<void>(call.release());
 }
 
 loose_job* pool_handle::steal_loose() const noexcept {
-  const victim_list::view victims = engine_->queues.victims.read();
-  for (std::size_t index = victims.size(); index-- > 0;) {
-    for (worker& victim = *victims[index].load(); !victim.loose.empty();) {
+  for (worker& victim : engine_->queues.victims.read()) {
+    while (!victim.loose.empty()) {
       if (loose_job* stolen = victim.loose.steal()) {
         return stolen;
       }
@@ -92,8 +86,8 @@ loose_job* pool_handle::steal_loose() const noexcept {
 
 std::int64_t pool_handle::count_loose() const noexcept {
   std::int64_t count = 0;
-  for (const std::atomic<worker*>& victim : engine_->queues.victims.read()) {
-    count += victim.load()->loose.size();
+  for (const worker& victim : engine_->queues.victims.read()) {
+    count += victim.loose.size();
   }
   return count;
 }
@@ -117,7 +111,7 @@ void pool_handle::listen() const noexcept {
   }
 }
 
-bool pool_handle::add_spare() const noexcept { return engine_->threads.add_extra_runner(nullptr); }
+void pool_handle::add_spare() const noexcept { engine_->threads.add_extra_runner(nullptr); }
 
 int pool_handle::set_parallelism(int threads) const {
   // Gradual growth would be left to chance, since the monitor looks for work before it sleeps.

@@ -15,8 +15,8 @@
 namespace tine::detail {
 
 void queue_follow_up(executor_id where, task_ref& work) {
-  if (this_worker != nullptr && this_worker->owner.id == where) {
-    this_worker->owner.submit(*work, capacity_rule::ignored);
+  if (worker* self = own_worker_of(where)) {
+    self->owner.submit(*work, capacity_rule::ignored);
   } else if (const std::shared_ptr<scheduler> target = find_scheduler(where)) {
     target->submit(*work, capacity_rule::ignored);
   } else {

@@ -30,7 +30,7 @@ void notify_watcher(future_base& source) noexcept {
 }  // namespace
 
 void settle(task& ended) noexcept {
-  const std::uint32_t before = finish_and_read(ended.state);
+  const std::uint32_t before = ended.state.finish();
   if (TINE_UNLIKELY((before & completion::planned) != 0)) {
     take_plan(static_cast<future_base&>(ended));
   }

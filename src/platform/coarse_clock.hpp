@@ -3,7 +3,7 @@
 #include <chrono>
 #include <ctime>
 
-#include "platform/futex.hpp"
+#include <tine/detail/timeout.hpp>
 
 namespace tine::detail::platform {
 

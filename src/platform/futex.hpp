@@ -1,15 +1,11 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 
-namespace tine::detail {
+#include <tine/detail/timeout.hpp>
 
-using clock = std::chrono::steady_clock;
-inline constexpr clock::time_point no_deadline = clock::time_point::max();
-
-namespace platform {
+namespace tine::detail::platform {
 
 /// Sleeps if `word` holds `expected`. It may return for no reason; false means the deadline passed.
 bool futex_wait(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
@@ -20,5 +16,4 @@ bool futex_wait(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
 void futex_wake_one(const std::atomic<std::uint32_t>* word) noexcept;
 void futex_wake_all(const std::atomic<std::uint32_t>* word) noexcept;
 
-}  // namespace platform
-}  // namespace tine::detail
+}  // namespace tine::detail::platform

@@ -34,10 +34,9 @@ constinit std::optional<std::chrono::nanoseconds> exit_time_left;
 constinit std::uint64_t left_running = 0;
 
 std::uint64_t tasks_of_this_thread(const scheduler& engine, task_filter filter) noexcept {
-  const worker* self = this_worker;
-  return self != nullptr && &self->owner == &engine
-             ? self->counts.started.read(filter) - self->counts.completed.read(filter)
-             : 0;
+  const worker* self = engine.own_worker();
+  return self != nullptr ? self->counts.started.read(filter) - self->counts.completed.read(filter)
+                         : 0;
 }
 
 std::chrono::nanoseconds exit_timeout() noexcept {

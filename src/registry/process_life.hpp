@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-#include "platform/futex.hpp"
+#include <tine/detail/timeout.hpp>
+
 #include "stealing/task_counts.hpp"
 
 namespace tine::detail {

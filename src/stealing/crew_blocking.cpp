@@ -79,8 +79,7 @@ void crew::unlist_stopped_workers(const lock& /*held*/) noexcept {
     const activity doing = candidate.doing;
     return doing != activity::running && doing != activity::guest && !candidate.has_work();
   };
-  for (std::size_t index = listed.size(); index-- > 0;) {
-    worker& candidate = *listed[index].load();
+  for (worker& candidate : listed) {
     if (!has_stopped(candidate)) {
       continue;
     }

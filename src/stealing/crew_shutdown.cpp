@@ -9,15 +9,6 @@
 #include "stealing/scheduler.hpp"
 
 namespace tine::detail {
-namespace {
-
-/// A libstdc++ that was built for glibc before 2.30 moves a deadline to the system clock. There
-/// no_deadline would overflow into the past, and the wait would spin.
-clock::time_point within_reach(clock::time_point deadline) noexcept {
-  return std::min<clock::time_point>(deadline, clock::now() + longest_timeout);
-}
-
-}  // namespace
 
 bool crew::admit(task& work, phase latest) {
   lock held(*this);
@@ -67,12 +58,11 @@ int crew::idle_threads(const lock& held) const noexcept {
 
 bool crew::is_quiescent(const lock& held) const noexcept {
   // Only guests can have forks by now, and a guest runs its own if nobody else does.
-  const auto has_tasks = [](const std::atomic<worker*>& victim) {
-    const worker& listed = *victim.load();
+  const auto has_tasks = [](const worker& listed) {
     return !listed.loose.empty() || !listed.tasks.empty() || !listed.claimed.empty();
   };
   return idle_threads(held) == threads_ && holders_ == 0 && queues_.submissions.empty() &&
-         std::ranges::none_of(queues_.victims.read(), has_tasks);
+         !queues_.victims.read().has_any(has_tasks);
 }
 
 void crew::check_quiescence(const lock& held) noexcept {

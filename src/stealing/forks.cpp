@@ -52,12 +52,15 @@ job* steal_descendant(worker& self, worker& victim, const void* scope) noexcept 
 job* steal_descendant(worker& self, const void* scope) noexcept {
   // Acquire: pairs with the thief's store, which comes after its record was made.
   worker* likeliest = self.last_thief.load(std::memory_order_acquire);
-  job* stolen = likeliest != nullptr ? steal_descendant(self, *likeliest, scope) : nullptr;
-  const victim_list::view victims = self.owner.queues.victims.read();
-  for (std::size_t index = victims.size(); stolen == nullptr && index-- > 0;) {
-    stolen = steal_descendant(self, *victims[index].load(), scope);
+  if (job* stolen = likeliest != nullptr ? steal_descendant(self, *likeliest, scope) : nullptr) {
+    return stolen;
   }
-  return stolen;
+  for (worker& victim : self.owner.queues.victims.read()) {
+    if (job* stolen = steal_descendant(self, victim, scope)) {
+      return stolen;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -105,6 +108,21 @@ bool help_until(worker& self, const void* scope, absl::FunctionRef<bool()> shoul
     }
   }
   return true;
+}
+
+void drop_claimed_entries(worker& self, const task& just_claimed) noexcept {
+  while (task* newest = self.tasks.empty() ? nullptr : self.tasks.pop()) {
+    if (newest->kind == task_kind::posted || !newest->state.is_claimed()) {
+      self.tasks.push(newest);  // Cannot throw: the pop made room.
+      self.signal_work();
+      break;
+    }
+    newest->release();
+  }
+  if (task* oldest = self.tasks.steal_if(
+          [&](std::int64_t /*position*/, const task* entry) { return entry == &just_claimed; })) {
+    oldest->release();
+  }
 }
 
 void throw_left_in_parent() { throw std::future_error(std::future_errc::broken_promise); }

@@ -10,9 +10,8 @@
 #include <chrono>
 #include <cstdint>
 
+#include <tine/detail/timeout.hpp>
 #include <tine/duration_histogram.hpp>
-
-#include "platform/futex.hpp"
 
 namespace tine::detail {
 

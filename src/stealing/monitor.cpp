@@ -154,9 +154,7 @@ class monitor {
   void rescue_sleepers() noexcept {
     recheck_rescued();
     int rescued = 0;
-    const victim_list::view workers = queues_.victims.read();
-    for (std::size_t index = workers.size(); index-- > 0;) {
-      worker& watched = *workers[index].load();
+    for (worker& watched : queues_.victims.read()) {
       const verdict seen = watched.doing == activity::running ? look_at(watched) : verdict::awake;
       // While replacements keep blocking too, one look is evidence enough.
       if (seen == verdict::stuck || (seen == verdict::dozing && streak_ticks_left_ > 0)) {

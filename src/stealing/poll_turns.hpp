@@ -1,8 +1,8 @@
 #pragma once
 
 #include <tine/detail/poller.hpp>
+#include <tine/detail/timeout.hpp>
 
-#include "platform/futex.hpp"
 #include "stealing/worker.hpp"
 
 namespace tine::detail {

@@ -5,8 +5,7 @@
 
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/task.hpp>
-
-#include "platform/futex.hpp"
+#include <tine/detail/timeout.hpp>
 
 namespace tine::detail {
 

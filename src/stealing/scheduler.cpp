@@ -43,9 +43,7 @@ task* take_all_tasks(work_queues& queues) noexcept {
       *std::exchange(end, &taken->next) = taken;
     }
   };
-  const victim_list::view listed = queues.victims.read();
-  for (std::size_t index = listed.size(); index-- > 0;) {
-    worker& victim = *listed[index].load();
+  for (worker& victim : queues.victims.read()) {
     while (!victim.claimed.empty() || !victim.tasks.empty()) {
       append(victim.claimed.pop());
       append(victim.tasks.steal());
@@ -93,7 +91,7 @@ TINE_ALWAYS_INLINE scheduler::entrance& scheduler::this_threads_entrance() noexc
 }
 
 void scheduler::submit(task& work, capacity_rule capacity) {
-  worker* own = this_worker != nullptr && &this_worker->owner == this ? this_worker : nullptr;
+  worker* own = own_worker();
   std::shared_ptr<scheduler> keep_alive;  // Must outlast the visit.
   // The registry never destroys an executor.
   std::atomic<int>* visitors = own == nullptr && !is_registered.load(std::memory_order_relaxed)
@@ -289,8 +287,8 @@ void scheduler::withdraw(task& work, withdrawal cause) noexcept {
 
 void scheduler::note_stale_entry(task& withdrawn) noexcept {
   static constexpr std::size_t least_between_sweeps = 256;  // A guess.
-  worker* self = this_worker;
-  if (self != nullptr && &self->owner == this && self->tasks.pop_if_newest(&withdrawn)) {
+  worker* self = own_worker();
+  if (self != nullptr && self->tasks.pop_if_newest(&withdrawn)) {
     withdrawn.release();
   } else if (--withdrawals_until_sweep_ == 0) {
     threads.while_holding_tasks([this] {

@@ -46,6 +46,11 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
     return generation_ != process_generation;
   }
 
+  /// The calling thread's record, if it is one of this scheduler's workers.
+  [[nodiscard]] worker* own_worker() const noexcept {
+    return this_worker != nullptr && &this_worker->owner == this ? this_worker : nullptr;
+  }
+
   /// Takes over one reference to a new task. If it throws, the task is as it was.
   void submit(task& work, capacity_rule capacity = capacity_rule::applies);
 
@@ -141,5 +146,10 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
   mutable platform::host_gauge host_;
   std::array<entrance, 8> entrances_;
 };
+
+/// The calling thread's record, if it is a worker of that executor.
+inline worker* own_worker_of(executor_id named) noexcept {
+  return this_worker != nullptr && this_worker->owner.id == named ? this_worker : nullptr;
+}
 
 }  // namespace tine::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <memory>
@@ -18,12 +19,40 @@ namespace tine::detail {
 /// Every access is sequentially consistent, since such a read is part of the re-check for work.
 class victim_list {
  public:
-  using view = std::span<const std::atomic<worker*>>;
+  using slots = std::span<const std::atomic<worker*>>;
+
+  /// A loop over it goes from the back to the front.
+  class view {
+   public:
+    struct iterator {
+      worker& operator*() const noexcept { return *slot->load(); }
+      void operator++() noexcept { ++slot; }
+      bool operator==(const iterator&) const = default;
+
+      slots::reverse_iterator slot;
+    };
+
+    explicit view(slots listed) noexcept : listed_(listed) {}
+
+    [[nodiscard]] iterator begin() const noexcept { return {listed_.rbegin()}; }
+    [[nodiscard]] iterator end() const noexcept { return {listed_.rend()}; }
+    [[nodiscard]] std::size_t size() const noexcept { return listed_.size(); }
+    worker& operator[](std::size_t index) const noexcept { return *listed_[index].load(); }
+
+    template <class Predicate>
+    [[nodiscard]] bool has_any(Predicate holds) const noexcept {
+      return std::any_of(listed_.rbegin(), listed_.rend(),
+                         [&](const std::atomic<worker*>& slot) { return holds(*slot.load()); });
+    }
+
+   private:
+    slots listed_;
+  };
 
   /// May hold workers that have since been removed, and some twice.
   [[nodiscard]] view read() const noexcept {
     const std::size_t size = size_.load();  // First: any later array holds at least this many.
-    return {entries_.load(), size};
+    return view({entries_.load(), size});
   }
 
   /// Makes sure that add() has room for this many. Old arrays are kept for their readers.
@@ -32,7 +61,7 @@ class victim_list {
       return;
     }
     // All of the old array: a reader may pair this one with a size from before some removals.
-    const view current = arrays_.empty() ? view() : view(arrays_.back());
+    const slots current = arrays_.empty() ? slots() : slots(arrays_.back());
     std::vector<std::atomic<worker*>>& larger = arrays_.emplace_back(2 * capacity);
     for (std::size_t index = 0; index < current.size(); ++index) {
       larger[index] = current[index].load();
@@ -49,7 +78,7 @@ class victim_list {
 
   void remove(worker& listed) noexcept {
     if (listed.victim_index != worker::unlisted) {
-      place(*read().back().load(), listed.victim_index);
+      place(*read().begin(), listed.victim_index);
       listed.victim_index = worker::unlisted;
       --size_;
     }

@@ -51,27 +51,11 @@ worker* this_guest() noexcept {
 
 }  // namespace
 
-void drop_claimed_entries(worker& self, const task& just_claimed) noexcept {
-  while (task* newest = self.tasks.empty() ? nullptr : self.tasks.pop()) {
-    if (newest->kind == task_kind::posted || !newest->state.is_claimed()) {
-      self.tasks.push(newest);  // Cannot throw: the pop made room.
-      self.signal_work();
-      break;
-    }
-    newest->release();
-  }
-  if (task* oldest = self.tasks.steal_if(
-          [&](std::int64_t /*position*/, const task* entry) { return entry == &just_claimed; })) {
-    oldest->release();
-  }
-}
-
 void expect_timed_wait(const task& awaited) noexcept {
   // Nothing tells when the wait ends, and no monitor watches such a worker. So it gives up its
   // place until its task ends, if the call might otherwise never get one.
-  worker* self = this_worker;
-  if (self != nullptr && self->owner.id == awaited.owner && !self->owner.config().stealing &&
-      !awaited.state.is_claimed()) {
+  worker* self = own_worker_of(awaited.owner);
+  if (self != nullptr && !self->owner.config().stealing && !awaited.state.is_claimed()) {
     self->owner.threads.rescue(*self);
   }
 }
@@ -84,8 +68,7 @@ void wait(task& awaited) {
   if (is_left_in_parent(awaited)) {
     throw_left_in_parent();
   }
-  worker* self = this_worker;
-  if (self != nullptr && self->owner.id == awaited.owner) {
+  if (worker* self = own_worker_of(awaited.owner)) {
     if (self->owner.config().stealing ? try_run_here(*self, awaited)
                                       : await_on_own_executor(*self, awaited)) {
       return;

@@ -87,11 +87,11 @@ found_work work_finder::serve_the_starving() noexcept {
   }
   // Each victim in turn, and each of its queues in turn, so that one cannot hide another.
   const victim_list::view victims = queues_.victims.read();
-  if (victims.empty()) {
+  if (victims.size() == 0) {
     return {};
   }
   const std::size_t turn = next_victim_++;
-  worker& victim = *victims[turn % victims.size()].load();
+  worker& victim = victims[turn % victims.size()];
   const std::size_t queue = turn / victims.size() % 3;
   if (&victim == &self_) {
     return {};
@@ -109,9 +109,7 @@ found_work work_finder::serve_the_starving() noexcept {
 found_work work_finder::take_stranded() noexcept {
   queues_.has_stranded_work.store(false, std::memory_order_relaxed);
   worker* with_submissions = nullptr;
-  const victim_list::view victims = queues_.victims.read();
-  for (std::size_t index = victims.size(); index-- > 0;) {
-    worker& victim = *victims[index].load();
+  for (worker& victim : queues_.victims.read()) {
     const activity doing = victim.doing;
     if (doing == activity::running || doing == activity::guest || !victim.has_work()) {
       continue;
@@ -156,9 +154,7 @@ task* work_finder::take_overdue_submission() noexcept {
   if (claimed < queues_.next_inbox_audit.load(std::memory_order_relaxed)) {
     return nullptr;
   }
-  const victim_list::view victims = queues_.victims.read();
-  for (std::size_t index = victims.size(); index-- > 0;) {
-    worker& victim = *victims[index].load();
+  for (worker& victim : queues_.victims.read()) {
     if (victim.claimed.ticket() + window <= claimed) {
       if (task* overdue = steal_submissions(victim)) {
         return overdue;
@@ -182,7 +178,7 @@ found_work work_finder::steal_from_any() noexcept {
     } while (std::gcd(stride, size) != 1);
   }
   for (std::size_t visited = 0; visited < size; ++visited) {
-    worker& victim = *victims[index].load();
+    worker& victim = victims[index];
     index += index + stride < size ? stride : stride - size;
     if (&victim == &self_) {
       continue;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -21,9 +20,7 @@ struct work_queues {
   [[nodiscard]] bool has_queued_work() const noexcept {
     const victim_list::view listed = victims.read();
     return !submissions.empty() ||
-           std::any_of(listed.rbegin(), listed.rend(), [](const std::atomic<worker*>& victim) {
-             return victim.load()->has_work();
-           });
+           listed.has_any([](const worker& victim) { return victim.has_work(); });
   }
 
   /// Whether a thread that is not running yet would have something to do.

@@ -9,9 +9,9 @@
 #include <tine/detail/fork_context.hpp>
 #include <tine/detail/loose_job.hpp>
 #include <tine/detail/task.hpp>
+#include <tine/detail/timeout.hpp>
 #include <tine/detail/work_deque.hpp>
 
-#include "platform/futex.hpp"
 #include "platform/thread.hpp"
 #include "platform/thread_probe.hpp"
 #include "stealing/inbox.hpp"

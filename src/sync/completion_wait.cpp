@@ -14,11 +14,7 @@ std::uint32_t raise_flag(std::atomic<std::uint32_t>& word, std::uint32_t flag) n
 
 }  // namespace
 
-bool completion::finish() noexcept { return (raise_flag(word, done) & abandoned) == 0; }
-
-std::uint32_t finish_and_read(completion& state) noexcept {
-  return raise_flag(state.word, completion::done);
-}
+std::uint32_t completion::finish() noexcept { return raise_flag(word, done); }
 
 void nudge(completion& state) noexcept { raise_flag(state.word, completion::nudged); }
 

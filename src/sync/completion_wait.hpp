@@ -12,9 +12,6 @@ namespace tine::detail {
 bool sleep_until(completion& state, std::uint32_t flags,
                  clock::time_point deadline = no_deadline) noexcept;
 
-/// As completion::finish(), but returns the flags that were set before.
-std::uint32_t finish_and_read(completion& state) noexcept;
-
 /// Sets completion::nudged and wakes the waiter.
 void nudge(completion& state) noexcept;
 

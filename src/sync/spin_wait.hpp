@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <chrono>
 
+#include <tine/detail/timeout.hpp>
+
 #include "platform/cpus.hpp"
-#include "platform/futex.hpp"
 
 // A spin lasts at least two steps. The tests under controlled scheduling make those short.
 #ifndef TINE_SPIN_ROUNDS_PER_STEP

@@ -42,9 +42,9 @@ struct completion {
     return (word.fetch_or(claimed, std::memory_order_relaxed) & claimed) == 0;
   }
 
-  /// Wakes every waiter, who may destroy this object at once. False if the result is abandoned,
-  /// which leaves it to the caller to discard.
-  bool finish() noexcept;
+  /// Wakes every waiter, who may destroy this object at once. Returns the flags that were set
+  /// before: `abandoned` leaves the result to the caller to discard.
+  std::uint32_t finish() noexcept;
 
   /// False if the work has ended, which leaves it to the caller to discard the result. Acquire and
   /// release, as finish() is: whichever comes second sees the other's writes.

@@ -83,8 +83,8 @@ class TINE_API pool_handle {
   /// parks or blocks. The caller looks at the pool afterwards, and so misses nothing.
   void listen() const noexcept;
 
-  /// Sets one more thread running, for a worker that is about to block. False if none can be had.
-  bool add_spare() const noexcept;
+  /// Sets one more thread running, for a worker that is about to block.
+  void add_spare() const noexcept;
 
   /// Returns the old parallelism. Unlike work_stealing_pool::resize, it may exceed max_threads, and
   /// lowering it dismisses no idle thread. Throws std::logic_error as that does.

@@ -9,6 +9,7 @@
 
 #include <tine/detail/first_failure.hpp>
 #include <tine/detail/fork_context.hpp>
+#include <tine/detail/timeout.hpp>
 #include <tine/grain.hpp>
 #include <tine/join.hpp>
 
@@ -39,8 +40,6 @@ class splitter {
   }
 
  private:
-  using clock = std::chrono::steady_clock;
-
   // A piece's join and two clock readings take some 60 ns, as measured, and sharing a loop with
   // a sleeping worker about 10 us. The rest are guesses.
   static constexpr std::chrono::nanoseconds piece_time{20'000};

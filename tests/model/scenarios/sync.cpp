@@ -61,7 +61,7 @@ SCENARIO(sync, an_abandoned_result_is_discarded_once, 5) {
   };
   const spawn owner("owner", [&] { state.abandon() ? void() : discard(); });
   work[0].run();
-  state.finish() ? void() : discard();
+  (state.finish() & detail::completion::abandoned) == 0 ? void() : discard();
 }
 
 SCENARIO(sync, adaptive_mutex_excludes_and_wakes, 4) {
