@@ -30,14 +30,6 @@ thread_local noted_exception noted;
 
 using detail::status;
 
-void detail::cancel_quietly(any_task& task) noexcept {
-  try {
-    task.cancel(false);
-  } catch (...) {
-    core::report_lost_exception(std::current_exception());
-  }
-}
-
 void ForkJoinTask<>::end_run(bool is_complete) noexcept {
   if (is_complete) {
     quietlyComplete();

@@ -82,6 +82,14 @@ task_ref take_for_joiner(any_task& task) {
   return access::adopt(is_removed ? access::as_job(task) : nullptr);
 }
 
+void cancel_quietly(any_task& task) noexcept {
+  try {
+    task.cancel(false);
+  } catch (...) {
+    core::report_lost_exception(std::current_exception());
+  }
+}
+
 }  // namespace detail
 
 using detail::pool_state;

@@ -24,7 +24,7 @@ struct token_access;
 /// extra first parameter. Copies share their state, and may outlive the task. A default-constructed
 /// token is never cancelled.
 ///
-///   auto search = tine::submit([](tine::cancel_token token) { while (!token.is_cancelled()) ...
+///   tine::submit([](tine::cancel_token token) { while (!token.is_cancelled()) step(); });
 class TINE_API cancel_token {
  public:
   [[nodiscard]] bool is_cancelled() const noexcept;

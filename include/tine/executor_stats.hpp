@@ -84,8 +84,8 @@ struct executor_stats {
 
   std::uint64_t steals = 0;           ///< Times a thread took work from another's queues.
   std::uint64_t steal_attempts = 0;   ///< Times it looked into them.
-  std::uint64_t threads_started = 0;  ///< Threads ever started.
-  std::uint64_t threads_refused = 0;  ///< Times the system would not start a thread.
+  std::uint64_t started_threads = 0;  ///< Threads ever started.
+  std::uint64_t refused_threads = 0;  ///< Times the system would not start a thread.
   std::uint64_t rescues = 0;          ///< Times a worker was found asleep in a task, unannounced.
   std::uint64_t lock_waits = 0;       ///< Times one was found asleep on a mutex, rescued or not.
   std::uint64_t uncompensated = 0;    ///< Times work needed a spare that max_threads forbade.

@@ -82,8 +82,8 @@ LATENCY = (
         (AtMost("cpu_share", 0.10),), ("median_delay_seconds", "p99_delay_seconds", "cpu_share"),
         most_rounds=3, note="CPU use is of one core. Serial shows what the producer alone costs."),
     Row("managed_block", "managed_block with nothing queued", "managed_block", 100_000, 1_000,
-        (probe(),), (AtMost("seconds", 100e-9), AtMost("threads_started", 0, always=True)),
-        ("seconds", "threads_started")),
+        (probe(),), (AtMost("seconds", 100e-9), AtMost("started_threads", 0, always=True)),
+        ("seconds", "started_threads")),
 )
 
 MEMORY = (

@@ -57,7 +57,7 @@ struct line_sharing_peer : tine_peer {
 };
 
 sample idle_blocks(settings given) {
-  const std::uint64_t started = tine_peer::enter([] { return tine_peer::stats().threads_started; });
+  const std::uint64_t started = tine_peer::enter([] { return tine_peer::stats().started_threads; });
   sample result = tine_peer::enter([&] {
     return measure({[&] {
       std::uint64_t sum = 0;
@@ -69,7 +69,7 @@ sample idle_blocks(settings given) {
   });
   return {result.check,
           {{"seconds", result.metrics["seconds"] / static_cast<double>(given.size)},
-           {"threads_started", static_cast<double>(tine_peer::stats().threads_started - started)}}};
+           {"started_threads", static_cast<double>(tine_peer::stats().started_threads - started)}}};
 }
 
 /// Counts over a whole fib(size), after a first one has started the threads.

@@ -30,6 +30,10 @@ constexpr double least_work_per_steal = 3e-6;
 constexpr double ample_work_per_steal = 50e-6;
 constexpr double ample_searching = 0.125;
 constexpr double coarse_task = 0.016;
+constexpr double least_occupied_share = 0.85;
+constexpr double least_coarse_share = 0.4;
+constexpr double most_steals_per_coarse_task = 4;
+constexpr double most_tasks_per_coarse_task = 64;
 constexpr double unfair_delay = 0.004;
 constexpr double unfair_ratio = 100;
 constexpr double fewest_starved = 16;
@@ -249,9 +253,9 @@ std::optional<finding> find_tasks_too_coarse(const interval& seen) {
                         time_in_running_coarse_tasks(seen, worker_state::busy) + seen.guests;
   // An executor that is often wholly idle lacks work, whatever the size of its tasks.
   if (seen.after.kind != executor_kind::stealing || idle < notable_share ||
-      working < 0.85 * seen.length || coarse < 0.4 * working ||
-      seen.rise(&executor_stats::steals) * coarse_task > 4 * working ||
-      seen.rise(&executor_stats::completed) * coarse_task > 64 * working) {
+      working < least_occupied_share * seen.length || coarse < least_coarse_share * working ||
+      seen.rise(&executor_stats::steals) * coarse_task > most_steals_per_coarse_task * working ||
+      seen.rise(&executor_stats::completed) * coarse_task > most_tasks_per_coarse_task * working) {
     return std::nullopt;
   }
   const double busy_threads = working / seen.length;

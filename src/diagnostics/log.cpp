@@ -9,7 +9,7 @@
 
 #include <tine/logging.hpp>
 
-#include "sync/immortal.hpp"
+#include "diagnostics/immortal.hpp"
 
 namespace tine {
 namespace {

@@ -6,8 +6,8 @@
 #include <tine/detail/task.hpp>
 #include <tine/errors.hpp>
 
+#include "diagnostics/immortal.hpp"
 #include "diagnostics/log.hpp"
-#include "sync/immortal.hpp"
 
 namespace tine {
 namespace {

@@ -27,6 +27,7 @@ class summons final : public task, public pooled<summons> {
 bool works_for(const loose_lane& thief, const loose_lane& origin, std::size_t links) noexcept {
   const loose_lane* source = &thief;
   while (source != nullptr && source != &origin && links-- > 0) {
+    // Acquire: pairs with the stores in steal_forked() and help_a_thief().
     source = source->loose_source.load(std::memory_order_acquire);
   }
   return source == &origin;
@@ -43,6 +44,7 @@ bool help_a_thief(worker& self, const loose_job* awaited) noexcept {
           return is_thief || entry == awaited;
         })) {
       self.meter.stole();
+      // Release, here and below: pairs with works_for(). Acquire: `outer` is published again.
       const loose_lane* outer = self.loose_source.exchange(&victim, std::memory_order_acq_rel);
       self.meter.run_nested([&] { self.owner.run_loose(*stolen); });
       self.loose_source.store(outer, std::memory_order_release);

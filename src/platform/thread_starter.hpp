@@ -3,7 +3,6 @@
 #include <condition_variable>
 #include <mutex>
 
-#include <absl/base/thread_annotations.h>
 #include <absl/functional/function_ref.h>
 
 #include "platform/process.hpp"
@@ -34,10 +33,10 @@ class thread_starter {
   const std::uint8_t generation_ = process_generation;
   thread_traits traits_;
   std::mutex one_caller_;
-  std::mutex mutex_;
+  std::mutex mutex_;  // Guards request_ and must_end_.
   std::condition_variable changed_;
-  const absl::FunctionRef<void()>* request_ ABSL_GUARDED_BY(mutex_) = nullptr;
-  bool must_end_ ABSL_GUARDED_BY(mutex_) = false;
+  const absl::FunctionRef<void()>* request_ = nullptr;
+  bool must_end_ = false;
   thread thread_;
 };
 

@@ -17,7 +17,7 @@
 #include "registry/directory.hpp"
 #include "registry/environment.hpp"
 #include "stealing/scheduler.hpp"
-#include "sync/slab_store.hpp"
+#include "sync/block_pool.hpp"
 #include "trace/environment_recording.hpp"
 
 namespace tine::detail {

@@ -6,6 +6,7 @@
 namespace tine::detail {
 namespace {
 
+// Guesses.
 constexpr std::size_t most_convoys = 1024;
 constexpr std::uint64_t sampling_period = 16;
 

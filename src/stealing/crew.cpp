@@ -10,7 +10,7 @@
 
 #include "stealing/monitor.hpp"
 #include "stealing/scheduler.hpp"
-#include "stealing/thread_setup.hpp"
+#include "stealing/thread_traits.hpp"
 #include "stealing/worker_loop.hpp"
 
 namespace tine::detail {
@@ -43,9 +43,7 @@ crew::crew(scheduler& owner, work_queues& queues, settings initial)
     : owner_(owner),
       queues_(queues),
       parallelism_(initial.parallelism),
-      config_(std::move(initial)) {
-  monitor_traits_.signals = platform::signal_mask::all_asynchronous();
-}
+      config_(std::move(initial)) {}
 
 bool crew::reconfigure(settings replacement) {
   const lock held(*this);
@@ -62,10 +60,7 @@ void crew::freeze_settings() {
   if (used_.load(std::memory_order_relaxed)) {  // Written under the mutex.
     return;
   }
-  isolate(config_, worker_traits_, monitor_traits_);
-  worker_traits_.stack_size = config_.stack_size;
-  worker_traits_.signals = config_.block_signals ? platform::signal_mask::all_asynchronous()
-                                                 : platform::signal_mask::of_this_thread();
+  set_thread_traits(config_, worker_traits_, monitor_traits_);
   min_threads_ = config_.min_threads;
   headcount_.add((config_.stealing ? headcount::unwatched : 0) - config_.parallelism);
   used_.store(true, std::memory_order_release);  // Hands the settings to mark_used().
@@ -133,7 +128,7 @@ bool crew::add_runner(lock& held, call_ledger* errand) noexcept {
 void crew::start_thread(lock& held, call_ledger* errand) {
   worker* record = nullptr;
   const auto undo = [&](std::error_code refusal) {
-    ++troubles_.threads_refused;
+    ++troubles_.refused_threads;
     troubles_.last_refusal = refusal;
     if (record != nullptr) {
       deactivate(held, *record, true);
@@ -172,7 +167,7 @@ void crew::start_thread(lock& held, call_ledger* errand) {
     throw;
   }
   peak_threads_ = std::max(peak_threads_, ++threads_);
-  ++threads_started_;
+  ++started_threads_;
   submission_sampler.forget_old_burst(clock::now());
   watch_for_stalls(held);
   start_back_off_ = {};

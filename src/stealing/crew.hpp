@@ -9,7 +9,6 @@
 #include <system_error>
 #include <vector>
 
-#include <absl/base/thread_annotations.h>
 #include <absl/functional/function_ref.h>
 
 #include <tine/executor_stats.hpp>
@@ -168,7 +167,7 @@ class crew {
 
   struct troubles {
     std::uint64_t uncompensated = 0;
-    std::uint64_t threads_refused = 0;
+    std::uint64_t refused_threads = 0;
     std::error_code last_refusal;
   };
   [[nodiscard]] troubles read_troubles() const noexcept;
@@ -281,40 +280,41 @@ class crew {
   std::condition_variable changed_;  // Quiescence, termination, or the end of an awaited task.
 
   std::atomic<std::size_t> termination_delays_{0};
+  parker monitor_parking_;
 
-  std::deque<worker> records_ ABSL_GUARDED_BY(mutex_);
+  // mutex_ guards the rest.
+  std::deque<worker> records_;
   // Each of these has room for every record, so that nothing allocates on the way to sleep.
-  std::vector<worker*> unused_ ABSL_GUARDED_BY(mutex_);
-  std::vector<worker*> idle_ ABSL_GUARDED_BY(mutex_);  // The most recently parked is last.
+  std::vector<worker*> unused_;
+  std::vector<worker*> idle_;  // The most recently parked is last.
 
-  int threads_ ABSL_GUARDED_BY(mutex_) = 0;           // Those that have not been told to leave.
-  int threads_to_leave_ ABSL_GUARDED_BY(mutex_) = 0;  // Those that have, and are not yet through.
-  int min_threads_ ABSL_GUARDED_BY(mutex_) = 0;
-  int guests_ ABSL_GUARDED_BY(mutex_) = 0;
-  int holders_ ABSL_GUARDED_BY(mutex_) = 0;
-  int awaiting_own_tasks_ ABSL_GUARDED_BY(mutex_) = 0;
-  bool saturated_ ABSL_GUARDED_BY(mutex_) = false;
-  bool monitor_asleep_ ABSL_GUARDED_BY(mutex_) = true;
+  int threads_ = 0;           // Those that have not been told to leave.
+  int threads_to_leave_ = 0;  // Those that have, and are not yet through.
+  int min_threads_ = 0;
+  int guests_ = 0;
+  int holders_ = 0;
+  int awaiting_own_tasks_ = 0;
+  bool saturated_ = false;
+  bool monitor_asleep_ = true;
   // The monitor keeps its stall tick for one tick after the last thread was set running, so that a
   // steady trickle of tasks does not have to wake it.
-  bool was_active_this_tick_ ABSL_GUARDED_BY(mutex_) = false;
-  bool has_stall_tick_ ABSL_GUARDED_BY(mutex_) = false;
-  bool terminated_ ABSL_GUARDED_BY(mutex_) = false;
+  bool was_active_this_tick_ = false;
+  bool has_stall_tick_ = false;
+  bool terminated_ = false;
 
-  clock::time_point next_start_attempt_ ABSL_GUARDED_BY(mutex_);
-  std::chrono::nanoseconds start_back_off_ ABSL_GUARDED_BY(mutex_){};
-  std::chrono::nanoseconds decline_back_off_ ABSL_GUARDED_BY(mutex_){};
+  clock::time_point next_start_attempt_;
+  std::chrono::nanoseconds start_back_off_{};
+  std::chrono::nanoseconds decline_back_off_{};
 
-  int peak_threads_ ABSL_GUARDED_BY(mutex_) = 0;
-  std::uint64_t threads_started_ ABSL_GUARDED_BY(mutex_) = 0;
-  std::uint64_t rescues_ ABSL_GUARDED_BY(mutex_) = 0;
-  std::uint64_t lock_waits_ ABSL_GUARDED_BY(mutex_) = 0;
-  troubles troubles_ ABSL_GUARDED_BY(mutex_);
+  int peak_threads_ = 0;
+  std::uint64_t started_threads_ = 0;
+  std::uint64_t rescues_ = 0;
+  std::uint64_t lock_waits_ = 0;
+  troubles troubles_;
 
-  parker monitor_parking_;
-  platform::thread monitor_ ABSL_GUARDED_BY(mutex_);
+  platform::thread monitor_;
   // Each thread that leaves joins the one before it, and the monitor joins the last.
-  platform::thread last_to_leave_ ABSL_GUARDED_BY(mutex_);
+  platform::thread last_to_leave_;
 };
 
 }  // namespace tine::detail

@@ -59,7 +59,7 @@ int crew::idle_threads(const lock& held) const noexcept {
 bool crew::is_quiescent(const lock& held) const noexcept {
   // Only guests can have forks by now, and a guest runs its own if nobody else does.
   const auto has_tasks = [](const worker& listed) {
-    return !listed.loose.empty() || !listed.tasks.empty() || !listed.claimed.empty();
+    return !listed.loose.empty() || !listed.tasks.empty() || !listed.inbox.empty();
   };
   return idle_threads(held) == threads_ && holders_ == 0 && queues_.submissions.empty() &&
          !queues_.victims.read().has_any(has_tasks);

@@ -104,8 +104,8 @@ executor_stats crew::read_stats(
   stats.compensating_threads =
       std::max(0, std::min(occupied - std::max(stats.parallelism, stats.blocked_threads),
                            stats.blocked_threads));
-  stats.threads_started = threads_started_;
-  stats.threads_refused = troubles_.threads_refused;
+  stats.started_threads = started_threads_;
+  stats.refused_threads = troubles_.refused_threads;
   stats.rescues = rescues_;
   stats.lock_waits = lock_waits_;
   stats.uncompensated = troubles_.uncompensated;

@@ -26,7 +26,7 @@ constexpr nanoseconds shortest_tick = microseconds(200);
 constexpr nanoseconds first_tick = milliseconds(1);
 constexpr nanoseconds longest_tick = milliseconds(8);
 
-/// How long a call must have been the oldest before it gets a thread of its own.
+/// How long a call must have been the oldest before it gets a thread of its own. A guess.
 constexpr nanoseconds call_patience = milliseconds(10);
 
 // Guesses.
@@ -238,9 +238,9 @@ class monitor {
           "(%d times so far); raise max_threads, or move blocking calls to another executor",
           config_.name, config_.max_threads, troubles.uncompensated);
     }
-    if (refusal_log_.should_log(troubles.threads_refused, now)) {
+    if (refusal_log_.should_log(troubles.refused_threads, now)) {
       log(severity::warning, "the system refused executor \"%s\" a thread (%d times so far): %s",
-          config_.name, troubles.threads_refused, troubles.last_refusal.message());
+          config_.name, troubles.refused_threads, troubles.last_refusal.message());
     }
   } catch (const std::bad_alloc&) {
     return;  // As log() does.

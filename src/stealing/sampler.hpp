@@ -22,7 +22,8 @@ class sampler {
 
   /// If a burst ended long ago, makes the next event due, so that rare ones are not passed over.
   void forget_old_burst(clock::time_point now) noexcept {
-    if (level_ > 1 && now - last_pick_ > std::chrono::milliseconds(1)) {
+    constexpr std::chrono::milliseconds long_ago{1};  // A guess.
+    if (level_ > 1 && now - last_pick_ > long_ago) {
       countdown_ = 0;
       level_ = 1;
     }

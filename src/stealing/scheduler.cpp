@@ -44,8 +44,8 @@ task* take_all_tasks(work_queues& queues) noexcept {
     }
   };
   for (worker& victim : queues.victims.read()) {
-    while (!victim.claimed.empty() || !victim.tasks.empty()) {
-      append(victim.claimed.pop());
+    while (!victim.inbox.empty() || !victim.tasks.empty()) {
+      append(victim.inbox.pop());
       append(victim.tasks.steal());
     }
   }

@@ -99,7 +99,7 @@ executor_stats scheduler::stats() const {
     if (one.state == worker_state::busy && record->doing == activity::rescued) {
       one.state = worker_state::rescued;
     }
-    one.queued = depth_of(record->tasks) + record->claimed.size();
+    one.queued = depth_of(record->tasks) + record->inbox.size();
     one.queued_forks = depth_of(record->forks) + depth_of(record->loose);
     one.submitted = record->counts.submitted.read();
     one.completed = record->counts.completed.read();

@@ -14,16 +14,16 @@ namespace tine::detail {
 constinit thread_local span_profiler* span_profiler::of_this_thread = nullptr;
 
 span_profiler::span_profiler(scheduler& pool, strand_clock& timer)
-    : stand_in_(pool, 0), timer_(timer) {
-  stand_in_.wake_signal = &must_check_in;
-  this_fork_context = &stand_in_;
+    : record_(pool, 0), timer_(timer) {
+  record_.wake_signal = &must_check_in;
+  this_fork_context = &record_;
   of_this_thread = this;
 }
 
 span_profiler::~span_profiler() {
   join_remaining_groups();
   of_this_thread = suspended_;
-  if (this_fork_context == &stand_in_) {  // It is not in the child of a fork().
+  if (this_fork_context == &record_) {  // It is not in the child of a fork().
     this_fork_context = own_context_;
   }
 }
@@ -60,7 +60,7 @@ void span_profiler::run_branch(job& branch, std::chrono::nanoseconds path_at_for
 
 void span_profiler::begin_join() noexcept {
   end_strand();
-  if (stand_in_.forks.pop() != nullptr) {
+  if (record_.forks.pop() != nullptr) {
     ++measured_.forks;
     try {
       paths_at_open_joins_.push_back(measured_.span);
@@ -114,7 +114,7 @@ void span_profiler::unprofiled(absl::FunctionRef<void()> wait) {
   end_strand();
   this_fork_context = own_context_;
   const absl::Cleanup resume = [this] {
-    this_fork_context = &stand_in_;
+    this_fork_context = &record_;
     timer_.begin_strand();
   };
   wait();

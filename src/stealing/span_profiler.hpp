@@ -40,7 +40,7 @@ class span_profiler {
   /// Null unless `context` is a profiler's stand-in.
   static span_profiler* behind(const fork_context* context) noexcept {
     span_profiler* newest = of_this_thread;
-    return TINE_UNLIKELY(newest != nullptr) && context == &newest->stand_in_ ? newest : nullptr;
+    return TINE_UNLIKELY(newest != nullptr) && context == &newest->record_ ? newest : nullptr;
   }
 
   void begin_join() noexcept;
@@ -72,7 +72,7 @@ class span_profiler {
   static constinit thread_local span_profiler* of_this_thread
       __attribute__((tls_model("initial-exec")));
 
-  worker stand_in_;
+  worker record_;
   fork_context* const own_context_ = this_fork_context;
   span_profiler* const suspended_ = of_this_thread;
   strand_clock& timer_;

@@ -13,7 +13,7 @@ class stall_watch {
  public:
   explicit stall_watch(const crew& watched) noexcept : crew_(watched) {}
 
-  /// Does nothing if it looked less than a tick ago.
+  /// Does nothing if it looked less than half a stall_tick ago.
   void look() noexcept;
 
  private:

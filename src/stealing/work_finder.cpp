@@ -27,7 +27,7 @@ TINE_ALWAYS_INLINE T* work_finder::take_own(work_deque<T>& own) noexcept {
 found_work work_finder::take_nearby() noexcept {
   found_work found;
   if (!config_.stealing) {
-    queues_.submissions.claim({&found.detached, 1}, 1);
+    queues_.submissions.claim({&found.dequeued, 1}, 1);
     return found;
   }
   if (is_starvers_turn()) {
@@ -37,13 +37,13 @@ found_work work_finder::take_nearby() noexcept {
     found.loose = take_own(self_.loose);
   }
   if (!found) {
-    found.detached = take_own(self_.tasks);
+    found.dequeued = take_own(self_.tasks);
   }
   if (!found && queues_.has_stranded_work.load(std::memory_order_relaxed)) {
     found = take_stranded();
   }
   if (!found) {
-    found.detached = take_submission();
+    found.dequeued = take_submission();
   }
   taken_ += found ? 1U : 0U;
   return found;
@@ -71,17 +71,17 @@ found_work work_finder::search() noexcept {
 bool work_finder::is_worth_spinning() const noexcept {
   // The kernel lets a woken thread preempt only if it has not used more than its share. A spin is
   // enough to lose that, and then the thread waits for the next tick, as measured.
-  const bool wants_prompt_wakes =
-      config_.time_slice.count() > 0 && config_.time_slice < std::chrono::milliseconds(1);
+  constexpr std::chrono::milliseconds long_slice{1};  // A guess.
+  const bool wants_prompt_wakes = config_.time_slice.count() > 0 && config_.time_slice < long_slice;
   return !wants_prompt_wakes && !queues_.seat.is_unattended;
 }
 
 found_work work_finder::serve_the_starving() noexcept {
   switch (taken_ / fairness_interval % 3) {
     case 0:
-      return {.detached = take_submission()};
+      return {.dequeued = take_submission()};
     case 1:
-      return {.detached = self_.tasks.steal()};
+      return {.dequeued = self_.tasks.steal()};
     default:
       break;
   }
@@ -96,12 +96,12 @@ found_work work_finder::serve_the_starving() noexcept {
   if (&victim == &self_) {
     return {};
   }
-  if (queue == 0 && self_.claimed.empty() && !victim.claimed.empty()) {
-    return {.detached = steal_submissions(victim)};
+  if (queue == 0 && self_.inbox.empty() && !victim.inbox.empty()) {
+    return {.dequeued = steal_submissions(victim)};
   }
   if (task* oldest = queue == 1 ? victim.tasks.steal() : nullptr) {
     self_.meter.stole();
-    return {.detached = oldest};
+    return {.dequeued = oldest};
   }
   return steal_forked(victim);
 }
@@ -121,14 +121,14 @@ found_work work_finder::take_stranded() noexcept {
     }
     with_submissions = &victim;
   }
-  if (with_submissions != nullptr && self_.claimed.empty()) {
-    return {.detached = steal_submissions(*with_submissions)};
+  if (with_submissions != nullptr && self_.inbox.empty()) {
+    return {.dequeued = steal_submissions(*with_submissions)};
   }
   return {};
 }
 
 TINE_ALWAYS_INLINE task* work_finder::take_submission() noexcept {
-  task* next = self_.claimed.pop();
+  task* next = self_.inbox.pop();
   return next != nullptr ? next : claim_submissions();
 }
 
@@ -155,7 +155,7 @@ task* work_finder::take_overdue_submission() noexcept {
     return nullptr;
   }
   for (worker& victim : queues_.victims.read()) {
-    if (victim.claimed.ticket() + window <= claimed) {
+    if (victim.inbox.ticket() + window <= claimed) {
       if (task* overdue = steal_submissions(victim)) {
         return overdue;
       }
@@ -185,7 +185,7 @@ found_work work_finder::steal_from_any() noexcept {
     }
     found_work found = steal_forked(victim);
     if (!found) {
-      found.detached = steal_submissions(victim);
+      found.dequeued = steal_submissions(victim);
     }
     if (found) {
       return found;
@@ -201,7 +201,7 @@ found_work work_finder::steal_forked(worker& victim) noexcept {
   } else if (found.loose = victim.loose.steal(); found) {
     self_.loose_source.store(&victim, std::memory_order_release);  // Pairs with works_for().
   } else {
-    found.detached = victim.tasks.steal();
+    found.dequeued = victim.tasks.steal();
   }
   found ? self_.meter.stole() : self_.meter.failed_to_steal();
   return found;
@@ -209,12 +209,12 @@ found_work work_finder::steal_forked(worker& victim) noexcept {
 
 /// This worker's inbox must be empty.
 task* work_finder::steal_submissions(worker& victim) noexcept {
-  if (victim.claimed.empty()) {
+  if (victim.inbox.empty()) {
     return nullptr;
   }
   std::array<task*, batch_limit> batch;  // NOLINT(*-member-init): take() fills what is read
-  const std::uint64_t ticket = victim.claimed.ticket();
-  const std::size_t count = victim.claimed.take(batch);
+  const std::uint64_t ticket = victim.inbox.ticket();
+  const std::size_t count = victim.inbox.take(batch);
   if (count > 0) {
     self_.meter.stole();
   }
@@ -223,7 +223,7 @@ task* work_finder::steal_submissions(worker& victim) noexcept {
 
 task* work_finder::keep_all_but_first(std::span<task* const> batch, std::uint64_t ticket) noexcept {
   if (batch.size() > 1) {
-    self_.claimed.fill(batch.subspan(1), ticket);
+    self_.inbox.fill(batch.subspan(1), ticket);
     self_.signal_work();  // A worker may have parked while these were in no queue.
   }
   return batch.empty() ? nullptr : batch.front();

@@ -15,11 +15,11 @@ namespace tine::detail {
 /// A stolen fork, a dequeued task, a loose job, or nothing.
 struct found_work {
   explicit operator bool() const noexcept {
-    return fork != nullptr || detached != nullptr || loose != nullptr;
+    return fork != nullptr || dequeued != nullptr || loose != nullptr;
   }
 
   job* fork = nullptr;
-  task* detached = nullptr;
+  task* dequeued = nullptr;
   loose_job* loose = nullptr;
 };
 

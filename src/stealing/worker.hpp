@@ -23,7 +23,7 @@ namespace tine::detail {
 
 class call_ledger;
 
-/// The most outside submissions that a worker claims at once.
+/// The most outside submissions that a worker claims at once. A guess.
 inline constexpr std::size_t batch_limit = 32;
 
 enum class activity : std::uint8_t {
@@ -54,12 +54,12 @@ struct worker : fork_context, loose_lane {
   }
 
   [[nodiscard]] bool has_work() const noexcept {
-    return !forks.empty() || !loose.empty() || !tasks.empty() || !claimed.empty();
+    return !forks.empty() || !loose.empty() || !tasks.empty() || !inbox.empty();
   }
 
   /// Tasks that this worker made. They have a deque of their own so that no join finds one.
   work_deque<task> tasks;
-  inbox<task, batch_limit> claimed;
+  detail::inbox<task, batch_limit> inbox;
 
   // Written by the worker's own thread, for each task.
   alignas(cache_line) task_counts counts;

@@ -146,8 +146,8 @@ class worker_loop final : public thread_duty {
     }
     if (found.fork != nullptr) {
       as_task([&] { run_in_new_frame(self_, *found.fork); });
-    } else if (found.detached != nullptr) {
-      const task_ref next(found.detached);
+    } else if (found.dequeued != nullptr) {
+      const task_ref next(found.dequeued);
       if (next->kind == task_kind::posted || next->state.try_claim()) {
         as_task([&] { owner_.run_claimed(*next, &self_); });
       }

@@ -1,5 +1,7 @@
 // Each thread keeps a few free blocks of each size, and trades batches with a shared slab_store.
 
+#include "sync/block_pool.hpp"
+
 #include <algorithm>
 #include <array>
 #include <memory>
@@ -25,6 +27,7 @@ constexpr bool pooling = false;
 constexpr bool pooling = true;
 #endif
 
+// Guesses.
 constexpr std::size_t batch_size = 64;
 constexpr std::size_t prefetch_distance = 4;
 

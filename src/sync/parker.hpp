@@ -15,6 +15,7 @@ class parker {
     // Acquire, here and below: pairs with unpark(), to see what the waker prepared.
     std::uint32_t expected = empty;
     if (word_.compare_exchange_strong(expected, asleep, std::memory_order_acquire)) {
+      // Relaxed: the exchange below acquires.
       while (word_.load(std::memory_order_relaxed) == asleep &&
              platform::futex_wait(word_, asleep, deadline)) {
       }
@@ -22,6 +23,7 @@ class parker {
     return word_.exchange(empty, std::memory_order_acquire) == notified;
   }
 
+  /// Release: pairs with park().
   void unpark() noexcept {
     if (word_.exchange(notified, std::memory_order_release) == asleep) {
       platform::futex_wake_one(&word_);

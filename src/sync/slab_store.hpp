@@ -42,8 +42,4 @@ class alignas(cache_line) slab_store {
   bool has_had_slab_ = false;
 };
 
-/// Takes and releases every lock of the block pool.
-void lock_block_pool() noexcept;
-void unlock_block_pool() noexcept;
-
 }  // namespace tine::detail

@@ -65,7 +65,7 @@ TEST(async_variable, std_gives_each_untagged_call_a_new_thread_and_leaves_tagged
   for (const char* value : {"std", " STD "}) {
     in_fresh_process({{"TINE_ASYNC", value}}, [] {
       expect_new_thread_locals([] { return tine::async(count_calls_on_this_thread); });
-      EXPECT_EQ(registry().get(compute).stats().threads_started, 0U);
+      EXPECT_EQ(registry().get(compute).stats().started_threads, 0U);
       EXPECT_EQ(tine::async(compute, current_executor).get(), &registry().get(compute));
     });
   }

@@ -158,7 +158,7 @@ TEST_P(progress, threads_go_back_down_and_can_go_up_again) {
     EXPECT_EQ(meet_at_barrier(crowd, &pool), 1);
     wait_until([&] { return pool.stats().threads <= workers; });
   }
-  EXPECT_GE(pool.stats().threads_started, static_cast<unsigned>(2 * crowd - workers));
+  EXPECT_GE(pool.stats().started_threads, static_cast<unsigned>(2 * crowd - workers));
 }
 
 TEST_P(progress, calls_get_threads_without_proc) {
@@ -201,7 +201,7 @@ TEST_P(progress, counts_stay_exact_as_spares_come_and_go) {
   churned.wait_idle();
   wait_until([&] { return churned.stats().idle_threads == churned.stats().threads; });
   const executor_stats stats = churned.stats();
-  EXPECT_GE(stats.threads_started, 2 * cycles);
+  EXPECT_GE(stats.started_threads, 2 * cycles);
   EXPECT_EQ(stats.completed, static_cast<unsigned>(cycles * tasks));
   EXPECT_EQ(stats.queued + stats.running, 0U);
   EXPECT_EQ(stats.blocked_threads, 0);

@@ -24,7 +24,7 @@ TEST_P(contract, an_unused_executor_has_no_thread) {
   EXPECT_FALSE(target->await_termination(1ms));
   target->shutdown();
   EXPECT_TRUE(target->await_termination(0s));
-  EXPECT_EQ(target->stats().threads_started, 0U);
+  EXPECT_EQ(target->stats().started_threads, 0U);
 }
 
 TEST_P(contract, options_out_of_range_are_named) {
@@ -78,7 +78,7 @@ TEST_P(contract, stats_follow_tasks_through_their_states) {
   EXPECT_EQ(seen.queued + seen.running + seen.cancelled + seen.refused, 0U);
   EXPECT_EQ(seen.blocked_threads, 0);
   EXPECT_EQ(seen.peak_threads, threads());
-  EXPECT_EQ(seen.threads_started, threads());
+  EXPECT_EQ(seen.started_threads, threads());
 }
 
 TEST_P(contract, hooks_bracket_each_threads_tasks) {

@@ -117,9 +117,9 @@ TEST_P(contract, managed_block_with_nothing_queued_starts_no_thread) {
   const auto target = make();
   const occupation others(*target, threads() - 1);
   submit(*target, [&] {
-    const auto before = target->stats().threads_started;
+    const auto before = target->stats().started_threads;
     managed_block([] { std::this_thread::sleep_for(5ms); });
-    EXPECT_EQ(target->stats().threads_started, before);
+    EXPECT_EQ(target->stats().started_threads, before);
   }).get();
 }
 
@@ -174,7 +174,7 @@ TEST_P(contract, spares_are_reused) {
   for (int round = 0; round < 10; ++round) {
     meet_in_managed_block(*target, burst);
   }
-  EXPECT_LE(target->stats().threads_started, 2 * burst);
+  EXPECT_LE(target->stats().started_threads, 2 * burst);
 }
 
 TEST_P(contract, spares_retire_although_a_trickle_of_work_continues) {

@@ -18,7 +18,7 @@ namespace {
 constexpr int unlimited = std::numeric_limits<int>::max();
 
 std::atomic<int> threads_allowed{unlimited};
-std::atomic<int> threads_refused{0};
+std::atomic<int> refused_threads{0};
 std::atomic<const std::string*> proc_parent{nullptr};
 std::atomic<int> proc_lookups{0};
 
@@ -36,13 +36,13 @@ const char* moved(const char* path, std::string& storage) {
 }  // namespace
 
 thread_shortage::thread_shortage(int allowed) {
-  threads_refused = 0;
+  refused_threads = 0;
   threads_allowed = allowed;
 }
 
 thread_shortage::~thread_shortage() { threads_allowed = unlimited; }
 
-int thread_shortage::refusals() { return threads_refused; }
+int thread_shortage::refusals() { return refused_threads; }
 
 void move_proc_below(const std::string& folder) { proc_parent = new std::string(folder); }
 
@@ -59,7 +59,7 @@ int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*s
                   void* argument) {
   static auto* const next = original<decltype(create_thread)>("pthread_create");
   if (threads_allowed-- <= 0) {
-    ++threads_refused;
+    ++refused_threads;
     return EAGAIN;
   }
   return next(thread, attributes, start, argument);

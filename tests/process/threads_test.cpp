@@ -248,7 +248,7 @@ TEST_P(threads_of, that_exist_run_everything_when_no_more_can_start) {
   for (int task = 0; task < 100; ++task) {
     post(*target, action{[] {}});
   }
-  wait_until([&] { return target->stats().threads_refused > 0; });
+  wait_until([&] { return target->stats().refused_threads > 0; });
   busy.release();
   target->wait_idle();
   EXPECT_EQ(target->stats().completed, 101U);

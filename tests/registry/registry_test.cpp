@@ -57,7 +57,7 @@ TEST(registry, starts_only_what_is_given_work) {
 
     submit(latency, nothing).get();
     for (const executor_stats& seen : registry().stats()) {
-      EXPECT_EQ(seen.threads_started > 0, seen.name == "latency") << seen.name;
+      EXPECT_EQ(seen.started_threads > 0, seen.name == "latency") << seen.name;
     }
   });
 }
@@ -221,7 +221,7 @@ TEST(registry, stays_shut_down) {
     EXPECT_EQ(registry().shutdown(0s), 0U);
     for (const tag& name : registry().tags()) {
       EXPECT_THROW_WITH(submit(name, nothing), rejected_execution, std::string(name.name()));
-      EXPECT_EQ(registry().get(name).stats().threads_started, 0U);
+      EXPECT_EQ(registry().get(name).stats().started_threads, 0U);
     }
   });
 }

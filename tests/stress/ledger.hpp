@@ -20,7 +20,7 @@ struct totals {
   std::int64_t tasks_run = 0;   ///< Callables that were handed over.
   std::int64_t pieces_run = 0;  ///< Leaves of fork trees and items of loops.
   std::int64_t not_run = 0;
-  std::int64_t threads_refused = 0;
+  std::int64_t refused_threads = 0;
 };
 
 /// Its atomics are relaxed, so only tine orders the plain fields and ThreadSanitizer checks that.

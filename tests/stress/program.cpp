@@ -38,7 +38,7 @@ void disturb(program& running, totals& sum) {
       running.hear(std::current_exception());
     }
     std::this_thread::sleep_for(std::chrono::microseconds(random.scaled_up_to(2000)));
-    sum.threads_refused += shortage ? thread_shortage::refusals() : 0;
+    sum.refused_threads += shortage ? thread_shortage::refusals() : 0;
   }
 }
 

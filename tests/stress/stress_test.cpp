@@ -115,7 +115,7 @@ TEST(stress, random_programs_account_for_all_their_work) {
             << "  refused, cancelled or skipped: " << sum.not_run << '\n'
             << "  allocations refused: " << memory.refused_allocations << '\n'
             << "  mappings refused: " << memory.refused_mappings << '\n'
-            << "  threads refused: " << sum.threads_refused << '\n';
+            << "  threads refused: " << sum.refused_threads << '\n';
 }
 
 }  // namespace

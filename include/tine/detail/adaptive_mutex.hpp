@@ -24,6 +24,7 @@ class TINE_API adaptive_mutex {
     }
   }
 
+  /// Release: pairs with try_lock() and lock_contended().
   void unlock() noexcept {
     if (word_.exchange(unlocked, std::memory_order_release) == contended) {
       wake_waiter();

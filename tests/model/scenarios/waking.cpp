@@ -101,7 +101,7 @@ SCENARIO(waking, no_task_is_accepted_without_a_thread, 1) {
   threads_may_be_refused = true;
   try {
     post(blocking, [] {});
-    EXPECT(blocking.stats().threads_started == 2);
+    EXPECT(blocking.stats().started_threads == 2);
   } catch (const std::system_error&) {
     EXPECT(blocking.stats().submitted == 1);
   }

@@ -9,7 +9,7 @@
 
 #include "checker/model.hpp"
 #include "diagnostics/log.hpp"
-#include "sync/slab_store.hpp"
+#include "sync/block_pool.hpp"
 #include "timers/timer_queue.hpp"
 #include "trace/environment_recording.hpp"
 #include "trace/recorder.hpp"

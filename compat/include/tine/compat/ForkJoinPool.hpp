@@ -15,6 +15,12 @@
 #include <tine/work_stealing_pool.hpp>
 
 namespace tine::compat {
+namespace detail {
+
+template <class Fn>
+using timeout_action = std::function<void(const Ref<ForkJoinTask<result_of<Fn>>>&)>;
+
+}  // namespace detail
 
 /// Passed by reference, so it may be a local variable.
 class ManagedBlocker {
@@ -161,11 +167,8 @@ class TINE_API ForkJoinPool : public work_stealing_pool {
                                                     std::int64_t delay, TimeUnit unit);
 
   template <class Fn>
-  using TimeoutAction = std::function<void(const Ref<ForkJoinTask<detail::result_of<Fn>>>&)>;
-
-  template <class Fn>
-  Ref<ForkJoinTask<detail::result_of<Fn>>> submitWithTimeout(Fn&& callable, Duration timeout,
-                                                             TimeoutAction<Fn> timeoutAction) {
+  Ref<ForkJoinTask<detail::result_of<Fn>>> submitWithTimeout(
+      Fn&& callable, Duration timeout, detail::timeout_action<Fn> timeoutAction) {
     auto task =
         detail::make_adapter(detail::adapter_kind::time_limited, std::forward<Fn>(callable));
     Runnable on_timeout;
@@ -177,7 +180,7 @@ class TINE_API ForkJoinPool : public work_stealing_pool {
   }
   template <class Fn>
   auto submitWithTimeout(Fn&& callable, std::int64_t timeout, TimeUnit unit,
-                         TimeoutAction<Fn> timeoutAction) {
+                         detail::timeout_action<Fn> timeoutAction) {
     return submitWithTimeout(std::forward<Fn>(callable), unit.toDuration(timeout),
                              std::move(timeoutAction));
   }

@@ -1,4 +1,4 @@
-#include "stealing/thread_setup.hpp"
+#include "stealing/thread_traits.hpp"
 
 #include <atomic>
 #include <memory>
@@ -8,8 +8,12 @@
 
 namespace tine::detail {
 
-void isolate(const settings& config, platform::thread_traits& workers,
-             platform::thread_traits& monitor) {
+void set_thread_traits(const settings& config, platform::thread_traits& workers,
+                       platform::thread_traits& monitor) {
+  workers.stack_size = config.stack_size;
+  workers.signals = config.block_signals ? platform::signal_mask::all_asynchronous()
+                                         : platform::signal_mask::of_this_thread();
+  monitor.signals = platform::signal_mask::all_asynchronous();
   if (config.cpus) {
     workers.cpus = monitor.cpus = platform::cpu_mask::of(*config.cpus);
   }
