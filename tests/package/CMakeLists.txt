@@ -8,12 +8,15 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()
 endif()
 
+find_package(Boost 1.74 CONFIG REQUIRED)
+get_target_property(boost_include Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
+
 # ./dev matrix package runs the checks that take longer.
 foreach(check IN ITEMS installed headers exports subproject)
   add_test(NAME package_${check}
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${check} ${PROJECT_BINARY_DIR})
   set_property(TEST package_${check} PROPERTY ENVIRONMENT
-    CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER})
+    CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER} BOOST_INCLUDE=${boost_include})
 endforeach()
 # The longest tests start first.
 set_tests_properties(package_headers package_installed PROPERTIES COST 30)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks tine as another project meets it.
-# usage: check.sh CHECK BUILD_DIR, with the compiler in CXX
+# usage: check.sh CHECK BUILD_DIR, with the compiler in CXX and, for headers, Boost's in BOOST_INCLUDE
 set -euo pipefail
 
 here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
@@ -103,7 +103,7 @@ check_headers() {
   for header in "$source_dir"/include/tine/*.hpp; do
     for standard in "${standards[@]}"; do
       "$CXX" -std=c++"$standard" -Wall -Wextra -Wpedantic -Werror -I"$source_dir/include" \
-        -fsyntax-only -MD -MF included -xc++ - <<<"#include <tine/${header##*/}>"
+        -idirafter "$BOOST_INCLUDE" -fsyntax-only -MD -MF included -xc++ - <<<"#include <tine/${header##*/}>"
       if [[ $header != */asio.hpp ]] && grep -E '/include/(absl|boost|fmt|spdlog)/' included; then
         fail "$header includes a dependency's header"
       fi
@@ -128,7 +128,8 @@ check_exports() {
 
 # As a subproject, tine brings its libraries and leaves the parent alone.
 check_subproject() {
-  "$cmake" -S "$here/parent" -B build -DFETCHCONTENT_SOURCE_DIR_TINE="$source_dir"
+  "$cmake" -S "$here/parent" -B build -DFETCHCONTENT_SOURCE_DIR_TINE="$source_dir" \
+    -DCMAKE_PREFIX_PATH="$(cached CMAKE_PREFIX_PATH)"
 }
 
 # The same from the checkout's last commit, through git, and built. It compiles tine again.
