@@ -44,6 +44,12 @@ T* non_null(T* pointer, const char* what) {
   return pointer;
 }
 
+// is_released_inline() asks whether made<T> is abstract, and Clang warns if it is.
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wabstract-final-class"
+#endif
+
 /// The one concrete subclass of T.
 template <class T>
 class made final : public T {
@@ -110,6 +116,10 @@ class made final : public T {
   // With this case apart, a task that has only plain fields is left with no destructor to run.
   TINE_COLD static void destruct_out_of_line(made* doomed) noexcept { destruct(doomed); }
 };
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 
 /// Whether a Ref<T> tries made<T>::try_release(). That took 15% off a fork and join of a task with
 /// a few fields. For larger classes it measured no faster, and the code grows.
