@@ -240,7 +240,11 @@ TEST_P(contract, a_submission_that_races_with_shutdown_runs_or_says_why_not) {
 TEST_P(contract, destruction_runs_accepted_tasks_and_ends_every_thread) {
   std::atomic<int> alive{0};
   executor_options options = with_threads(threads());
-  options.on_thread_start = [&] { ++alive; };
+  options.on_thread_start = [&] {
+    alive += 2;
+    // Destroyed after the exit hook, as the last thing that the thread does.
+    thread_local const std::shared_ptr<void> last_act(nullptr, [&](void* /*nothing*/) { --alive; });
+  };
   options.on_thread_exit = [&] { --alive; };
   post(*make(options), nothing);  // A sanitizer starts its own thread now.
   const int before = process_threads();

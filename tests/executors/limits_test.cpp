@@ -5,6 +5,7 @@
 #include <ctime>
 #include <latch>
 #include <memory>
+#include <set>
 #include <thread>
 #include <vector>
 
@@ -89,6 +90,10 @@ TEST_P(contract, blocked_producers_never_overfill_the_queue) {
     EXPECT_EQ(accepted, 0);
     EXPECT_EQ(target->stats().queued, capacity);
     busy.clear();
+    spin_until([&] {
+      EXPECT_LE(target->stats().queued, capacity);
+      return accepted == 2 * tasks_each;
+    });
   }
   target->wait_idle();
   EXPECT_EQ(target->stats().completed, threads() + static_cast<int>(capacity) + 2 * tasks_each);
@@ -193,6 +198,20 @@ TEST_P(contract, spares_retire_although_a_trickle_of_work_continues) {
   EXPECT_GE(target->stats().peak_threads, burst);
 }
 
+// So the others stay idle for their whole keep-alive, and retire at its first end.
+TEST_P(contract, a_trickle_of_work_keeps_to_one_thread) {
+  executor_options options = with_threads(threads());
+  options.keep_alive = 1h;
+  const auto target = make(options);
+  meet_in_managed_block(*target, 20);
+  std::set<std::thread::id> runners;
+  for (int task = 0; task < 50; ++task) {
+    runners.insert(submit(*target, std::this_thread::get_id).get());
+    target->wait_idle();
+  }
+  EXPECT_LE(runners.size(), 2U);  // The first to find a task may wake a second to search.
+}
+
 TEST_P(contract, compensation_stops_at_the_cap_and_says_so) {
   const lost_exceptions lost;
   const captured_log log;
@@ -223,13 +242,16 @@ TEST_P(contract, compensation_stops_at_the_cap_and_says_so) {
   EXPECT_EQ(lost.messages().size(), tasks / 4);
 }
 
-// Polls until the process has spent a whole window at under 1% of one core.
+// Polls until the process has spent a whole window at under 1% of one core. Before that it may use
+// 100 ms of CPU time, which a busy machine does not add to.
 void wait_for_quiet() {
+  const std::clock_t start = std::clock();
   wait_until([] {
     const std::clock_t before = std::clock();
     std::this_thread::sleep_for(40ms);
     return std::clock() - before < CLOCKS_PER_SEC * 40 / 1000 / 100;
   });
+  EXPECT_LT(std::clock() - start, CLOCKS_PER_SEC / 10);
 }
 
 TEST_P(contract, idle_and_waiting_threads_use_no_cpu) {

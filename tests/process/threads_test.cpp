@@ -1,6 +1,7 @@
 // What an executor's threads carry, how many there are by default, and when none can be had.
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <csignal>
@@ -20,6 +21,9 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <gtest/gtest.h>
@@ -171,16 +175,43 @@ TEST_P(threads_of, have_the_signal_mask_of_their_executors_first_user) {
   }).join();
 }
 
-TEST_P(threads_of, include_a_monitor_that_blocks_signals) {
-  options.name = "masked";
-  const auto target = make();
-  on_two_threads(*target, [] {});
-  wait_until([] { return threads_named("masked-mon").size() == 1; });
-  const fs::path monitor = threads_named("masked-mon").begin()->second;
-  for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGCHLD, SIGUSR1, SIGRTMIN}) {
-    EXPECT_TRUE(is_blocked(signal, monitor)) << signal;
-    EXPECT_FALSE(is_blocked(signal)) << signal;
-  }
+TEST_P(threads_of, start_subprocesses_that_can_be_stopped) {
+  const auto start_sleep = [] {
+    std::string program = "sleep";
+    std::string seconds = "600";
+    const std::array<char*, 3> words{program.data(), seconds.data(), nullptr};
+    pid_t started = 0;
+    const int error = posix_spawnp(&started, words[0], nullptr, nullptr, words.data(), environ);
+    return error == 0 ? started : 0;
+  };
+  const pid_t child = submit(*make(), start_sleep).get();
+  ASSERT_GT(child, 0);
+  kill(child, SIGTERM);
+  int status = 0;
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(WTERMSIG(status), SIGTERM);
+}
+
+TEST_P(threads_of, have_housekeepers_that_block_signals) {
+  in_fresh_process([this] {
+    options.name = "tine";
+    options.nice = 19;  // Which needs a starter, unless the process is that nice already.
+    const auto target = make();
+    recording_options files;
+    files.trace_path = "/dev/null";
+    const recording trace(files);
+    submit_after(*target, 0s, nothing).get();
+    for (const std::string name : {"tine-mon", "tine-timer", "tine-record", "tine-starter"}) {
+      if (name == "tine-starter" && getpriority(PRIO_PROCESS, 0) == options.nice) {
+        continue;
+      }
+      wait_until([&] { return threads_named(name).size() == 1; });
+      for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGCHLD, SIGUSR1, SIGRTMIN}) {
+        EXPECT_TRUE(is_blocked(signal, threads_named(name).at(name))) << name << signal;
+        EXPECT_FALSE(is_blocked(signal)) << signal;
+      }
+    }
+  });
 }
 
 TEST_P(threads_of, leave_every_signal_to_a_later_sigwait_if_told_to_block_signals) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <latch>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -115,6 +116,54 @@ TEST_P(stealing, endless_chains_do_not_starve_outside_submissions) {
       EXPECT_EQ(submit(pool, current_executor).get(), &pool);
     }
   }
+}
+
+TEST_P(stealing, each_worker_takes_an_outside_submission_within_64_tasks) {
+  const int most_in_inboxes = 32 * workers();
+  const int checked = 20 * workers();
+  std::atomic<int> started{0};
+  std::latch has_chains(1);
+  std::latch gate(1);
+  work_stealing_pool pool(with_exactly(workers()));
+  occupation others(pool, workers() - 1);
+  std::optional<endless_chains> chains;
+  post(pool, [&] {  // From outside, their first links would be submissions too.
+    chains.emplace(pool, 4 * workers(), endless_chains::link::posted);
+    has_chains.count_down();
+    gate.wait();
+  });
+  has_chains.wait();
+  for (int task = 0; task < checked + most_in_inboxes; ++task) {
+    post(pool, [&] {
+      thread_local int steps_before = 0;
+      const int steps = endless_chains::steps_here();
+      if (++started < checked) {  // So the queue has not run empty.
+        EXPECT_LE(steps, steps_before + 64);
+      }
+      steps_before = steps;
+    });
+  }
+  gate.count_down();
+  others.release();
+  wait_until([&] { return started >= checked; });
+}
+
+TEST_P(stealing, a_blocked_tasks_endless_children_do_not_starve_outside_submissions) {
+  std::latch has_children(1);
+  std::latch release(1);
+  work_stealing_pool pool(with_threads(workers()));
+  std::optional<endless_chains> children;
+  post(pool, [&] {
+    children.emplace(pool, 4 * workers(), endless_chains::link::posted);
+    has_children.count_down();
+    managed_block([&] { release.wait(); });
+  });
+  has_children.wait();
+  wait_for_count(pool, &executor_stats::blocked_threads, 1);
+  for (int task = 0; task < 5; ++task) {
+    EXPECT_EQ(submit(pool, current_executor).get(), &pool);
+  }
+  release.count_down();
 }
 
 TEST(lone_worker, serves_outside_submissions_in_order_within_64_tasks_each) {

@@ -64,6 +64,26 @@ TEST_P(stealing, a_lock_may_be_held_across_every_kind_of_wait) {
   }
 }
 
+TEST_P(stealing, call_once_may_fork_and_join) {
+  const captured_log quiet;
+  std::once_flag once;
+  std::atomic<int> children{0};
+  work_stealing_pool pool(with_threads(workers()));
+  const auto outer = [&] {
+    as_outer_task([&] {
+      std::call_once(once, [&] {
+        parallel_for(
+            0, 10'000, [&](int /*item*/) { ++children; }, grain{1});
+      });
+    });
+  };
+  for (int task = 0; task < 500; ++task) {
+    post(pool, [&] { join(outer, outer); });
+  }
+  pool.wait_idle();
+  EXPECT_EQ(children, 10'000);
+}
+
 TEST_P(stealing, a_wait_returns_while_a_stuck_stranger_is_queued) {
   std::latch release(1);
   work_stealing_pool pool(with_threads(workers()));
