@@ -1,9 +1,12 @@
 // A task's outcome, and the waits for it. local_queue.cpp has the members that look at queues.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <memory>
 #include <mutex>
+#include <new>
 #include <span>
 #include <utility>
 
@@ -17,14 +20,10 @@
 namespace tine::compat {
 namespace {
 
-/// Carries an exception out of its handler, at no cost to a task that throws none. It is empty at
-/// any other time, so it needs no destructor, and still works while a thread ends.
-union noted_exception {
-  noted_exception() noexcept : error() {}
-  ~noted_exception() {}  // NOLINT(modernize-use-equals-default): that would be deleted
-  Throwable error;
-};
-thread_local noted_exception noted;
+/// Carries an exception out of its handler, at no cost to a task that throws none. It is raw
+/// storage because registering a thread-local's destructor needs memory, and the exception may be
+/// bad_alloc.
+alignas(Throwable) constinit thread_local std::array<std::byte, sizeof(Throwable)> noted{};
 
 }  // namespace
 
@@ -71,11 +70,16 @@ void ForkJoinTask<>::tell_watchers() noexcept {
   detail::wake_room(this);
 }
 
-void ForkJoinTask<>::note_current_exception() noexcept { noted.error = std::current_exception(); }
+void ForkJoinTask<>::note_current_exception() noexcept {
+  ::new (noted.data()) Throwable(std::current_exception());
+}
 
 void ForkJoinTask<>::fail_with_noted_exception() noexcept {
+  Throwable* stored = std::launder(reinterpret_cast<Throwable*>(noted.data()));
+  Throwable error = std::move(*stored);
+  std::destroy_at(stored);
   try {
-    ForkJoinTask::completeExceptionally(std::exchange(noted.error, nullptr));
+    ForkJoinTask::completeExceptionally(std::move(error));
   } catch (...) {
     tine::detail::report_lost_exception(std::current_exception());
   }

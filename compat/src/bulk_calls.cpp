@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
+#include <new>
 
 #include <absl/cleanup/cleanup.h>
 
@@ -46,7 +47,7 @@ class contest final : public detail::task_watcher {
  private:
   bool may_start() noexcept override { return !verdict->isDone(); }
 
-  void on_end(detail::adapter& task) noexcept override {
+  void on_end(detail::adapter& task) noexcept override try {
     if (detail::is_worker_of_stopping_pool()) {
       verdict->completeExceptionally(
           std::make_exception_ptr(CancellationException("tine: the pool was stopped")));
@@ -57,6 +58,8 @@ class contest final : public detail::task_watcher {
     } else if (--rivals_left_ == 0) {
       verdict->completeExceptionally(task.getException());
     }
+  } catch (const std::bad_alloc&) {
+    verdict->completeExceptionally(std::current_exception());
   }
 
   std::atomic<std::size_t> rivals_left_;

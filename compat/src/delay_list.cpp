@@ -5,6 +5,7 @@
 #include <absl/cleanup/cleanup.h>
 
 #include <tine/errors.hpp>
+#include <tine/post.hpp>
 
 #include "current_thread.hpp"
 #include "pool_state.hpp"
@@ -35,9 +36,10 @@ fifo_executor& delay_list::ringer() {
     executor_options options;
     options.name = pool_.name + "-delayScheduler";
     options.threads = options.max_threads = 1;
-    options.min_threads = 0;
     options.on_thread_start = [name = options.name] { become(make<Thread>(name, true)); };
-    ringer_ = std::make_unique<fifo_executor>(options);
+    auto made = std::make_unique<fifo_executor>(options);
+    post(*made, [] {});  // Its thread starts now and stays, so that no due timer is refused.
+    ringer_ = std::move(made);
   }
   return *ringer_;
 }
@@ -46,16 +48,17 @@ bool delay_list::add(adapter& task, delay_kind kind, clock::time_point due, Runn
   if (pool_.handle.is_left_in_parent()) {
     return false;
   }
+  const auto kept = pool_.share();  // The task may have the pool destroyed before this returns.
   {
     const std::lock_guard lock(mutex_);
-    if (is_closed_ || pool_.handle.is_shut_down()) {
+    if (is_closed_ || pool_.handle.is_shut_down() || !pool_.handle.takes_timers()) {
       return false;
     }
     entry& added = entries_[&task];
     absl::Cleanup undo = [&] { entries_.erase(&task); };
     // The timer's reference keeps the key from being reused while it may still fire.
     timer alarm = post_after(ringer(), due - clock::now(),
-                             [pool = std::weak_ptr(pool_.share()), held = Ref<adapter>(&task)] {
+                             [pool = std::weak_ptr(kept), held = Ref<adapter>(&task)] {
                                if (const auto alive = pool.lock()) {
                                  alive->delays.fire(*held);
                                }
@@ -126,12 +129,14 @@ void delay_list::keep_none_when_closed() {
 /// One at a time, because a list of them would need memory.
 void delay_list::sweep() {
   std::unique_lock lock(mutex_);
-  if (!is_closed_) {
+  const bool has_no_timers = !pool_.handle.takes_timers();
+  if (!is_closed_ && !has_no_timers) {
     return;
   }
   for (auto next = entries_.begin(); next != entries_.end();) {
     const adapter* reached = next->first;
-    if (const delay_kind kind = next->second.kind; keeps_none_ || kind == delay_kind::periodic) {
+    if (const delay_kind kind = next->second.kind;
+        has_no_timers || keeps_none_ || kind == delay_kind::periodic) {
       Ref<adapter> task = next->second.task;
       lock.unlock();
       if (kind != delay_kind::timeout) {
@@ -150,7 +155,11 @@ void delay_list::sweep() {
 void delay_list::finish_if_drained() noexcept {
   std::unique_lock lock(mutex_);
   const bool is_drained = is_closed_ && entries_.empty() && firing_ == 0;
+  fifo_executor* unneeded = is_drained ? ringer_.get() : nullptr;
   lock.unlock();
+  if (unneeded != nullptr) {
+    unneeded->shutdown();
+  }
   if (is_drained && !pool_.handle.is_shut_down()) {
     pool_.native().shutdown();
   }

@@ -38,6 +38,9 @@ class delay_list {
   /// From now on, being closed cancels every entry.
   void keep_none_when_closed();
 
+  /// Cancels the entries that closing dooms, or all once the pool takes no timers, as at exit.
+  void sweep();
+
   /// Empty until the first add().
   [[nodiscard]] std::optional<std::int64_t> size() const noexcept;
   [[nodiscard]] bool fires_on_this_thread() const noexcept;
@@ -55,7 +58,6 @@ class delay_list {
 
   fifo_executor& ringer();
   void fire(adapter& task);
-  void sweep();
   void finish_if_drained() noexcept;
 
   pool_state& pool_;

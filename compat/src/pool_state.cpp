@@ -72,6 +72,7 @@ void pool_state::submit(any_task& task, bool despite_shutdown) {
   if (handle.is_left_in_parent()) {
     reject();
   }
+  const auto alive = share();  // The task may have the pool destroyed before this returns.
   submission_list::terms offered{.despite_closing = despite_shutdown, .has_thread = false};
   Throwable from_factory;
   try {
@@ -198,6 +199,8 @@ void pool_state::on_shutdown(bool cancelling) noexcept {
     workers.interrupt_all();
   }
 }
+
+void pool_state::on_exit() noexcept { delays.sweep(); }
 
 bool pool_state::is_terminated() const {
   return handle.is_left_in_parent() ||

@@ -91,6 +91,7 @@ class pool_state final : public core::pool_extension {
   void run_thread(core::thread_duty& duty) override;
   void before_parking() noexcept override;
   void on_shutdown(bool cancelling) noexcept override;
+  void on_exit() noexcept override;
 
   [[nodiscard]] bool has_own_factory() const noexcept;
   Ref<ForkJoinWorkerThread> call_factory();

@@ -24,7 +24,7 @@ struct scan_passes {
   T total(std::size_t from, std::size_t to) const {
     T sum = first_pair(from);
     for (from += 2; from < to; ++from) {
-      sum = std::invoke(combine, std::move(sum), input[from]);
+      sum = std::invoke(combine, std::move(sum), peek(from));
     }
     return sum;
   }
@@ -41,9 +41,19 @@ struct scan_passes {
 
   T first_pair(std::size_t at) const {
     if constexpr (std::is_same_v<std::decay_t<decltype(input[at])>, T>) {
-      return std::invoke(combine, input[at], input[at + 1]);
+      return std::invoke(combine, peek(at), peek(at + 1));
     } else {  // As a T, so that two ints summed into a long cannot overflow.
-      return std::invoke(combine, T(input[at]), input[at + 1]);
+      return std::invoke(combine, T(peek(at)), peek(at + 1));
+    }
+  }
+
+  /// The first pass must not move from an element, even through a move_iterator.
+  decltype(auto) peek(std::size_t at) const {
+    if constexpr (std::is_rvalue_reference_v<decltype(input[at])>) {
+      auto&& element = input[at];
+      return static_cast<decltype(element)&>(element);
+    } else {
+      return input[at];
     }
   }
 
@@ -67,6 +77,8 @@ template <class Input, class Output, class T, class Combine,
 Output parallel_scan(Input first, Input last, Output output, T init, Combine&& combine,
                      grain cut = {}) {
   static_assert(detail::is_random_access<Output>, "parallel_scan writes by position");
+  static_assert(std::is_lvalue_reference_v<decltype(*output)>,
+                "elements behind a proxy, as in vector<bool>, cannot be written in parallel");
   const detail::element_span<Input> input(first, last);
   const std::size_t size = input.size();
   if (size == 0) {

@@ -40,7 +40,7 @@ executor::~executor() {
     return;
   }
   shutdown();
-  if (detail::this_threads_owner != scheduler_.get()) {
+  if (!scheduler_->awaits_this_thread()) {
     const detail::blocking_scope blocked;
     scheduler_->threads.await_termination(detail::no_deadline);
     scheduler_->threads.join_threads();
@@ -70,7 +70,7 @@ bool executor::await_termination_within(std::chrono::nanoseconds timeout) {
 }
 
 void executor::wait_idle() {
-  if (current_executor() == this) {
+  if (current_executor() == this || scheduler_->is_held_by_this_thread()) {
     detail::throw_waiting_for_itself("wait_idle");
   }
   if (!scheduler_->is_left_in_parent()) {

@@ -137,6 +137,8 @@ bool pool_handle::is_shut_down() const noexcept {
   return engine_->threads.current_phase() >= phase::closed;
 }
 
+bool pool_handle::takes_timers() const noexcept { return !engine_->timers.is_closed(); }
+
 bool pool_handle::is_cancelling() const noexcept {
   return engine_->threads.current_phase() == phase::cancelling;
 }
@@ -144,5 +146,7 @@ bool pool_handle::is_cancelling() const noexcept {
 bool pool_handle::is_left_in_parent() const noexcept { return engine_->is_left_in_parent(); }
 
 bool pool_handle::started_this_thread() const noexcept { return this_threads_owner == engine_; }
+
+bool pool_handle::awaits_this_thread() const noexcept { return engine_->awaits_this_thread(); }
 
 }  // namespace tine::detail

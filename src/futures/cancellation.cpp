@@ -18,17 +18,28 @@
 namespace tine::detail {
 namespace {
 
-/// Ends a task that the caller has claimed, wherever it waits.
-void withdraw(future_base& claimed, scheduler::withdrawal cause) noexcept {
-  if (claimed.kind == task_kind::submitted) {
-    if (const std::shared_ptr<scheduler> owner = find_scheduler(claimed.owner)) {
-      owner->note_stale_entry(claimed);
-      owner->withdraw(claimed, cause);
-      return;
-    }
+/// Claims a task and ends it, wherever it waits. False if somebody else has claimed it.
+bool try_withdraw(future_base& work, scheduler::withdrawal cause) noexcept {
+  if (work.state.is_claimed()) {
+    return false;
   }
-  claimed.cancel(scheduler::reason_for(cause));
-  settle(claimed);
+  const std::shared_ptr<scheduler> owner =
+      work.kind == task_kind::submitted ? find_scheduler(work.owner) : nullptr;
+  bool is_ours = false;
+  if (owner != nullptr) {
+    // Held from before the claim, after which a worker may drop the entry and find nothing left.
+    owner->while_holding_tasks([&] {
+      is_ours = work.state.try_claim();
+      if (is_ours) {
+        owner->note_stale_entry(work);
+        owner->withdraw(work, cause);
+      }
+    });
+  } else if (is_ours = work.state.try_claim(); is_ours) {
+    work.cancel(scheduler::reason_for(cause));
+    settle(work);
+  }
+  return is_ours;
 }
 
 /// The plans whose sources are still to be cancelled. They are linked through each other, so that
@@ -47,22 +58,31 @@ void carry_out(std::unique_ptr<cancel_plan> plan, plan_stack& still_to_cancel) n
   }
 }
 
-bool cancel_alone(future_base& target, plan_stack& still_to_cancel) noexcept {
+/// What a cancellation has met on its way.
+struct cancel_effect {
+  bool has_withdrawn = false;
+  bool has_met_a_started_coroutine = false;
+};
+
+void cancel_alone(future_base& target, plan_stack& still_to_cancel,
+                  cancel_effect& effect) noexcept {
+  if (is_left_in_parent(target)) {
+    return;
+  }
   // This and attach_plan() each change the word, so one of them sees the other.
-  if (is_left_in_parent(target) ||
-      (target.state.word.fetch_or(completion::stop_requested) & completion::done) != 0) {
-    return false;
+  const std::uint32_t seen = target.state.word.fetch_or(completion::stop_requested);
+  if ((seen & completion::done) != 0) {
+    return;
   }
-  const bool is_withdrawn = target.state.try_claim();
-  carry_out(take_plan(target), still_to_cancel);
-  if (is_withdrawn) {
-    withdraw(target, scheduler::withdrawal::cancelled);
-  }
-  return is_withdrawn;
+  std::unique_ptr<cancel_plan> plan = take_plan(target);  // First, since settle() would drop it.
+  effect.has_withdrawn |= try_withdraw(target, scheduler::withdrawal::cancelled);
+  effect.has_met_a_started_coroutine |= (seen & completion::suspended) != 0;
+  carry_out(std::move(plan), still_to_cancel);
 }
 
 /// A loop, because the chain of sources may be a million long.
-void cancel_all(plan_stack& still_to_cancel) noexcept {
+cancel_effect cancel_all(plan_stack& still_to_cancel) noexcept {
+  cancel_effect effect;
   while (still_to_cancel != nullptr) {
     future_refs& sources = still_to_cancel->sources;
     const task_ref next = std::move(sources.back());
@@ -70,8 +90,9 @@ void cancel_all(plan_stack& still_to_cancel) noexcept {
     if (sources.empty()) {
       still_to_cancel = std::move(still_to_cancel->interrupted);
     }
-    cancel_alone(static_cast<future_base&>(*next), still_to_cancel);
+    cancel_alone(static_cast<future_base&>(*next), still_to_cancel, effect);
   }
+  return effect;
 }
 
 /// Without a timer the task still expires, though only when a worker reaches it.
@@ -79,8 +100,8 @@ timer_id try_expire_at(clock::time_point deadline, future_base& work) noexcept t
   work.retain();
   return *add_timer(deadline, nullptr,
                     [&work, reference = task_ref(&work)](timer_end how) noexcept {
-                      if (how == timer_end::due && work.state.try_claim()) {
-                        withdraw(work, scheduler::withdrawal::expired);
+                      if (how == timer_end::due) {
+                        try_withdraw(work, scheduler::withdrawal::expired);
                       }
                     });
 } catch (const std::exception&) {
@@ -93,11 +114,12 @@ bool cancel(future_base& target) {
   target.retain();  // The task's callable may own the future.
   const task_ref reference(&target);
   plan_stack sources;
-  const bool is_withdrawn = cancel_alone(target, sources);
-  const bool has_sources = sources != nullptr;
-  cancel_all(sources);
+  cancel_effect here;
+  cancel_alone(target, sources, here);
+  const cancel_effect upstream = cancel_all(sources);
   // A relay is not withdrawn itself, but ends with the cancellation of its source.
-  return is_withdrawn || (has_sources && target.state.is_done() && target.was_cancelled());
+  return here.has_withdrawn || (upstream.has_withdrawn && !upstream.has_met_a_started_coroutine &&
+                                target.state.is_done() && target.was_cancelled());
 }
 
 void depend_on_all(future_base& dependent, std::span<future_base* const> sources) noexcept try {

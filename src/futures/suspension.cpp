@@ -91,6 +91,7 @@ bool suspension::resume_after(future_base& source, future_base* root,
   place_ = this_worker != nullptr ? this_worker->owner.id : place_continuation(nullptr, source);
   context_.emplace();
   if (root != nullptr) {
+    root->state.word.fetch_or(completion::suspended);  // Before cancel() can reach the source.
     depend_on(*root, source);
   }
   return try_watch(source, *this);

@@ -82,14 +82,17 @@ directory::entry& directory::find(const tag& name) {
 }
 
 executor& directory::get(const tag& name) {
-  const std::lock_guard lock(directory_mutex);
+  std::unique_lock lock(directory_mutex);
   entry& slot = find(name);
   if (slot.current == nullptr) {
     executor_options placeholder;  // install() applies the real options, with the environment.
     placeholder.threads = 1;
     install(slot, make_executor(slot.kind, placeholder));
   }
-  return *slot.current;
+  executor& found = *slot.current;
+  lock.unlock();
+  catch_up(found);
+  return found;
 }
 
 void directory::configure(const tag& name, const executor_options& options) {
@@ -113,7 +116,7 @@ void directory::add(const tag& name, const std::shared_ptr<executor>& added) {
                                           added == nullptr ? "null" : "from before a fork()"));
   }
   entry slot{name, executor_access::kind_of(*added), executor_access::options_of(*added)};
-  const std::lock_guard lock(directory_mutex);
+  std::unique_lock lock(directory_mutex);
   check_new_tag(name);
   entries_.push_back(slot);
   try {
@@ -122,6 +125,8 @@ void directory::add(const tag& name, const std::shared_ptr<executor>& added) {
     entries_.pop_back();
     throw;
   }
+  lock.unlock();
+  catch_up(*added);
 }
 
 void directory::check_new_tag(const tag& name) const {
@@ -158,10 +163,25 @@ void directory::install(entry& slot, const std::shared_ptr<executor>& made) {
   owned_.push_back(made);
   engine.is_registered.store(true, std::memory_order_relaxed);
   if (phase_ != phase::open) {
-    engine.advance_to(phase_);
+    engine.threads.advance_to(phase_);  // Before anyone can find it. catch_up() does the rest.
   }
   publish(slot.name, *made);
   slot.current = made.get();
+}
+
+/// Not under the mutex, because a cancelled timer's captures may use the registry.
+void directory::catch_up(executor& installed) const noexcept {
+  std::unique_lock lock(directory_mutex);
+  const phase reached = phase_;
+  const bool is_exiting = is_exiting_;
+  lock.unlock();
+  scheduler& engine = executor_access::scheduler_of(installed);
+  if (is_exiting) {
+    engine.close_timers_for_exit();
+  }
+  if (reached != phase::open) {
+    engine.advance_to(reached);
+  }
 }
 
 void directory::publish(const tag& name, executor& made) {
@@ -210,6 +230,16 @@ void directory::advance_to(phase next) noexcept {
   }
 }
 
+void directory::close_timers_for_exit() noexcept {
+  {
+    const std::lock_guard lock(directory_mutex);
+    is_exiting_ = true;
+  }
+  for (scheduler* engine : schedulers()) {
+    engine->close_timers_for_exit();
+  }
+}
+
 void directory::forget_executors() noexcept {
   if (the_directory == nullptr) {
     return;
@@ -218,6 +248,7 @@ void directory::forget_executors() noexcept {
     known.current = nullptr;
   }
   the_directory->phase_ = phase::open;
+  the_directory->is_exiting_ = false;
   for (std::atomic<executor*>& built_in : built_ins_) {
     built_in = nullptr;
   }

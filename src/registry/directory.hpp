@@ -42,8 +42,9 @@ class directory {
   using scheduler_list = absl::InlinedVector<scheduler*, most_tags>;
   [[nodiscard]] scheduler_list schedulers() const noexcept;
 
-  /// Applies to executors that are made or added later, too.
+  /// These apply to executors that are made or added later, too.
   void advance_to(phase next) noexcept;
+  void close_timers_for_exit() noexcept;
 
   /// Held across fork().
   static std::mutex& mutex() noexcept;
@@ -69,6 +70,7 @@ class directory {
   directory();
   entry& find(const tag& name);
   void install(entry& slot, const std::shared_ptr<executor>& made);
+  void catch_up(executor& installed) const noexcept;
   void publish(const tag& name, executor& made);
   void check_new_tag(const tag& name) const;
 
@@ -81,6 +83,7 @@ class directory {
   std::vector<std::shared_ptr<executor>> owned_;
   std::deque<table> tables_;  // Every table ever published, since readers take no lock.
   phase phase_ = phase::open;
+  bool is_exiting_ = false;
 };
 
 }  // namespace tine::detail

@@ -50,9 +50,7 @@ std::chrono::nanoseconds exit_timeout() noexcept {
 
 /// Cancels what is still queued when the time is up: it would run on destroyed objects.
 void finish_tasks_before_exit() noexcept {
-  for (scheduler* engine : directory::instance().schedulers()) {
-    engine->timers.close();
-  }
+  directory::instance().close_timers_for_exit();
   const clock::time_point deadline =
       clock::now() + (exit_time_left ? *exit_time_left : exit_timeout());
   const std::uint64_t left = drain_registry(task_filter::without_calls, deadline);
@@ -85,7 +83,7 @@ __attribute__((destructor(outermost_priority))) void shut_down_with_library() no
   const clock::time_point deadline = clock::now() + default_exit_timeout;
   for (scheduler* engine : all.schedulers()) {
     const scheduler::progress seen = engine->read_progress(task_filter::all);
-    if (seen.ended == seen.submitted && this_threads_owner != engine &&
+    if (seen.ended == seen.submitted && !engine->awaits_this_thread() &&
         engine->threads.await_termination(deadline)) {
       engine->threads.join_threads();
     }
@@ -124,17 +122,20 @@ std::uint64_t drain_registry(task_filter filter, clock::time_point deadline) {
   const blocking_scope blocked;
   const directory& all = directory::instance();
   for (bool in_time = true;;) {
-    // Every end is read before any submission. If they match, there was a moment with no task
-    // left that could hand work on.
+    // Every end is read before any submission. If they match and none was settling, there was a
+    // moment with no task left that could hand work on.
     std::uint64_t ended = 0;
+    std::uint64_t settling = 0;
     for (scheduler* engine : all.schedulers()) {
-      ended += engine->read_progress(filter).ended + tasks_of_this_thread(*engine, filter);
+      const scheduler::progress seen = engine->read_progress(filter);
+      ended += seen.ended + tasks_of_this_thread(*engine, filter);
+      settling += seen.settling;
     }
     std::uint64_t submitted = 0;
     for (scheduler* engine : all.schedulers()) {
       submitted += engine->read_progress(filter).submitted;
     }
-    if (submitted == ended || !in_time) {
+    if ((submitted == ended && settling == 0) || !in_time) {
       return submitted - ended;
     }
     for (scheduler* engine : all.schedulers()) {

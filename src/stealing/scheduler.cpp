@@ -21,16 +21,26 @@ namespace {
 
 bool is_counted(const task& work) noexcept { return work.kind != task_kind::listed_fork; }
 
+/// One call of while_holding_tasks() on this thread's stack.
+struct hold {
+  const scheduler& held;
+  const hold* outer;
+};
+constinit thread_local const hold* innermost_hold = nullptr;
+
 /// The last phase in which this thread may still submit to `target`.
 phase latest_phase_for(const scheduler& target) noexcept {
-  if (this_worker == nullptr) {
-    return phase::open;
+  const auto as_part_of = [&target](const scheduler& source) {
+    if (&source == &target) {
+      return phase::closed;
+    }
+    return source.is_registered.load(std::memory_order_relaxed) ? phase::draining : phase::open;
+  };
+  phase latest = this_worker != nullptr ? as_part_of(this_worker->owner) : phase::open;
+  for (const hold* each = innermost_hold; each != nullptr; each = each->outer) {
+    latest = std::max(latest, as_part_of(each->held));
   }
-  if (&this_worker->owner == &target) {
-    return phase::closed;
-  }
-  return this_worker->owner.is_registered.load(std::memory_order_relaxed) ? phase::draining
-                                                                          : phase::open;
+  return latest;
 }
 
 /// Empties every queue of tasks, and links them through task::next in the order taken.
@@ -231,7 +241,7 @@ void scheduler::run_claimed(task& work, worker* runner) {
   }
   count_start(work, runner);
   const absl::Cleanup end = [&] {  // Also if the thread is cancelled.
-    conclude(work, (runner != nullptr ? runner->counts : outsiders_).completed.of(work));
+    conclude(work, runner != nullptr ? runner->counts : outsiders_);
   };
   work.run();
 }
@@ -269,11 +279,27 @@ std::exception_ptr scheduler::reason_for(withdrawal cause, const scheduler* owne
   return error_from([] { return task_cancelled("tine: the task was cancelled"); });
 }
 
+void scheduler::while_holding_tasks(absl::FunctionRef<void()> action) noexcept {
+  const hold mine{*this, innermost_hold};
+  innermost_hold = &mine;
+  threads.while_holding_tasks(action);
+  innermost_hold = mine.outer;
+}
+
+bool scheduler::is_held_by_this_thread() const noexcept {
+  const hold* each = innermost_hold;
+  while (each != nullptr && &each->held != this) {
+    each = each->outer;
+  }
+  return each != nullptr;
+}
+
 void scheduler::withdraw(task& work, withdrawal cause) noexcept {
   work.cancel(work.kind == task_kind::posted ? nullptr : reason_for(cause, this));
   if (cause == withdrawal::expired) {
     expired_.add();
   }
+  outsiders_.settling.add();
   // Counted before its slot is free, so that `queued` is never seen above the capacity.
   outsiders_.cancelled.of(work).add();
   if (work.holds_queue_slot) {
@@ -282,6 +308,7 @@ void scheduler::withdraw(task& work, withdrawal cause) noexcept {
   if (work.kind != task_kind::posted) {
     settle(work);
   }
+  outsiders_.settling.add(-1);
   threads.signal_task_ended();
 }
 
@@ -305,28 +332,27 @@ void scheduler::note_stale_entry(task& withdrawn) noexcept {
   }
 }
 
-TINE_ALWAYS_INLINE void scheduler::conclude(task& work, counter& ends) noexcept {
-  // Whoever waits for a task finds it counted. But its continuation is queued first, so that a
-  // shutdown does not take the moment between the two for the end of all work. So is an abandoned
-  // result destroyed first, since that runs the user's code.
-  const bool has_future = work.kind != task_kind::posted;
-  const bool settles_first = has_future && (work.state.is_watched() || work.state.is_abandoned());
-  if (TINE_UNLIKELY(settles_first)) {
+TINE_ALWAYS_INLINE void scheduler::conclude(task& work, task_counts& counts) noexcept {
+  counter& ends = counts.completed.of(work);
+  if (work.kind == task_kind::posted) {
+    ends.add();
+  } else if (TINE_UNLIKELY(work.state.is_watched() || work.state.is_abandoned())) {
+    settle(work);  // It queues a continuation or destroys a result, which is part of the task.
+    ends.add();
+  } else if (work.is_call()) {
+    ends.add();  // First, so that whoever waits for a task finds it counted.
     settle(work);
-  }
-  ends.add();
-  if (has_future && !settles_first) {
+  } else {
+    counts.settling.add();  // A continuation may still come between the two.
+    ends.add();
     settle(work);
+    counts.settling.add(-1);
   }
   threads.signal_task_ended();
 }
 
 std::size_t scheduler::cancel_queued(task_filter filter) noexcept {
   std::size_t cancelled = 0;
-  // A cancelled task may own the executor, whose destructor must then not wait for this thread.
-  const absl::Cleanup restore = [starter = std::exchange(this_threads_owner, this)] {
-    this_threads_owner = starter;
-  };
   const auto cancel = [&](task& taken) {
     if (taken.state.try_claim()) {
       withdraw(taken, withdrawal::stopped);
@@ -334,7 +360,7 @@ std::size_t scheduler::cancel_queued(task_filter filter) noexcept {
     }
     taken.release();
   };
-  threads.while_holding_tasks([&] {
+  while_holding_tasks([&] {
     // Calls go first. Another task may hold a call's future, whose destructor waits for it.
     task* rest = take_all_tasks(queues);
     for (task** link = &rest; *link != nullptr;) {
@@ -358,6 +384,13 @@ std::size_t scheduler::cancel_queued(task_filter filter) noexcept {
     }
   });
   return cancelled;
+}
+
+void scheduler::close_timers_for_exit() noexcept {
+  timers.close();
+  if (pool_extension* layer = extension()) {
+    layer->on_exit();
+  }
 }
 
 void scheduler::advance_to(phase next) noexcept {

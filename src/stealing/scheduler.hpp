@@ -7,6 +7,8 @@
 #include <exception>
 #include <memory>
 
+#include <absl/functional/function_ref.h>
+
 #include <tine/detail/pool_extension.hpp>
 #include <tine/detail/task.hpp>
 #include <tine/executor_stats.hpp>
@@ -60,6 +62,16 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
   enum class refusal { shut_down, full, left_in_parent };
   [[noreturn]] void refuse(refusal cause) const;
 
+  /// Lets any thread claim and withdraw tasks in `action`. Meanwhile the scheduler is not idle, and
+  /// takes what follows from them as it would from one of its workers.
+  void while_holding_tasks(absl::FunctionRef<void()> action) noexcept;
+  [[nodiscard]] bool is_held_by_this_thread() const noexcept;
+
+  /// Whether termination waits for the calling thread, which therefore must not wait for it.
+  [[nodiscard]] bool awaits_this_thread() const noexcept {
+    return this_threads_owner == this || is_held_by_this_thread();
+  }
+
   /// Ends a queued task that the caller has claimed, without running it.
   enum class withdrawal { stopped, cancelled, expired };
   void withdraw(task& work, withdrawal cause) noexcept;
@@ -87,13 +99,18 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
 
   void advance_to(phase next) noexcept;
 
+  /// Cancels its timers and its extension's, and refuses new ones. It still takes tasks.
+  void close_timers_for_exit() noexcept;
+
   struct progress {
     std::uint64_t ended = 0;
-    std::uint64_t submitted = 0;  ///< Read after `ended`, so it is never the smaller.
+    std::uint64_t settling = 0;   ///< Ended tasks that may yet queue a continuation. Read second.
+    std::uint64_t submitted = 0;  ///< Read last, so it is never less than `ended`.
   };
   [[nodiscard]] progress read_progress(task_filter filter) const noexcept;
 
-  /// Waits until at most `allowed` tasks are unfinished. False if the deadline passes first.
+  /// Waits until at most `allowed` tasks are unfinished, and none is settling. False if the
+  /// deadline passes first.
   bool await_tasks(task_filter filter, std::uint64_t allowed, clock::time_point deadline);
 
   [[nodiscard]] executor_stats stats() const;
@@ -127,7 +144,7 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
   bool take_queue_slot(task& work, const worker* own);
   void queue(task& work, worker* own, phase accepted_until = phase::open);
   void count_start(task& work, worker* runner) noexcept;
-  void conclude(task& work, counter& ends) noexcept;
+  void conclude(task& work, task_counts& counts) noexcept;
   [[nodiscard]] progress sum_progress(const std::deque<worker>& workers,
                                       task_filter filter) const noexcept;
   [[nodiscard]] std::uint64_t sum_stage(const std::deque<worker>& workers,

@@ -47,7 +47,11 @@ scheduler::progress scheduler::sum_progress(const std::deque<worker>& workers,
                                             task_filter filter) const noexcept {
   const std::uint64_t ended = sum_stage(workers, &task_counts::completed, filter) +
                               sum_stage(workers, &task_counts::cancelled, filter);
-  return {ended, sum_stage(workers, &task_counts::submitted, filter)};
+  std::uint64_t settling = outsiders_.settling.read();
+  for (const worker& record : workers) {
+    settling += record.counts.settling.read();
+  }
+  return {ended, settling, sum_stage(workers, &task_counts::submitted, filter)};
 }
 
 scheduler::progress scheduler::read_progress(task_filter filter) const noexcept {
@@ -61,7 +65,7 @@ bool scheduler::await_tasks(task_filter filter, std::uint64_t allowed, clock::ti
   return threads.await_counts(
       [&](const std::deque<worker>& workers) {
         const progress seen = sum_progress(workers, filter);
-        return seen.submitted - seen.ended <= allowed;
+        return seen.submitted - seen.ended <= allowed && seen.settling == 0;
       },
       deadline);
 }

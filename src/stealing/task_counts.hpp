@@ -49,6 +49,8 @@ class task_counts {
   stage started;
   stage completed;
   stage cancelled;
+  /// Raised before a future's end is counted, and lowered once its watcher has been notified.
+  counter settling;
 };
 
 }  // namespace tine::detail

@@ -9,6 +9,7 @@
 #include "stealing/forks.hpp"
 #include "stealing/scheduler.hpp"
 #include "sync/completion_wait.hpp"
+#include "sync/shallow_call.hpp"
 #include "sync/spin_wait.hpp"
 
 namespace tine::detail {
@@ -38,6 +39,7 @@ bool await_on_own_executor(worker& self, task& awaited) {
 
 bool block_until(task& awaited, clock::time_point deadline) {
   static constinit thread_local spin_budget budget __attribute__((tls_model("initial-exec")));
+  make_postponed_calls();
   const blocking_scope blocked;
   return budget.record(budget.start().until([&] { return awaited.state.is_done(); })) ||
          sleep_until(awaited.state, completion::done, deadline);

@@ -26,18 +26,22 @@ bool try_postpone(postponed_call call) noexcept try {
   return false;
 }
 
-void make_postponed_calls(postponed_call first) noexcept {
+void start_postponing(postponed_call first) noexcept {
   postponed_calls calls{first};
   postponed = &calls;
-  while (!calls.empty()) {
-    const postponed_call next = calls.back();
-    calls.pop_back();
-    next.function(next.argument);
-  }
+  make_postponed_calls();
   postponed = nullptr;
 }
 
 }  // namespace
+
+void make_postponed_calls() noexcept {
+  while (postponed != nullptr && !postponed->empty()) {
+    const postponed_call next = postponed->back();
+    postponed->pop_back();
+    next.function(next.argument);
+  }
+}
 
 void call_shallowly(void (*function)(void*) noexcept, void* argument) noexcept {
   if (postponed != nullptr) {
@@ -45,7 +49,7 @@ void call_shallowly(void (*function)(void*) noexcept, void* argument) noexcept {
       function(argument);
     }
   } else if (nesting == deepest_nesting) {
-    make_postponed_calls({function, argument});
+    start_postponing({function, argument});
   } else {
     ++nesting;
     function(argument);

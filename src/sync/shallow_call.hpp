@@ -6,4 +6,8 @@ namespace tine::detail {
 /// calls are nested deeply, it returns first, and one of the enclosing calls makes this one.
 void call_shallowly(void (*function)(void*) noexcept, void* argument) noexcept;
 
+/// Makes the calls that this thread has put off. A wait may be for one of them, so it does this
+/// first.
+void make_postponed_calls() noexcept;
+
 }  // namespace tine::detail

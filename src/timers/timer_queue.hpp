@@ -30,6 +30,7 @@ class timer_group {
   /// Removes its timers, and refuses new ones from now on.
   void close() noexcept;
 
+  [[nodiscard]] bool is_closed() const noexcept { return closed_.load(); }
   [[nodiscard]] std::size_t pending() const noexcept { return pending_.load(); }
 
  private:

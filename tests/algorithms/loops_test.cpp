@@ -157,6 +157,19 @@ TEST_P(Loops, SumInTheTypeOfInit) {
   });
 }
 
+TEST_P(Loops, ScanElementsThatMayBeMovedFrom) {
+  in_place([] {
+    std::vector<std::string> letters{"a", "b", "c", "d", "e", "f"};
+    std::vector<std::string> words(letters.size());
+    parallel_scan(
+        std::move_iterator(letters.begin()), std::move_iterator(letters.end()), words.begin(),
+        std::string(),
+        [](std::string left, std::string right) { return std::move(left) + std::move(right); },
+        grain{2});
+    EXPECT_EQ(words, (strings{"a", "ab", "abc", "abcd", "abcde", "abcdef"}));
+  });
+}
+
 TEST_P(Loops, TakeMoveOnlyValues) {
   in_place([] {
     std::vector<boxed> ones(1000);

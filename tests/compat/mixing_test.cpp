@@ -1,12 +1,14 @@
 // The JDK's classes beside tine's own tasks, executors and registry.
 
 #include <cstdlib>
+#include <iostream>
 #include <memory>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "compat/tasks.hpp"
+#include "support/process.hpp"
 
 namespace tine::compat {
 namespace {
@@ -141,6 +143,22 @@ TEST(edge_cases, closing_the_common_pool_changes_nothing) {
   common.shutdownNow();
   EXPECT_FALSE(common.isShutdown());
   EXPECT_EQ(common.submit([] { return 1; })->get() + submit([] { return 1; }).get(), 2);
+}
+
+TEST(common_pool_at_exit, cancels_its_delayed_tasks_and_takes_no_more) {
+  const auto body = [] {
+    static Ref<ScheduledFuture<Void>> periodic;
+    std::atexit([] {
+      std::cerr << (periodic->isCancelled() ? "cancelled" : "pending");
+      try {
+        ForkJoinPool::commonPool().schedule([] {}, 1, TimeUnit::HOURS);
+      } catch (const RejectedExecutionException&) {
+        std::cerr << ", refused, " << ForkJoinPool::commonPool().submit([] { return 1; })->join();
+      }
+    });
+    periodic = ForkJoinPool::commonPool().scheduleAtFixedRate([] {}, 1, 1, TimeUnit::HOURS);
+  };
+  test::in_fresh_process({}, body, "^cancelled, refused, 1$");
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <latch>
+#include <memory>
 #include <string>
 #include <thread>
 #include <vector>
@@ -22,6 +24,25 @@ TEST_P(races, recursion_from_several_outsiders_adds_up) {
   std::vector<std::jthread> outsiders(3);
   for (std::jthread& outsider : outsiders) {
     outsider = std::jthread([&] { EXPECT_EQ(pool.invoke(make<fibonacci>(18)), 2584); });
+  }
+}
+
+// ThreadSanitizer reports a late access, whatever the timing.
+TEST_P(races, a_pool_may_be_destroyed_once_a_task_has_run_although_its_submitter_lags) {
+  for (int round = 0; round < 20; ++round) {
+    std::latch has_run(1);
+    auto pool = std::make_unique<ForkJoinPool>(workers());
+    const std::jthread submitter([&has_run, &borrowed = *pool, round] {
+      const auto task = [&] { has_run.count_down(); };
+      if (round % 2 == 0) {
+        borrowed.execute(task);
+      } else {
+        borrowed.schedule(task, 0, TimeUnit::SECONDS);
+      }
+    });
+    has_run.wait();
+    EXPECT_FALSE(pool->isShutdown());
+    pool.reset();
   }
 }
 

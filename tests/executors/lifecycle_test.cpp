@@ -243,7 +243,7 @@ TEST_P(contract, destruction_runs_accepted_tasks_and_ends_every_thread) {
   options.on_thread_start = [&] {
     alive += 2;
     // Destroyed after the exit hook, as the last thing that the thread does.
-    thread_local const std::shared_ptr<void> last_act(nullptr, [&](void* /*nothing*/) { --alive; });
+    thread_local const std::shared_ptr<void> last_act = on_destruction([&] { --alive; });
   };
   options.on_thread_exit = [&] { --alive; };
   post(*make(options), nothing);  // A sanitizer starts its own thread now.

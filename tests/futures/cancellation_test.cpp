@@ -8,6 +8,7 @@
 #include <set>
 #include <stop_token>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "executors/contract.hpp"
@@ -206,6 +207,57 @@ TEST(group_cancellation, reaches_running_children_and_ends_with_the_join) {
     group.join();
     EXPECT_FALSE(was_cancelled);
   }).get();
+}
+
+TEST_P(contract, termination_waits_for_a_thread_that_is_cancelling_a_task) {
+  std::latch is_destroying(1);
+  std::latch release(1);
+  const auto target = make_fixed();
+  occupation busy(*target, threads());
+  auto doomed = submit(*target, [slow = on_destruction([&] {
+                                   is_destroying.count_down();
+                                   release.wait();
+                                 })] {});
+  const std::jthread canceller([&] { EXPECT_TRUE(doomed.cancel()); });
+  is_destroying.wait();
+  busy.release();
+  wait_for_count(*target, &executor_stats::idle_threads, threads());
+  target->shutdown();
+  EXPECT_FALSE(target->await_termination(5ms));
+  release.count_down();
+  EXPECT_TRUE(target->await_termination(1h));
+}
+
+TEST_P(contract, a_step_follows_a_task_that_is_withdrawn_after_shutdown) {
+  const auto target = make_fixed();
+  occupation busy(*target, threads());
+  std::latch is_shut_down(1);
+  // Its capture holds the timer thread back, so the step is queued only after the shutdown.
+  auto step = submit_with_deadline(*target, steady_clock::now() + 1ms, [gate = on_destruction([&] {
+                                                                          is_shut_down.wait();
+                                                                        })] {
+              }).then([](future<void> source) { EXPECT_THROW(source.get(), deadline_exceeded); });
+  target->shutdown();
+  is_shut_down.count_down();
+  wait_until(
+      [&] { return step.is_ready() || std::cmp_equal(target->stats().submitted, threads() + 2); });
+  busy.release();
+  EXPECT_NO_THROW(step.get());
+}
+
+TEST_P(contract, a_task_that_a_worker_cancels_elsewhere_may_own_that_workers_executor) {
+  fifo_executor elsewhere(with_exactly(1));
+  const occupation busy(elsewhere, 1);
+  std::shared_ptr<executor> own = make();
+  executor& borrowed = *own;
+  post(elsewhere, [own = std::move(own)] {});
+  std::latch is_posted(1);
+  auto stopped = submit(borrowed, [&] {
+    is_posted.wait();
+    return elsewhere.shutdown_now();
+  });
+  is_posted.count_down();
+  EXPECT_EQ(stopped.get(), 1U);
 }
 
 }  // namespace

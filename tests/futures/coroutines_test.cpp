@@ -162,5 +162,16 @@ TEST(long_chain, of_awaits_runs_fails_and_is_destroyed_on_a_small_stack) {
   submit(pool, [&] { EXPECT_TRUE(nest().valid()); }).get();
 }
 
+TEST(coroutines, cancel_is_false_for_one_that_had_started_even_if_it_ends_at_once) {
+  fifo_executor target;
+  promise<int> never;
+  future<int> result = spawn(target, await(never.get_future()));
+  target.wait_idle();
+  target.shutdown();  // So the canceller resumes it.
+  EXPECT_FALSE(result.cancel());
+  EXPECT_TRUE(result.is_ready());
+  EXPECT_THROW(result.get(), task_cancelled);
+}
+
 }  // namespace
 }  // namespace tine::test

@@ -101,6 +101,8 @@ IN_CODE = [
         "check_quiescence(held);", ";", "shutdown"),
     Bug("drain_misses_the_last_task", "src/stealing/crew.hpp", "void signal_task_ended(",
         "count_waiters_.load()", f"count_waiters_.load({RELAXED})", "shutdown"),
+    Bug("drain_ignores_settling_tasks", "src/registry/process_life.cpp",
+        "std::uint64_t drain_registry(", "settling == 0", "true", "shutdown"),
     Bug("shutdown_leaves_the_gate_open", SHUTDOWN, "void crew::advance_to(",
         "queues_.submissions.shut_gate();", ";", "shutdown"),
     Bug("quiescence_ignores_submissions", SHUTDOWN, "bool crew::is_quiescent(",

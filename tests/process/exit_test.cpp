@@ -21,6 +21,7 @@
 #include "process/plugin/plugin.hpp"
 #include "support/process.hpp"
 #include "support/waiting.hpp"
+#include "support/workloads.hpp"
 
 namespace tine::test {
 namespace {
@@ -91,6 +92,20 @@ TEST(exit, waits_until_an_abandoned_result_has_been_destroyed) {
     wait_until([] { return state != nullptr; });
   };
   in_fresh_process({endless_exit_timeout}, body, "^destroyed$");
+}
+
+TEST(exit, refuses_timers_on_an_executor_that_is_first_used_meanwhile) {
+  const auto body = [] {
+    at_static_destruction([] {
+      try {
+        post_after(io, 1h, action{nothing});
+      } catch (const rejected_execution&) {
+        std::cerr << "refused";
+      }
+    });
+    submit(compute, nothing).get();
+  };
+  in_fresh_process({}, body, "^refused$");
 }
 
 TEST(exit, leaves_a_stuck_read_behind_by_default_and_says_so) {

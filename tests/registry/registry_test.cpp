@@ -233,5 +233,17 @@ TEST(registry, shutdown_from_a_registered_task_throws_and_changes_nothing) {
   });
 }
 
+TEST(registry_add, after_shutdown_cancels_timers_whose_captures_use_the_registry) {
+  in_fresh_process([] {
+    const auto late = std::make_shared<fifo_executor>();
+    std::size_t tags_seen = 0;
+    post_after(*late, 1h,
+               [capture = on_destruction([&] { tags_seen = registry().tags().size(); })] {});
+    registry().shutdown();
+    registry().add(tag{"late"}, late);
+    EXPECT_EQ(tags_seen, 4U);
+  });
+}
+
 }  // namespace
 }  // namespace tine::test

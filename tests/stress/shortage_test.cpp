@@ -6,11 +6,13 @@
 #include <cstddef>
 #include <cstdio>
 #include <cstdlib>
+#include <functional>
 #include <latch>
 #include <memory>
 #include <mutex>
 #include <new>
 #include <string>
+#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -27,6 +29,7 @@
 #include <tine/tine.hpp>
 
 #include "faults/allocator.hpp"
+#include "faults/faults.hpp"
 #include "support/process.hpp"
 #include "support/sanitizers.hpp"
 #include "support/waiting.hpp"
@@ -268,6 +271,27 @@ SHORTAGE_TEST(to_drain_a_ported_pool_loses_no_task) {
   while (runs_short(1, [&] { pool.drainTasksTo(drained); })) {
   }
   EXPECT_EQ(drained.size(), tasks);
+}
+
+SHORTAGE_TEST(for_invoke_any_throws) {
+  compat::ForkJoinPool pool(1);
+  const std::vector<std::function<int()>> rivals(3, [] { return 1; });
+  occupation busy(pool, 1);
+  int allowed = 0;
+  EXPECT_THROW(while (runs_short(allowed++, [&] { pool.invokeAny(rivals, 0s); })){},
+               compat::TimeoutException);
+}
+
+TEST(no_thread, to_fire_a_ported_task_refuses_it_at_once) {
+  in_fresh_process([] {
+    submit_after(io, 0s, nothing).get();  // Starts the timer thread.
+    compat::ForkJoinPool pool(1);
+    {
+      const thread_shortage none;
+      ASSERT_THROW(pool.schedule(nothing, 1ms), std::system_error);
+    }
+    EXPECT_EQ(pool.schedule([] { return 1; }, 1ms)->get(), 1);
+  });
 }
 
 SHORTAGE_TEST(for_a_new_ported_pool_throws) {

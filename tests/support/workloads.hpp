@@ -38,6 +38,12 @@ inline std::vector<int> first_integers(int count) {
 
 inline void nothing() {}
 
+/// A capture that calls `action` when its last copy is destroyed.
+template <class Action>
+std::shared_ptr<void> on_destruction(Action action) {
+  return {nullptr, [action](void* /*nothing*/) { action(); }};
+}
+
 [[noreturn]] inline void throw_error(const char* message) { throw std::runtime_error(message); }
 
 /// Keeps `count` threads of an executor asleep in a task, unannounced, until it is released or

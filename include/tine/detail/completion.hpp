@@ -16,6 +16,7 @@ struct completion {
   static constexpr std::uint32_t watched = 64;          ///< A future's watcher is to be notified.
   static constexpr std::uint32_t planned = 128;         ///< A future may have a cancel_plan.
   static constexpr std::uint32_t stop_requested = 256;  ///< A future's cancel() has been called.
+  static constexpr std::uint32_t suspended = 512;  ///< Its coroutine has started, and has awaited.
 
   /// Acquire: pairs with finish(), after which the outcome is safe to read.
   [[nodiscard]] bool is_done() const noexcept {

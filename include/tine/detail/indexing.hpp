@@ -15,10 +15,19 @@ using if_indices = std::enable_if_t<std::is_integral_v<First> && std::is_integra
 template <class Range>
 using iterator_of = decltype(std::begin(std::declval<Range&>()));
 
+template <class Iterator, class Category>
+inline constexpr bool has_category =
+    std::is_base_of_v<Category, typename std::iterator_traits<Iterator>::iterator_category>;
+
 template <class Iterator>
-inline constexpr bool is_random_access =
-    std::is_base_of_v<std::random_access_iterator_tag,
-                      typename std::iterator_traits<Iterator>::iterator_category>;
+inline constexpr bool is_random_access = has_category<Iterator, std::random_access_iterator_tag>;
+
+template <class Iterator>
+inline constexpr bool is_multi_pass =
+#if defined(__cpp_lib_ranges)
+    std::forward_iterator<Iterator> ||  // A view that makes its elements has the input category.
+#endif
+    has_category<Iterator, std::forward_iterator_tag>;
 
 template <class Iterator>
 Iterator advanced(Iterator from, std::size_t count) {
@@ -91,6 +100,9 @@ class element_span {
 
 template <class Iterator>
 class element_span<Iterator, false> {
+  static_assert(is_multi_pass<Iterator>,
+                "a single-pass range, such as a stream, cannot be divided");
+
  public:
   element_span(Iterator first, Iterator last) {
     for (; first != last; ++first) {

@@ -45,6 +45,9 @@ class TINE_API pool_extension {
   /// Follows each shutdown() or shutdown_now(), whoever calls it.
   virtual void on_shutdown(bool cancelling) noexcept = 0;
 
+  /// The process is exiting, and pool_handle::takes_timers() has become false.
+  virtual void on_exit() noexcept = 0;
+
   /// The pool may have become idle or terminated, or pool_handle::listen() is being answered. The
   /// pool's mutex is held: do not call it.
   virtual void on_change() noexcept = 0;
@@ -98,11 +101,15 @@ class TINE_API pool_handle {
   [[nodiscard]] int running_threads() const noexcept;
   [[nodiscard]] local_order order() const noexcept;
   [[nodiscard]] bool is_shut_down() const noexcept;
+  [[nodiscard]] bool takes_timers() const noexcept;
   [[nodiscard]] bool is_cancelling() const noexcept;
   [[nodiscard]] bool is_left_in_parent() const noexcept;
 
   /// Whether the pool started the calling thread, which may have retired since.
   [[nodiscard]] bool started_this_thread() const noexcept;
+
+  /// Whether the pool cannot terminate before the calling thread has gone on.
+  [[nodiscard]] bool awaits_this_thread() const noexcept;
 
  private:
   friend class tine::executor;

@@ -58,6 +58,7 @@ class listening_layer final : public detail::pool_extension {
   void run_thread(detail::thread_duty& duty) override { duty.serve(); }
   void answer_summons() noexcept override {}
   void cancel_summons() noexcept override {}
+  void on_exit() noexcept override {}
   void before_parking() noexcept override {}
   void on_shutdown(bool /*cancelling*/) noexcept override {}
 

@@ -23,6 +23,13 @@ bool try_post(executor& target, chore& work) try {
   return false;
 }
 
+bool is_refused(future<void> result) try {
+  result.get();
+  return false;
+} catch (const rejected_execution&) {
+  return true;
+}
+
 void await_the_end(executor& target) {
   while (!target.await_termination(std::chrono::hours(1))) {
   }
@@ -102,6 +109,17 @@ SCENARIO(shutdown, the_registry_drains_work_that_changes_executor, 1) {
   registry().configure(io, with_threads(0));
   post(compute, [&] { post(io, [&] { post(compute, [&] { work[0].run(); }); }); });
   registry().shutdown();
+}
+
+SCENARIO(shutdown, the_registry_drains_a_step_that_comes_as_its_source_ends, 1) {
+  countdown ending;
+  registry().configure(compute, with_threads(1));
+  registry().configure(io, with_threads(0));
+  future<void> source = submit(io, [&] { ending.arrive(); });
+  ending.wait();
+  future<void> step = source.then(compute, [] {});
+  registry().shutdown();
+  EXPECT(step.is_ready() && !is_refused(std::move(step)));
 }
 
 SCENARIO(shutdown, a_drain_hears_of_a_task_while_another_runs, 1) {
