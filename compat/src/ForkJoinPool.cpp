@@ -246,7 +246,7 @@ void ForkJoinPool::close() {
     return;
   }
   shutdown();
-  if (state_.handle.awaits_this_thread() || state_.delays.fires_on_this_thread()) {
+  if (!state_.handle.prepare_to_be_awaited() || state_.delays.fires_on_this_thread()) {
     return;
   }
   bool was_interrupted = false;

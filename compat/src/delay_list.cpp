@@ -135,8 +135,10 @@ void delay_list::sweep() {
   }
   for (auto next = entries_.begin(); next != entries_.end();) {
     const adapter* reached = next->first;
-    if (const delay_kind kind = next->second.kind;
-        has_no_timers || keeps_none_ || kind == delay_kind::periodic) {
+    const delay_kind kind = next->second.kind;
+    // At exit a timeout stays, since its task is queued already and may not end without it.
+    if ((is_closed_ && (keeps_none_ || kind == delay_kind::periodic)) ||
+        (has_no_timers && kind != delay_kind::timeout)) {
       Ref<adapter> task = next->second.task;
       lock.unlock();
       if (kind != delay_kind::timeout) {

@@ -38,7 +38,8 @@ class delay_list {
   /// From now on, being closed cancels every entry.
   void keep_none_when_closed();
 
-  /// Cancels the entries that closing dooms, or all once the pool takes no timers, as at exit.
+  /// Cancels the entries that closing dooms, and every delayed task once the pool takes no timers,
+  /// as at exit.
   void sweep();
 
   /// Empty until the first add().

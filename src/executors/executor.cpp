@@ -12,6 +12,7 @@
 
 #include "executors/executor_access.hpp"
 #include "executors/options.hpp"
+#include "stealing/hold.hpp"
 #include "stealing/scheduler.hpp"
 
 // In the child of a fork(), an inherited executor acts as one that has terminated.
@@ -40,7 +41,7 @@ executor::~executor() {
     return;
   }
   shutdown();
-  if (!scheduler_->awaits_this_thread()) {
+  if (scheduler_->prepare_to_be_awaited()) {
     const detail::blocking_scope blocked;
     scheduler_->threads.await_termination(detail::no_deadline);
     scheduler_->threads.join_threads();
@@ -64,13 +65,14 @@ std::size_t executor::shutdown_now() {
 }
 
 bool executor::await_termination_within(std::chrono::nanoseconds timeout) {
+  detail::hold::give_way(*scheduler_);
   const detail::blocking_scope blocked;
   return scheduler_->is_left_in_parent() ||
          scheduler_->threads.await_termination(detail::clock::now() + timeout);
 }
 
 void executor::wait_idle() {
-  if (current_executor() == this || scheduler_->is_held_by_this_thread()) {
+  if (current_executor() == this || !detail::hold::give_way(*scheduler_)) {
     detail::throw_waiting_for_itself("wait_idle");
   }
   if (!scheduler_->is_left_in_parent()) {

@@ -147,6 +147,8 @@ bool pool_handle::is_left_in_parent() const noexcept { return engine_->is_left_i
 
 bool pool_handle::started_this_thread() const noexcept { return this_threads_owner == engine_; }
 
-bool pool_handle::awaits_this_thread() const noexcept { return engine_->awaits_this_thread(); }
+bool pool_handle::prepare_to_be_awaited() const noexcept {
+  return engine_->prepare_to_be_awaited();
+}
 
 }  // namespace tine::detail

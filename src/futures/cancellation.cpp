@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <exception>
 #include <new>
+#include <optional>
 
 #include <tine/detail/promised.hpp>
 #include <tine/submit.hpp>
 
 #include "futures/stand_in.hpp"
+#include "stealing/hold.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/scheduler_index.hpp"
 #include "sync/stop_state.hpp"
@@ -25,21 +27,22 @@ bool try_withdraw(future_base& work, scheduler::withdrawal cause) noexcept {
   }
   const std::shared_ptr<scheduler> owner =
       work.kind == task_kind::submitted ? find_scheduler(work.owner) : nullptr;
-  bool is_ours = false;
+  // Held from before the claim, after which a worker may drop the entry and find nothing left.
+  std::optional<hold> withdrawing;
   if (owner != nullptr) {
-    // Held from before the claim, after which a worker may drop the entry and find nothing left.
-    owner->while_holding_tasks([&] {
-      is_ours = work.state.try_claim();
-      if (is_ours) {
-        owner->note_stale_entry(work);
-        owner->withdraw(work, cause);
-      }
-    });
-  } else if (is_ours = work.state.try_claim(); is_ours) {
+    withdrawing.emplace(*owner, hold::on_wait::ends);
+  }
+  if (!work.state.try_claim()) {
+    return false;
+  }
+  if (owner != nullptr) {
+    owner->note_stale_entry(work);
+    owner->withdraw(work, cause);
+  } else {
     work.cancel(scheduler::reason_for(cause));
     settle(work);
   }
-  return is_ours;
+  return true;
 }
 
 /// The plans whose sources are still to be cancelled. They are linked through each other, so that
@@ -66,17 +69,14 @@ struct cancel_effect {
 
 void cancel_alone(future_base& target, plan_stack& still_to_cancel,
                   cancel_effect& effect) noexcept {
-  if (is_left_in_parent(target)) {
-    return;
-  }
   // This and attach_plan() each change the word, so one of them sees the other.
-  const std::uint32_t seen = target.state.word.fetch_or(completion::stop_requested);
-  if ((seen & completion::done) != 0) {
+  if (is_left_in_parent(target) ||
+      (target.state.word.fetch_or(completion::stop_requested) & completion::done) != 0) {
     return;
   }
   std::unique_ptr<cancel_plan> plan = take_plan(target);  // First, since settle() would drop it.
   effect.has_withdrawn |= try_withdraw(target, scheduler::withdrawal::cancelled);
-  effect.has_met_a_started_coroutine |= (seen & completion::suspended) != 0;
+  effect.has_met_a_started_coroutine |= (target.state.word.load() & completion::suspended) != 0;
   carry_out(std::move(plan), still_to_cancel);
 }
 

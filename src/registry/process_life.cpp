@@ -2,6 +2,7 @@
 
 #include "registry/process_life.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <exception>
 #include <optional>
@@ -83,7 +84,7 @@ __attribute__((destructor(outermost_priority))) void shut_down_with_library() no
   const clock::time_point deadline = clock::now() + default_exit_timeout;
   for (scheduler* engine : all.schedulers()) {
     const scheduler::progress seen = engine->read_progress(task_filter::all);
-    if (seen.ended == seen.submitted && !engine->awaits_this_thread() &&
+    if (seen.ended == seen.submitted && engine->prepare_to_be_awaited() &&
         engine->threads.await_termination(deadline)) {
       engine->threads.join_threads();
     }
@@ -121,6 +122,7 @@ __attribute__((constructor(outermost_priority))) void watch_for_fork() noexcept 
 std::uint64_t drain_registry(task_filter filter, clock::time_point deadline) {
   const blocking_scope blocked;
   const directory& all = directory::instance();
+  const bool may_wait = clock::now() < deadline;
   for (bool in_time = true;;) {
     // Every end is read before any submission. If they match and none was settling, there was a
     // moment with no task left that could hand work on.
@@ -136,7 +138,8 @@ std::uint64_t drain_registry(task_filter filter, clock::time_point deadline) {
       submitted += engine->read_progress(filter).submitted;
     }
     if ((submitted == ended && settling == 0) || !in_time) {
-      return submitted - ended;
+      // A task still settles for a moment after its get() has returned, so that takes time to tell.
+      return std::max(submitted - ended, may_wait ? settling : 0);
     }
     for (scheduler* engine : all.schedulers()) {
       engine->await_tasks(filter, tasks_of_this_thread(*engine, filter), deadline);

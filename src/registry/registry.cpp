@@ -9,6 +9,7 @@
 #include "executors/executor_access.hpp"
 #include "registry/directory.hpp"
 #include "registry/process_life.hpp"
+#include "stealing/hold.hpp"
 
 // The registry has no state of its own, so it works before and after static initialisation.
 // NOLINTBEGIN(readability-convert-member-functions-to-static)
@@ -52,7 +53,8 @@ void executor_registry::shutdown() { shutdown_within(detail::longest_timeout); }
 std::size_t executor_registry::shutdown_within(std::chrono::nanoseconds timeout) {
   const detail::scheduler* mine =
       detail::this_worker != nullptr ? &detail::this_worker->owner : nullptr;
-  if (mine != nullptr && mine->is_registered.load(std::memory_order_relaxed)) {
+  if ((mine != nullptr && mine->is_registered.load(std::memory_order_relaxed)) ||
+      detail::hold::is_on_a_registered_executor()) {
     detail::throw_waiting_for_itself("registry().shutdown");
   }
   const detail::clock::time_point deadline = detail::clock::now() + timeout;

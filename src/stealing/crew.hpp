@@ -182,8 +182,9 @@ class crew {
   /// std::system_error, queueing nothing, if there is no thread and none can be started.
   bool admit(task& work, phase latest);
 
-  /// Puts off quiescence while the caller has tasks out of the queues.
-  void while_holding_tasks(absl::FunctionRef<void()> action) noexcept;
+  /// Put off quiescence, for a `hold`.
+  void begin_hold() noexcept;
+  void end_hold() noexcept;
 
   /// Puts off termination until the matching call. Sequentially consistent: the last of those
   /// reads the phase afterwards, and shutdown sets the phase and then reads the count.

@@ -33,12 +33,12 @@ void crew::advance_to(phase next) noexcept {
   check_quiescence(held);
 }
 
-void crew::while_holding_tasks(absl::FunctionRef<void()> action) noexcept {
-  {
-    const lock held(*this);
-    ++holders_;
-  }
-  action();
+void crew::begin_hold() noexcept {
+  const lock held(*this);
+  ++holders_;
+}
+
+void crew::end_hold() noexcept {
   lock held(*this);
   --holders_;
   respond(held);

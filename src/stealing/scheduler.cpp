@@ -12,6 +12,7 @@
 
 #include "diagnostics/formatted.hpp"
 #include "diagnostics/log.hpp"
+#include "stealing/hold.hpp"
 #include "stealing/sampler.hpp"
 #include "stealing/scheduler_index.hpp"
 #include "trace/recorder.hpp"
@@ -20,28 +21,6 @@ namespace tine::detail {
 namespace {
 
 bool is_counted(const task& work) noexcept { return work.kind != task_kind::listed_fork; }
-
-/// One call of while_holding_tasks() on this thread's stack.
-struct hold {
-  const scheduler& held;
-  const hold* outer;
-};
-constinit thread_local const hold* innermost_hold = nullptr;
-
-/// The last phase in which this thread may still submit to `target`.
-phase latest_phase_for(const scheduler& target) noexcept {
-  const auto as_part_of = [&target](const scheduler& source) {
-    if (&source == &target) {
-      return phase::closed;
-    }
-    return source.is_registered.load(std::memory_order_relaxed) ? phase::draining : phase::open;
-  };
-  phase latest = this_worker != nullptr ? as_part_of(this_worker->owner) : phase::open;
-  for (const hold* each = innermost_hold; each != nullptr; each = each->outer) {
-    latest = std::max(latest, as_part_of(each->held));
-  }
-  return latest;
-}
 
 /// Empties every queue of tasks, and links them through task::next in the order taken.
 task* take_all_tasks(work_queues& queues) noexcept {
@@ -152,7 +131,7 @@ bool scheduler::take_queue_slot(task& work, const worker* own) {
   }
   const std::size_t capacity = *config().queue_capacity;
   if (!slots_.try_take(capacity)) {
-    if (threads.current_phase() > latest_phase_for(*this)) {
+    if (threads.current_phase() > hold::latest_phase_for(*this)) {
       refuse(refusal::shut_down);
     }
     if (config().when_full == when_full::run_in_caller) {
@@ -188,7 +167,7 @@ TINE_ALWAYS_INLINE void scheduler::queue(task& work, worker* own, phase accepted
   try {
     if (!stays_local) {
       if (TINE_UNLIKELY(!queues.submissions.try_push(work)) &&
-          !threads.admit(work, std::max(accepted_until, latest_phase_for(*this)))) {
+          !threads.admit(work, std::max(accepted_until, hold::latest_phase_for(*this)))) {
         refuse(refusal::shut_down);
       }
     } else if (TINE_UNLIKELY(threads.current_phase() == phase::cancelling) && is_counted(work)) {
@@ -279,19 +258,8 @@ std::exception_ptr scheduler::reason_for(withdrawal cause, const scheduler* owne
   return error_from([] { return task_cancelled("tine: the task was cancelled"); });
 }
 
-void scheduler::while_holding_tasks(absl::FunctionRef<void()> action) noexcept {
-  const hold mine{*this, innermost_hold};
-  innermost_hold = &mine;
-  threads.while_holding_tasks(action);
-  innermost_hold = mine.outer;
-}
-
-bool scheduler::is_held_by_this_thread() const noexcept {
-  const hold* each = innermost_hold;
-  while (each != nullptr && &each->held != this) {
-    each = each->outer;
-  }
-  return each != nullptr;
+bool scheduler::prepare_to_be_awaited() const noexcept {
+  return this_threads_owner != this && hold::give_way(*this);
 }
 
 void scheduler::withdraw(task& work, withdrawal cause) noexcept {
@@ -300,7 +268,8 @@ void scheduler::withdraw(task& work, withdrawal cause) noexcept {
     expired_.add();
   }
   outsiders_.settling.add();
-  // Counted before its slot is free, so that `queued` is never seen above the capacity.
+  // Counted before its slot is free, so that `queued` is never seen above the capacity. Both come
+  // before its continuation, which may well submit it again.
   outsiders_.cancelled.of(work).add();
   if (work.holds_queue_slot) {
     slots_.give_back();
@@ -318,17 +287,16 @@ void scheduler::note_stale_entry(task& withdrawn) noexcept {
   if (self != nullptr && self->tasks.pop_if_newest(&withdrawn)) {
     withdrawn.release();
   } else if (--withdrawals_until_sweep_ == 0) {
-    threads.while_holding_tasks([this] {
-      const std::size_t kept = queues.submissions.sweep([](task& entry) {
-        const bool is_stale = entry.kind == task_kind::submitted && entry.state.is_claimed();
-        if (is_stale) {
-          entry.release();
-        }
-        return is_stale;
-      });
-      // As many as are left, so that the cost per withdrawal is constant.
-      withdrawals_until_sweep_ = static_cast<std::int64_t>(std::max(kept, least_between_sweeps));
+    const hold sweeping(*this, hold::on_wait::stays);
+    const std::size_t kept = queues.submissions.sweep([](task& entry) {
+      const bool is_stale = entry.kind == task_kind::submitted && entry.state.is_claimed();
+      if (is_stale) {
+        entry.release();
+      }
+      return is_stale;
     });
+    // As many as are left, so that the cost per withdrawal is constant.
+    withdrawals_until_sweep_ = static_cast<std::int64_t>(std::max(kept, least_between_sweeps));
   }
 }
 
@@ -360,29 +328,28 @@ std::size_t scheduler::cancel_queued(task_filter filter) noexcept {
     }
     taken.release();
   };
-  while_holding_tasks([&] {
-    // Calls go first. Another task may hold a call's future, whose destructor waits for it.
-    task* rest = take_all_tasks(queues);
-    for (task** link = &rest; *link != nullptr;) {
-      task& taken = **link;
-      if (is_counted(taken) && !taken.is_call()) {
-        link = &taken.next;
-        continue;
-      }
-      *link = taken.next;
-      if (taken.is_call() && filter == task_filter::all) {
-        cancel(taken);
-      } else {
-        queues.submissions.push_past_gate(taken);
-      }
+  const hold cancelling(*this, hold::on_wait::stays);
+  // Calls go first. Another task may hold a call's future, whose destructor waits for it.
+  task* rest = take_all_tasks(queues);
+  for (task** link = &rest; *link != nullptr;) {
+    task& taken = **link;
+    if (is_counted(taken) && !taken.is_call()) {
+      link = &taken.next;
+      continue;
     }
-    threads.signal_work();
-    while (rest != nullptr) {
-      task& taken = *rest;
-      rest = taken.next;
+    *link = taken.next;
+    if (taken.is_call() && filter == task_filter::all) {
       cancel(taken);
+    } else {
+      queues.submissions.push_past_gate(taken);
     }
-  });
+  }
+  threads.signal_work();
+  while (rest != nullptr) {
+    task& taken = *rest;
+    rest = taken.next;
+    cancel(taken);
+  }
   return cancelled;
 }
 

@@ -7,8 +7,6 @@
 #include <exception>
 #include <memory>
 
-#include <absl/functional/function_ref.h>
-
 #include <tine/detail/pool_extension.hpp>
 #include <tine/detail/task.hpp>
 #include <tine/executor_stats.hpp>
@@ -62,15 +60,8 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
   enum class refusal { shut_down, full, left_in_parent };
   [[noreturn]] void refuse(refusal cause) const;
 
-  /// Lets any thread claim and withdraw tasks in `action`. Meanwhile the scheduler is not idle, and
-  /// takes what follows from them as it would from one of its workers.
-  void while_holding_tasks(absl::FunctionRef<void()> action) noexcept;
-  [[nodiscard]] bool is_held_by_this_thread() const noexcept;
-
-  /// Whether termination waits for the calling thread, which therefore must not wait for it.
-  [[nodiscard]] bool awaits_this_thread() const noexcept {
-    return this_threads_owner == this || is_held_by_this_thread();
-  }
+  /// Call before waiting for termination. False if that would wait for the calling thread.
+  [[nodiscard]] bool prepare_to_be_awaited() const noexcept;
 
   /// Ends a queued task that the caller has claimed, without running it.
   enum class withdrawal { stopped, cancelled, expired };

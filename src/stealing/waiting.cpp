@@ -39,7 +39,6 @@ bool await_on_own_executor(worker& self, task& awaited) {
 
 bool block_until(task& awaited, clock::time_point deadline) {
   static constinit thread_local spin_budget budget __attribute__((tls_model("initial-exec")));
-  make_postponed_calls();
   const blocking_scope blocked;
   return budget.record(budget.start().until([&] { return awaited.state.is_done(); })) ||
          sleep_until(awaited.state, completion::done, deadline);
@@ -70,6 +69,7 @@ void wait(task& awaited) {
   if (is_left_in_parent(awaited)) {
     throw_left_in_parent();
   }
+  make_postponed_calls();
   if (worker* self = own_worker_of(awaited.owner)) {
     if (self->owner.config().stealing ? try_run_here(*self, awaited)
                                       : await_on_own_executor(*self, awaited)) {
@@ -83,6 +83,7 @@ bool wait_for(task& awaited, std::chrono::nanoseconds timeout) {
   if (is_left_in_parent(awaited)) {
     throw_left_in_parent();
   }
+  make_postponed_calls();
   return timeout.count() > 0 ? block_until(awaited, clock::now() + timeout)
                              : awaited.state.is_done();
 }

@@ -4,6 +4,8 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include "platform/thread.hpp"
+
 namespace tine::detail {
 namespace {
 
@@ -26,20 +28,27 @@ bool try_postpone(postponed_call call) noexcept try {
   return false;
 }
 
+void make_newest_call() noexcept {
+  const postponed_call next = postponed->back();
+  postponed->pop_back();
+  next.function(next.argument);
+}
+
 void start_postponing(postponed_call first) noexcept {
   postponed_calls calls{first};
   postponed = &calls;
-  make_postponed_calls();
+  while (!calls.empty()) {
+    make_newest_call();
+  }
   postponed = nullptr;
 }
 
 }  // namespace
 
 void make_postponed_calls() noexcept {
-  while (postponed != nullptr && !postponed->empty()) {
-    const postponed_call next = postponed->back();
-    postponed->pop_back();
-    next.function(next.argument);
+  // Each may wait in its turn, and so come back here.
+  while (postponed != nullptr && !postponed->empty() && platform::stack_has_room()) {
+    make_newest_call();
   }
 }
 

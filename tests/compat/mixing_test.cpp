@@ -1,5 +1,6 @@
 // The JDK's classes beside tine's own tasks, executors and registry.
 
+#include <chrono>
 #include <cstdlib>
 #include <iostream>
 #include <memory>
@@ -159,6 +160,14 @@ TEST(common_pool_at_exit, cancels_its_delayed_tasks_and_takes_no_more) {
     periodic = ForkJoinPool::commonPool().scheduleAtFixedRate([] {}, 1, 1, TimeUnit::HOURS);
   };
   test::in_fresh_process({}, body, "^cancelled, refused, 1$");
+}
+
+TEST(common_pool_at_exit, still_times_a_running_task_out) {
+  const auto body = [] {
+    ForkJoinPool::commonPool().submitWithTimeout([] { Thread::sleep(std::chrono::hours(1)); }, 50,
+                                                 TimeUnit::MILLISECONDS, nullptr);
+  };
+  test::in_fresh_process({{"TINE_EXIT_TIMEOUT", "1h"}}, body);
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <latch>
 #include <memory>
 #include <string>
 #include <thread>
@@ -27,23 +26,21 @@ TEST_P(races, recursion_from_several_outsiders_adds_up) {
   }
 }
 
-// ThreadSanitizer reports a late access, whatever the timing.
-TEST_P(races, a_pool_may_be_destroyed_once_a_task_has_run_although_its_submitter_lags) {
-  for (int round = 0; round < 20; ++round) {
-    std::latch has_run(1);
-    auto pool = std::make_unique<ForkJoinPool>(workers());
-    const std::jthread submitter([&has_run, &borrowed = *pool, round] {
-      const auto task = [&] { has_run.count_down(); };
-      if (round % 2 == 0) {
-        borrowed.execute(task);
-      } else {
-        borrowed.schedule(task, 0, TimeUnit::SECONDS);
-      }
-    });
-    has_run.wait();
-    EXPECT_FALSE(pool->isShutdown());
+// In a program it is the task that has the pool destroyed, while its submitter lags. The factory
+// is called within a submission, so it can stand in for that without a race.
+TEST_P(races, a_submission_outlasts_the_destruction_of_its_pool) {
+  std::unique_ptr<ForkJoinPool> pool;
+  auto sentinel = std::make_shared<int>();
+  const std::weak_ptr<int> in_pool = sentinel;
+  auto factory = ForkJoinWorkerThreadFactory::of([&](ForkJoinPool& /*own*/) {
     pool.reset();
-  }
+    EXPECT_FALSE(in_pool.expired());
+    return Ref<ForkJoinWorkerThread>();
+  });
+  pool = std::make_unique<ForkJoinPool>(
+      workers(), factory, [kept = std::move(sentinel)](const auto&... /*failure*/) {}, false);
+  EXPECT_THROW(pool->execute([] {}), RejectedExecutionException);
+  EXPECT_TRUE(in_pool.expired());
 }
 
 TEST_P(races, each_fork_runs_once_however_it_is_joined_peeked_or_taken_back) {

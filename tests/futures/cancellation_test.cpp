@@ -7,6 +7,7 @@
 #include <memory>
 #include <set>
 #include <stop_token>
+#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -258,6 +259,38 @@ TEST_P(contract, a_task_that_a_worker_cancels_elsewhere_may_own_that_workers_exe
   });
   is_posted.count_down();
   EXPECT_EQ(stopped.get(), 1U);
+}
+
+TEST_P(contract, an_executor_that_a_cancelled_task_owned_waits_for_its_other_tasks) {
+  std::atomic<int> finished{0};
+  std::shared_ptr<executor> target = make_fixed();
+  executor& borrowed = *target;
+  occupation busy(borrowed, threads());
+  const future<void> until_shutdown = submit_after(borrowed, 1h, nothing);
+  post(borrowed, [&] {
+    wait_until([&] { return until_shutdown.is_ready(); });
+    ++finished;
+  });
+  auto owner = submit(borrowed, [last = on_destruction([&] {
+                                   busy.release();
+                                   target.reset();
+                                   EXPECT_EQ(finished, 1);
+                                 })] {});
+  EXPECT_TRUE(owner.cancel());
+}
+
+TEST(cancelled_captures, may_wait_until_their_executor_is_idle_but_not_for_the_registry) {
+  in_fresh_process([] {
+    registry().configure(compute, with_exactly(1));
+    executor& target = registry().get(compute);
+    occupation busy(target, 1);
+    auto doomed = submit(target, [last = on_destruction([&] {
+                                    EXPECT_THROW(registry().shutdown(), std::system_error);
+                                    busy.release();
+                                    target.wait_idle();
+                                  })] {});
+    EXPECT_TRUE(doomed.cancel());
+  });
 }
 
 }  // namespace

@@ -294,8 +294,9 @@ TEST(registry_shutdown, waits_for_a_chain_that_crosses_executors) {
   });
 }
 
-TEST(chains, a_capture_may_wait_for_a_step_however_deep_a_failure_has_passed) {
-  fifo_executor target;
+TEST_P(contract, a_capture_may_wait_for_a_step_however_deep_a_failure_has_passed) {
+  const auto made = make();
+  executor& target = *made;
   int waits = 0;
   const auto wait_for_a_step = [&] {
     promise<int> ready;
@@ -307,9 +308,10 @@ TEST(chains, a_capture_may_wait_for_a_step_however_deep_a_failure_has_passed) {
   for (int link = 0; link < 30; ++link) {
     last = last.then(target, [capture = on_destruction(wait_for_a_step)] {});
   }
-  source.set_exception(error_saying("first"));
+  post(target, [&] { source.set_exception(error_saying("first")); });
   EXPECT_THROW_WITH(last.get(), std::runtime_error, "first");
   EXPECT_EQ(waits, 30);
+  target.wait_idle();
 }
 
 }  // namespace

@@ -97,7 +97,7 @@ IN_CODE = [
         "now.has_listener()", "false", "layers"),
     Bug("listener_is_not_told", CREW, "void crew::respond(",
         "owner_.extension()->on_change();", ";", "layers"),
-    Bug("cancelling_hides_the_end", SHUTDOWN, "void crew::while_holding_tasks(",
+    Bug("cancelling_hides_the_end", SHUTDOWN, "void crew::end_hold(",
         "check_quiescence(held);", ";", "shutdown"),
     Bug("drain_misses_the_last_task", "src/stealing/crew.hpp", "void signal_task_ended(",
         "count_waiters_.load()", f"count_waiters_.load({RELAXED})", "shutdown"),

@@ -108,8 +108,8 @@ class TINE_API pool_handle {
   /// Whether the pool started the calling thread, which may have retired since.
   [[nodiscard]] bool started_this_thread() const noexcept;
 
-  /// Whether the pool cannot terminate before the calling thread has gone on.
-  [[nodiscard]] bool awaits_this_thread() const noexcept;
+  /// Call before waiting for termination. False if that would wait for the calling thread.
+  [[nodiscard]] bool prepare_to_be_awaited() const noexcept;
 
  private:
   friend class tine::executor;
