@@ -52,9 +52,9 @@ std::chrono::nanoseconds exit_timeout() noexcept {
 /// Cancels what is still queued when the time is up: it would run on destroyed objects.
 void finish_tasks_before_exit() noexcept {
   directory::instance().close_timers_for_exit();
-  const clock::time_point deadline =
-      clock::now() + (exit_time_left ? *exit_time_left : exit_timeout());
-  const std::uint64_t left = drain_registry(task_filter::without_calls, deadline);
+  const std::chrono::nanoseconds timeout = exit_time_left ? *exit_time_left : exit_timeout();
+  const clock::time_point deadline = clock::now() + timeout;
+  const std::uint64_t left = drain_registry(task_filter::without_calls, timeout);
   exit_time_left = clamp_timeout(deadline - clock::now());
   if (left <= left_running) {
     return;
@@ -119,10 +119,10 @@ __attribute__((constructor(outermost_priority))) void watch_for_fork() noexcept 
 
 }  // namespace
 
-std::uint64_t drain_registry(task_filter filter, clock::time_point deadline) {
+std::uint64_t drain_registry(task_filter filter, std::chrono::nanoseconds timeout) {
+  const clock::time_point deadline = clock::now() + timeout;
   const blocking_scope blocked;
   const directory& all = directory::instance();
-  const bool may_wait = clock::now() < deadline;
   for (bool in_time = true;;) {
     // Every end is read before any submission. If they match and none was settling, there was a
     // moment with no task left that could hand work on.
@@ -139,7 +139,7 @@ std::uint64_t drain_registry(task_filter filter, clock::time_point deadline) {
     }
     if ((submitted == ended && settling == 0) || !in_time) {
       // A task still settles for a moment after its get() has returned, so that takes time to tell.
-      return std::max(submitted - ended, may_wait ? settling : 0);
+      return std::max(submitted - ended, timeout.count() > 0 ? settling : 0);
     }
     for (scheduler* engine : all.schedulers()) {
       engine->await_tasks(filter, tasks_of_this_thread(*engine, filter), deadline);

@@ -61,7 +61,7 @@ std::size_t executor_registry::shutdown_within(std::chrono::nanoseconds timeout)
   const detail::blocking_scope blocked;
   directory& all = directory::instance();
   all.advance_to(detail::phase::draining);
-  const std::uint64_t left = detail::drain_registry(detail::task_filter::all, deadline);
+  const std::uint64_t left = detail::drain_registry(detail::task_filter::all, timeout);
   if (left == 0) {
     all.advance_to(detail::phase::closed);
     for (detail::scheduler* engine : all.schedulers()) {

@@ -293,5 +293,30 @@ TEST(cancelled_captures, may_wait_until_their_executor_is_idle_but_not_for_the_r
   });
 }
 
+TEST(cancelled_captures, of_a_skipped_step_leave_a_task_for_the_registry_to_report) {
+  in_fresh_process([] {
+    std::latch is_chained(1);
+    std::latch is_destroying(1);
+    std::latch release(1);
+    registry().configure(compute, with_exactly(1));
+    occupation busy(registry().get(compute), 1);
+    const auto linger = [&] {
+      is_destroying.count_down();
+      release.wait();
+    };
+    auto last = submit_with_deadline(compute, steady_clock::now() + 1ms,
+                                     [gate = on_destruction([&] { is_chained.wait(); })] {})
+                    .then([slow = on_destruction(linger)] {})
+                    .then(io, [](future<void> /*skipped*/) { return 1; });
+    is_chained.count_down();
+    is_destroying.wait();
+    busy.release();
+    wait_for_count(registry().get(compute), &executor_stats::completed, 1);
+    EXPECT_EQ(registry().shutdown(1ms), 1U);
+    release.count_down();
+    EXPECT_EQ(last.get(), 1);
+  });
+}
+
 }  // namespace
 }  // namespace tine::test

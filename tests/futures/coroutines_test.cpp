@@ -173,7 +173,12 @@ TEST(coroutines, cancel_is_false_for_one_that_had_started_even_if_it_ends_at_onc
   EXPECT_THROW(result.get(), task_cancelled);
 }
 
-task<void> hold_both(std::shared_ptr<void> /*destroyed_last*/, task<void> /*inner*/) { co_return; }
+struct waiting_link {
+  std::shared_ptr<void> destroyed_last;
+  task<void> inner;
+};
+
+task<void> keep(waiting_link /*link*/) { co_return; }
 
 TEST(coroutines, a_chain_of_frames_whose_members_wait_is_dropped_on_a_bounded_stack) {
   fifo_executor target(small_stack());
@@ -184,7 +189,7 @@ TEST(coroutines, a_chain_of_frames_whose_members_wait_is_dropped_on_a_bounded_st
   submit(target, [&] {
     task<void> chain;
     for (int link = 0; link < 50'000; ++link) {
-      chain = hold_both(on_destruction(look), std::move(chain));
+      chain = keep({on_destruction(look), std::move(chain)});
     }
   }).get();
   EXPECT_EQ(waits, 50'000);
