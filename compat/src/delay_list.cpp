@@ -157,11 +157,7 @@ void delay_list::sweep() {
 void delay_list::finish_if_drained() noexcept {
   std::unique_lock lock(mutex_);
   const bool is_drained = is_closed_ && entries_.empty() && firing_ == 0;
-  fifo_executor* unneeded = is_drained ? ringer_.get() : nullptr;
   lock.unlock();
-  if (unneeded != nullptr) {
-    unneeded->shutdown();
-  }
   if (is_drained && !pool_.handle.is_shut_down()) {
     pool_.native().shutdown();
   }
