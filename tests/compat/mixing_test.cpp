@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <iostream>
+#include <latch>
 #include <memory>
 #include <string>
 #include <thread>
@@ -144,6 +145,23 @@ TEST(edge_cases, closing_the_common_pool_changes_nothing) {
   common.shutdownNow();
   EXPECT_FALSE(common.isShutdown());
   EXPECT_EQ(common.submit([] { return 1; })->get() + submit([] { return 1; }).get(), 2);
+}
+
+TEST(interrupted_destructor, cancels_the_queued_tasks_visibly_and_keeps_the_flag) {
+  future<void> queued;
+  {
+    ForkJoinPool pool(1);
+    std::latch started(1);
+    pool.submit([&] {
+      started.count_down();
+      Thread::sleep(std::chrono::hours(1));
+    });
+    started.wait();
+    queued = submit(pool, [] { ADD_FAILURE(); });
+    Thread::currentThread()->interrupt();
+  }
+  EXPECT_TRUE(Thread::interrupted());
+  EXPECT_THROW(queued.get(), task_cancelled);
 }
 
 TEST(common_pool_at_exit, cancels_its_delayed_tasks_and_takes_no_more) {

@@ -92,6 +92,11 @@ void actor::use_private_executor(work_id first, int count) {
       book_.waive(first, count);
       place.stop();
     }
+    // A stopping pool interrupts its workers, and as in Java an interrupted close() cancels.
+    const venue* own = program_.here();
+    if (place.jdk_pool != nullptr && own != nullptr && own->end == ending::shutdown_now) {
+      book_.waive(first, count);
+    }
   } catch (...) {
     program_.hear(std::current_exception());
     book_.strike_off(first, count);
