@@ -32,7 +32,7 @@ template <class... Callables>
 void parallel_invoke(Callables&&... callables) {
   auto all = std::forward_as_tuple(std::forward<Callables>(callables)...);
   detail::first_failure failure;
-  detail::invoke_between<0, sizeof...(Callables)>(all, failure);
+  failure.attempt([&] { detail::invoke_between<0, sizeof...(Callables)>(all, failure); });
   failure.rethrow();
 }
 

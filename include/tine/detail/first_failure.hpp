@@ -9,6 +9,7 @@
 namespace tine::detail {
 
 /// Keeps the first exception of an algorithm's pieces, and stops the pieces that come after it.
+/// The whole algorithm is an attempt too, or a join's bad_alloc would pass a kept exception by.
 ///
 /// Relaxed: the flag only elects the keeper, and the joins order error_ before rethrow().
 class first_failure {

@@ -34,7 +34,12 @@ class splitter {
   static value run(Fold fold, std::size_t size, grain cut) {
     const bool is_fixed = grain_access::is_fixed(cut);
     splitter self(std::move(fold), size, is_fixed);
-    std::optional<value> result = is_fixed ? self.split_evenly(size, cut) : self.adapt(size);
+    std::optional<value> result;
+    self.failure_.attempt([&] {
+      if (auto whole = is_fixed ? self.split_evenly(size, cut) : self.adapt(size)) {
+        result.emplace(std::move(*whole));
+      }
+    });
     self.failure_.rethrow();
     return std::move(*result);
   }
