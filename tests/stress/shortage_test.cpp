@@ -30,6 +30,7 @@
 
 #include "faults/allocator.hpp"
 #include "faults/faults.hpp"
+#include "support/capture.hpp"
 #include "support/process.hpp"
 #include "support/sanitizers.hpp"
 #include "support/waiting.hpp"
@@ -170,6 +171,33 @@ SHORTAGE_TEST(for_a_guest_does_not_end_a_join_early) {
   group.fork([&] { has_run = true; });
   EXPECT_TRUE(runs_short(0, [&] { group.join(); }));
   EXPECT_TRUE(has_run);
+}
+
+SHORTAGE_TEST(for_a_thiefs_join_does_not_hide_an_algorithms_exception) {
+  struct failure {};  // It needs no operator new.
+  const lost_exceptions lost;
+  for (const bool is_a_loop : {false, true}) {
+    std::atomic<bool> has_tried{false};
+    work_stealing_pool pool(with_exactly(2));
+    occupation thief(pool, 1);  // It has never forked, so its deque has no memory yet.
+    const auto fail_after_the_thief = [&] {
+      post(pool, [&] { has_tried = true; });  // A thief takes forks before tasks.
+      const memory_shortage none(1);
+      thief.release();
+      spin_until_set(has_tried);
+      throw failure();
+    };
+    future<void> algorithm = submit(pool, [&] {
+      if (is_a_loop) {
+        parallel_for(
+            0, 4, [&](int item) { item == 0 ? fail_after_the_thief() : nothing(); }, grain{1});
+      } else {
+        parallel_invoke(fail_after_the_thief, nothing, nothing);
+      }
+    });
+    EXPECT_THROW(algorithm.get(), failure);
+  }
+  EXPECT_EQ(lost.messages(), strings(2, std::bad_alloc().what()));
 }
 
 SHORTAGE_TEST(still_wakes_the_worker_in_a_poller) {
