@@ -23,6 +23,7 @@
 #include "support/capture.hpp"
 #include "support/process.hpp"
 #include "support/waiting.hpp"
+#include "support/workloads.hpp"
 
 namespace tine::test {
 namespace {
@@ -183,7 +184,7 @@ TEST_P(async_contract, arguments_and_results_may_be_large_and_over_aligned) {
 
 TEST_P(async_contract, captures_live_as_long_as_the_future_and_die_on_its_thread) {
   std::thread::id destroyer;
-  std::shared_ptr<void> capture(nullptr, [&](void* /*unused*/) { destroyer = this_thread(); });
+  std::shared_ptr<void> capture = on_destruction([&] { destroyer = this_thread(); });
   std::future<void> future = run([capture = std::move(capture)] {});
   future.wait();
   EXPECT_EQ(destroyer, std::thread::id{});

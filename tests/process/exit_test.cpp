@@ -79,14 +79,14 @@ TEST(exit, waits_until_an_abandoned_result_has_been_destroyed) {
     static std::atomic<bool> is_abandoned{false};
     static std::atomic<const char*> state{nullptr};
     at_static_destruction([] { std::cerr << state.load(); });
-    const auto destroy_slowly = [](void* /*nothing*/) {
+    const auto destroy_slowly = [] {
       state = "half destroyed";
       std::this_thread::sleep_for(50ms);  // Time for an early exit to show.
       state = "destroyed";
     };
     submit([=] {
       spin_until_set(is_abandoned);
-      return std::shared_ptr<void>(nullptr, destroy_slowly);
+      return on_destruction(destroy_slowly);
     });
     is_abandoned = true;
     wait_until([] { return state != nullptr; });
