@@ -36,9 +36,8 @@ void ForkJoinTask<>::end_run(bool is_complete) noexcept {
   release(*this);
 }
 
-void ForkJoinTask<>::run_loose() noexcept {
-  execute();
-  release(*this);
+void ForkJoinTask<>::run_loose() {
+  end_run(TINE_LIKELY(!isDone()) && try_exec_dequeued([this] { return exec(); }));
 }
 
 void ForkJoinTask<>::cancel_loose() noexcept {
@@ -71,7 +70,7 @@ void ForkJoinTask<>::tell_watchers() noexcept {
 }
 
 void ForkJoinTask<>::note_current_exception() noexcept {
-  ::new (noted.data()) Throwable(std::current_exception());
+  ::new (noted.data()) Throwable(tine::detail::caught_exception());
 }
 
 void ForkJoinTask<>::fail_with_noted_exception() noexcept {

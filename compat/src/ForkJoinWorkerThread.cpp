@@ -17,11 +17,9 @@ namespace {
 constinit thread_local tine::detail::thread_duty* pending_duty = nullptr;
 
 /// For a catch block. The unwinding of pthread_exit cannot be held, and goes on.
-Throwable caught_exception() {
-  if (Throwable caught = std::current_exception()) {
-    return caught;
-  }
-  throw;
+Throwable hold_exception() {
+  tine::detail::rethrow_if_thread_is_ending();
+  return std::current_exception();
 }
 
 class default_factory final : public ForkJoinWorkerThreadFactory {
@@ -94,12 +92,13 @@ void ForkJoinWorkerThread::run() {
     onStart();
     duty.serve();
   } catch (...) {
-    failure = caught_exception();
+    failure = hold_exception();
   }
   try {
     onTermination(failure);
   } catch (...) {
-    failure = failure ? failure : caught_exception();
+    const Throwable later = hold_exception();
+    failure = failure ? failure : later;
   }
   if (failure) {
     std::rethrow_exception(failure);
@@ -157,7 +156,7 @@ void pool_state::run_thread(core::thread_duty& duty) {
       self->run();
     }
   } catch (...) {
-    report_uncaught(caught_exception());
+    report_uncaught(hold_exception());
   }
   pending_duty = nullptr;
 }

@@ -18,7 +18,7 @@ constinit thread_local Ref<Thread>* own_object = nullptr;
 
 void forget_own_object() noexcept {
   const std::unique_ptr<Ref<Thread>> forgotten(std::exchange(own_object, nullptr));
-  if (auto* worker = forgotten ? dynamic_cast<ForkJoinWorkerThread*>(forgotten->raw()) : nullptr) {
+  if (auto* worker = forgotten ? access::as_worker_thread(**forgotten) : nullptr) {
     if (const auto pool = access::pool_of(*worker); pool && !pool->handle.is_left_in_parent()) {
       pool->workers.unseat(*worker);
     }

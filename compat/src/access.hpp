@@ -25,7 +25,7 @@ struct access {
     return task.has(bits);
   }
 
-  static void execute(any_task& task) noexcept { task.execute(); }
+  static void execute(any_task& task) { task.execute(); }
   static void push(any_task& task) { any_task::push(task); }
   static bool try_fail(any_task& task, const Throwable& error) noexcept {
     return task.try_fail(error);
@@ -62,6 +62,9 @@ struct access {
   }
   static void clear_interrupt(Thread& thread) noexcept { thread.interrupted_ = false; }
 
+  static ForkJoinWorkerThread* as_worker_thread(Thread& thread) noexcept {
+    return thread.as_worker_thread();
+  }
   static std::atomic<int>& index_of(ForkJoinWorkerThread& thread) noexcept { return thread.index_; }
   static std::shared_ptr<pool_state> pool_of(const ForkJoinWorkerThread& thread) noexcept {
     return thread.pool_.lock();

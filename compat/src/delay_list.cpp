@@ -13,7 +13,7 @@
 namespace tine::compat::detail {
 namespace {
 
-void expire(adapter& task, const Runnable& on_timeout) noexcept {
+void expire(adapter& task, const Runnable& on_timeout) {
   if (task.isDone()) {
     return;
   }
@@ -25,7 +25,7 @@ void expire(adapter& task, const Runnable& on_timeout) noexcept {
     on_timeout();
     task.interrupt_runner();
   } catch (...) {
-    core::report_lost_exception(std::current_exception());
+    core::report_caught_exception();
   }
 }
 

@@ -38,4 +38,8 @@ void detail::throw_null(const char* what) {
   throw NullPointerException(std::string("tine: ") + what + " is null");
 }
 
+void detail::throw_class_cast() {
+  throw ClassCastException("tine: the object is not of the type that it was cast to");
+}
+
 }  // namespace tine::compat

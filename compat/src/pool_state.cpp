@@ -95,7 +95,7 @@ task_ref pool_state::take_any() noexcept {
   return submitted ? std::move(submitted) : access::adopt(handle.steal_loose());
 }
 
-void pool_state::answer_summons() noexcept {
+void pool_state::answer_summons() {
   if (const task_ref oldest = submissions.redeem_summons()) {
     access::execute(*oldest);
   }

@@ -86,7 +86,7 @@ class pool_state final : public core::pool_extension {
  private:
   friend class compensation;
 
-  void answer_summons() noexcept override;
+  void answer_summons() override;
   void cancel_summons() noexcept override;
   void run_thread(core::thread_duty& duty) override;
   void before_parking() noexcept override;

@@ -23,8 +23,9 @@ class pool_handle;
 /// cancelled, if this throws.
 TINE_API void enqueue(executor& target, task* work);
 
-/// The same for a task that continues accepted work, and so is not held to queue_capacity.
-TINE_API void enqueue_past_capacity(executor& target, task* work);
+/// As enqueue(), for a task that continues accepted work, and so is not held to queue_capacity. A
+/// rejected_execution goes to the exception handler.
+TINE_API void enqueue_or_report(executor& target, task* work);
 
 }  // namespace detail
 

@@ -10,6 +10,7 @@
 #include <tine/detail/continuation.hpp>
 #include <tine/detail/future_state.hpp>
 #include <tine/detail/timeout.hpp>
+#include <tine/detail/unwinding.hpp>
 #include <tine/errors.hpp>
 #include <tine/registry.hpp>
 
@@ -98,7 +99,7 @@ class future {
 
   [[nodiscard]] detail::future_state<T>& checked_state() const {
     if (!valid()) {
-      throw std::future_error(std::future_errc::no_state);
+      detail::throw_future_error(std::future_errc::no_state);
     }
     return *state_;
   }

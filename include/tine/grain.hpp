@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <stdexcept>
 
+#include <tine/detail/unwinding.hpp>
+
 namespace tine {
 namespace detail {
 struct grain_access;
@@ -16,7 +18,7 @@ class grain {
   /// Pieces of at most `items`, each run by one thread. This is deterministic too.
   constexpr explicit grain(std::size_t items) : items_(items), is_fixed_(true) {
     if (items == 0) {
-      throw std::invalid_argument("tine: a grain is at least 1 item");
+      detail::throw_invalid_argument("tine: a grain is at least 1 item");
     }
   }
 

@@ -9,7 +9,7 @@
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/fork_context.hpp>
 #include <tine/detail/outcome.hpp>
-#include <tine/detail/task.hpp>
+#include <tine/detail/unwinding.hpp>
 
 namespace tine {
 namespace detail {
@@ -49,7 +49,7 @@ class right_side final : public join_job {
     return invoke_for_value(std::forward<Fn>(fn_));
   }
 
-  void execute() noexcept override {
+  void execute() override {
     outcome_.construct();
     outcome_.get().capture(std::forward<Fn>(fn_));
   }
@@ -61,9 +61,14 @@ class right_side final : public join_job {
     return ended.take();
   }
 
-  /// Sees this side through after the left one threw.
+  /// Sees this side through after the left one threw. If that ended the thread instead, this side
+  /// is skipped unless it has been stolen.
   TINE_COLD void finish_unheard(fork_context& context) {
-    if (context.reclaim(*this)) {
+    if (is_thread_ending()) {
+      if (reclaim_without_helping(context, *this)) {
+        return;
+      }
+    } else if (context.reclaim(*this)) {
       execute();
     }
     if (const std::exception_ptr error = outcome_.get().take_error()) {
@@ -84,11 +89,10 @@ TINE_ALWAYS_INLINE join_values<Left, Right> join_on(fork_context& context, Left&
   right_side<Right> forked(context.current_frame(), std::forward<Right>(right));
   context.fork(forked);
   left_value first = [&]() -> left_value {
-    try {
-      return invoke_for_value(std::forward<Left>(left));
-    } catch (...) {
+    TINE_TRY { return invoke_for_value(std::forward<Left>(left)); }
+    TINE_CATCH_ALL {
       forked.finish_unheard(context);
-      throw;
+      TINE_RETHROW;
     }
   }();
   if (context.reclaim(forked)) {

@@ -7,6 +7,7 @@
 #include <tine/detail/bound_call.hpp>
 #include <tine/detail/outcome.hpp>
 #include <tine/detail/task.hpp>
+#include <tine/detail/unwinding.hpp>
 #include <tine/errors.hpp>
 #include <tine/registry.hpp>
 
@@ -22,13 +23,10 @@ class posted_task final : public task, public pooled<posted_task<Call>> {
     call_.construct(tag, std::forward<Parts>(parts)...);
   }
 
-  void run() noexcept override {
-    try {
-      static_cast<void>(call_.get()());
-    } catch (...) {
-      report_lost_exception(std::current_exception());
-    }
-    call_.destroy();
+  void run() override {
+    const scope_exit destroy([this] { call_.destroy(); });
+    TINE_TRY { static_cast<void>(call_.get()()); }
+    TINE_CATCH_ALL { report_caught_exception(); }
   }
 
   void cancel(std::exception_ptr /*reason*/) noexcept override { call_.destroy(); }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <tine/detail/promised.hpp>
+#include <tine/detail/unwinding.hpp>
 #include <tine/future.hpp>
 
 namespace tine {
@@ -27,8 +28,8 @@ class promise {
   /// Throws std::future_error the second time.
   [[nodiscard]] future<T> get_future() {
     if (unretrieved_ == nullptr) {
-      throw std::future_error(state_ != nullptr ? std::future_errc::future_already_retrieved
-                                                : std::future_errc::no_state);
+      detail::throw_future_error(state_ != nullptr ? std::future_errc::future_already_retrieved
+                                                   : std::future_errc::no_state);
     }
     return future<T>(std::move(unretrieved_));
   }
@@ -52,7 +53,7 @@ class promise {
   /// Returns as set_value() does. Throws std::invalid_argument if `error` is null.
   bool set_exception(std::exception_ptr error) {
     if (error == nullptr) {
-      throw std::invalid_argument("tine: promise::set_exception needs an exception");
+      detail::throw_invalid_argument("tine: promise::set_exception needs an exception");
     }
     return set([&](auto& result) { result.fail(std::move(error)); });
   }
@@ -64,8 +65,7 @@ class promise {
   struct breaker {
     void operator()(detail::future_state<T>* held) const noexcept {
       if (held->state.try_claim()) {
-        held->set_cancelled(
-            detail::error_from([] { return std::future_error(std::future_errc::broken_promise); }));
+        held->set_cancelled(detail::broken_promise_error());
         detail::settle(*held);
       }
       held->release();
@@ -74,7 +74,7 @@ class promise {
 
   [[nodiscard]] detail::future_state<T>& checked_state() const {
     if (state_ == nullptr) {
-      throw std::future_error(std::future_errc::no_state);
+      detail::throw_future_error(std::future_errc::no_state);
     }
     return *state_;
   }

@@ -9,6 +9,7 @@
 #include <tine/detail/block_pool.hpp>
 #include <tine/detail/bound_call.hpp>
 #include <tine/detail/future_state.hpp>
+#include <tine/detail/unwinding.hpp>
 #include <tine/future.hpp>
 #include <tine/registry.hpp>
 
@@ -42,8 +43,8 @@ class submitted_task final : public State, public pooled<submitted_task<Call, St
   }
 
   void run() override {
+    const scope_exit destroy([this] { call_.destroy(); });
     this->result().capture(call_.get());
-    call_.destroy();
   }
 
   void cancel(std::exception_ptr reason) noexcept override {

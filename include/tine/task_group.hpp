@@ -18,6 +18,7 @@
 #include <tine/detail/fork_context.hpp>
 #include <tine/detail/outcome.hpp>
 #include <tine/detail/process_generation.hpp>
+#include <tine/detail/unwinding.hpp>
 
 namespace tine {
 namespace detail {
@@ -159,8 +160,9 @@ class TINE_API task_group {
     }
 
     // Not inlined, or pooled_child would hold a second copy of the user's code.
-    __attribute__((noinline)) void execute() noexcept override {
-      try {
+    __attribute__((noinline)) void execute() override {
+      const detail::scope_exit destroy([this] { fn_.destroy(); });
+      TINE_TRY {
         if (TINE_LIKELY(!group()->is_cancelled())) {
           if constexpr (detail::takes_token<Fn>) {
             static_cast<void>(std::invoke(std::move(fn_.get()), group()->token()));
@@ -168,10 +170,8 @@ class TINE_API task_group {
             static_cast<void>(std::invoke(std::move(fn_.get())));
           }
         }
-      } catch (...) {
-        group()->record_failure();
       }
-      fn_.destroy();
+      TINE_CATCH_ALL { group()->record_failure(); }
     }
 
     void destroy() noexcept override { fn_.destroy(); }
@@ -186,12 +186,10 @@ class TINE_API task_group {
    public:
     using child<Fn>::child;
 
-    void execute() noexcept override {
-      {
-        const detail::context_scope scope(context_);
-        child<Fn>::execute();
-      }
-      delete this;
+    void execute() override {
+      const detail::scope_exit free([this] { delete this; });
+      const detail::context_scope scope(context_);
+      child<Fn>::execute();
     }
 
     void destroy() noexcept override {
@@ -234,15 +232,21 @@ class TINE_API task_group {
 
   /// Home frame only, once it has used the room. A job's address tells whose it is before it is
   /// claimed, when it may not yet be read.
-  TINE_ALWAYS_INLINE void run_newest_in_room(detail::work_deque<detail::job>& forks) noexcept {
+  TINE_ALWAYS_INLINE void run_newest_in_room(detail::work_deque<detail::job>& forks) {
     const auto is_in_room = [this](const detail::job* entry) {
       return reinterpret_cast<std::uintptr_t>(entry) -
                  reinterpret_cast<std::uintptr_t>(room_.data()) <
              room_.size();
     };
     int ran = 0;
-    for (; detail::job* newest = forks.pop_if(is_in_room); ++ran) {
-      newest->execute();
+    TINE_TRY {
+      for (; detail::job* newest = forks.pop_if(is_in_room); ++ran) {
+        newest->execute();
+      }
+    }
+    TINE_CATCH_ALL {  // A child has ended the thread.
+      count_run_at_home(ran + 1);
+      TINE_RETHROW;
     }
     count_run_at_home(ran);
   }
@@ -281,15 +285,15 @@ class TINE_API task_group {
   void adopt(detail::group_job& forked);
   void adopt_listed(detail::group_job& forked);
   void finish_child() noexcept;
-  TINE_COLD void record_failure() noexcept;  // Of the exception being handled.
+  TINE_COLD void record_failure();  // In a handler. It rethrows only the thread's end.
   std::exception_ptr take_failure() noexcept;
   TINE_COLD void finish_unjoined() noexcept;
   void await_children();
-  void run_own_forks(detail::fork_context& context) noexcept;
-  TINE_COLD void dig_for_own_forks(detail::fork_context& context, detail::job& stranger) noexcept;
+  void run_own_forks(detail::fork_context& context);
+  TINE_COLD void dig_for_own_forks(detail::fork_context& context, detail::job& stranger);
   TINE_COLD void await_others();
   [[nodiscard]] bool has_finished() const noexcept;
-  bool run_listed_fork() noexcept;
+  bool run_listed_fork();
   bool has_listed_fork() noexcept;
   void sleep_until_news() noexcept;
   TINE_COLD void wake_joiners() noexcept;

@@ -1,3 +1,4 @@
+#include <exception>
 #include <memory>
 #include <new>
 #include <string>
@@ -5,6 +6,7 @@
 
 #include <tine/blocking_executor.hpp>
 #include <tine/detail/pool_extension.hpp>
+#include <tine/errors.hpp>
 #include <tine/executor.hpp>
 #include <tine/fifo_executor.hpp>
 #include <tine/managed_block.hpp>
@@ -121,8 +123,10 @@ void enqueue(executor& target, task* work) {
   enqueue_or_drop(target, work, capacity_rule::applies);
 }
 
-void enqueue_past_capacity(executor& target, task* work) {
+void enqueue_or_report(executor& target, task* work) try {
   enqueue_or_drop(target, work, capacity_rule::ignored);
+} catch (const rejected_execution&) {
+  report_lost_exception(std::current_exception());
 }
 
 std::shared_ptr<executor> make_executor(executor_kind kind, const executor_options& options) {

@@ -1,6 +1,8 @@
 #include <exception>
 #include <utility>
 
+#include <absl/cleanup/cleanup.h>
+
 #include <tine/detail/block_pool.hpp>
 #include <tine/detail/pool_extension.hpp>
 
@@ -16,7 +18,7 @@ class summons final : public task, public pooled<summons> {
   explicit summons(pool_extension& summoner) noexcept
       : task(task_kind::posted, block_kind_of<summons>), summoner_(summoner) {}
 
-  void run() noexcept override { summoner_.answer_summons(); }
+  void run() override { summoner_.answer_summons(); }
   void cancel(std::exception_ptr /*reason*/) noexcept override { summoner_.cancel_summons(); }
 
  private:
@@ -33,7 +35,7 @@ bool works_for(const loose_lane& thief, const loose_lane& origin, std::size_t li
   return source == &origin;
 }
 
-bool help_a_thief(worker& self, const loose_job* awaited) noexcept {
+bool help_a_thief(worker& self, const loose_job* awaited) {
   const victim_list::view victims = self.owner.queues.victims.read();
   for (worker& victim : victims) {
     if (&victim == &self || victim.loose.empty()) {
@@ -46,8 +48,8 @@ bool help_a_thief(worker& self, const loose_job* awaited) noexcept {
       self.meter.stole();
       // Release, here and below: pairs with works_for(). Acquire: `outer` is published again.
       const loose_lane* outer = self.loose_source.exchange(&victim, std::memory_order_acq_rel);
+      const absl::Cleanup back = [&] { self.loose_source.store(outer, std::memory_order_release); };
       self.meter.run_nested([&] { self.owner.run_loose(*stolen); });
-      self.loose_source.store(outer, std::memory_order_release);
       return true;
     }
   }

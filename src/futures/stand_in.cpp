@@ -3,7 +3,11 @@
 #include <exception>
 #include <utility>
 
+#include <absl/cleanup/cleanup.h>
+
 #include <tine/errors.hpp>
+
+#include "diagnostics/error_from.hpp"
 
 namespace tine::detail {
 namespace {
@@ -16,8 +20,8 @@ class stand_in final : public task, public pooled<stand_in> {
   void run() override {
     const task_ref reference(&work_);
     if (work_.state.try_claim()) {
+      const absl::Cleanup end = [this] { settle(work_); };
       work_.run();
-      settle(work_);
     }
   }
 

@@ -1,6 +1,8 @@
 #include <exception>
 #include <utility>
 
+#include <absl/cleanup/cleanup.h>
+
 #include <tine/detail/suspension.hpp>
 #include <tine/errors.hpp>
 
@@ -15,6 +17,8 @@ namespace {
 struct driver {
   std::coroutine_handle<> running;
   std::coroutine_handle<> next;
+  future_base* abandoned_root = nullptr;
+  std::coroutine_handle<> abandoned_chain{};
 };
 
 constinit thread_local driver* innermost_driver = nullptr;
@@ -42,14 +46,27 @@ void queue_resumption(executor_id where, suspension& suspended) {
 
 }  // namespace
 
-void drive(std::coroutine_handle<> first) noexcept {
+void drive(std::coroutine_handle<> first) {
   driver loop{nullptr, first};
-  driver* outer = std::exchange(innermost_driver, &loop);
+  const absl::Cleanup leave = [&loop, outer = std::exchange(innermost_driver, &loop)] {
+    innermost_driver = outer;
+    if (TINE_UNLIKELY(loop.abandoned_root != nullptr)) {
+      loop.abandoned_chain.destroy();
+      loop.abandoned_root->cancel(broken_promise_error());
+      end_promised(*loop.abandoned_root);
+    }
+  };
   while (loop.next) {
     loop.running = std::exchange(loop.next, nullptr);
     loop.running.resume();
   }
-  innermost_driver = outer;
+}
+
+void abandon_chain(future_base* root, std::coroutine_handle<> outermost) noexcept {
+  if (innermost_driver != nullptr) {
+    innermost_driver->abandoned_root = root;
+    innermost_driver->abandoned_chain = outermost;
+  }
 }
 
 void transfer(std::coroutine_handle<> from, std::coroutine_handle<> to) noexcept {
@@ -103,7 +120,7 @@ void suspension::notify(future_base& /*source*/) noexcept {
   }
 }
 
-void suspension::resume(std::exception_ptr refusal) noexcept {
+void suspension::resume(std::exception_ptr refusal) {
   refusal_ = std::move(refusal);
   const context_snapshot context = std::move(*context_);  // This object goes when the await ends.
   const context_scope scope(context);

@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include <absl/cleanup/cleanup.h>
+
 #include <tine/timers.hpp>
 
 #include "executors/executor_access.hpp"
@@ -84,7 +86,7 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
     }
   }
 
-  void run(scheduler& target, clock::time_point due) noexcept {
+  void run(scheduler& target, clock::time_point due) {
     std::unique_lock lock(mutex_);
     std::unique_ptr<timer_function> call = std::move(call_);
     has_runs_left_ = has_runs_left_ && repeats_;
@@ -92,11 +94,16 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
     if (call == nullptr) {
       return;
     }
+    const absl::Cleanup go_on = [&] { repeat(target, due, call); };
     try {
       call->invoke();
     } catch (...) {
-      report_lost_exception(std::current_exception());
+      report_caught_exception();
     }
+  }
+
+  void repeat(scheduler& target, clock::time_point due,
+              std::unique_ptr<timer_function>& call) noexcept {
     if (!repeats_ || target.is_left_in_parent() || !keep_for_next_run(call)) {
       return;
     }

@@ -63,6 +63,26 @@ job* steal_descendant(worker& self, const void* scope) noexcept {
   return nullptr;
 }
 
+/// Takes a join's job back from wherever it is in the deque. False if it has been stolen.
+bool dig_up(worker& self, const job* wanted) noexcept {
+  if (self.forks.empty()) {
+    return false;
+  }
+  // The left side forked into a group that outlives this join, so the job may be further down.
+  const bool reclaimed = self.forks.raise(self.current_frame()->base, 1, [=](const job* entry) {
+    return entry == wanted;
+  }) > 0 && self.forks.pop_if_newest(wanted);
+  self.signal_work();
+  return reclaimed;
+}
+
+void sleep_until_done(join_job& stolen) noexcept {
+  if (!stolen.state.is_done()) {
+    const blocking_scope blocked;
+    sleep_until(stolen.state, completion::done);
+  }
+}
+
 }  // namespace
 
 // Not inlined, so that its frame address lies below every object of the caller's callers.
@@ -81,21 +101,21 @@ frame_scope::~frame_scope() {
   }
 }
 
-void run_in_new_frame(worker& self, job& forked) noexcept {
+void run_in_new_frame(worker& self, job& forked) {
   task_group* group = forked.group();
-  {
-    const frame_scope scope(self, forked.parent,
-                            group != nullptr ? static_cast<const void*>(group) : &forked);
-    forked.execute();
-  }
-  if (group != nullptr) {
-    group_access::finish_child(*group);
-  } else {
-    static_cast<join_job&>(forked).state.finish();
-  }
+  const absl::Cleanup finish = [&] {
+    if (group != nullptr) {
+      group_access::finish_child(*group);
+    } else {
+      static_cast<join_job&>(forked).state.finish();
+    }
+  };
+  const frame_scope scope(self, forked.parent,
+                          group != nullptr ? static_cast<const void*>(group) : &forked);
+  forked.execute();
 }
 
-bool help_until(worker& self, const void* scope, absl::FunctionRef<bool()> should_stop) noexcept {
+bool help_until(worker& self, const void* scope, absl::FunctionRef<bool()> should_stop) {
   const bool may_help = platform::stack_has_room();
   const absl::Cleanup resume = [&] { self.meter.work(); };
   spin_wait spin;
@@ -143,24 +163,25 @@ bool reclaim_or_await(fork_context& context, join_job& awaited) {
     return false;
   }
   auto& self = static_cast<worker&>(context);
-  const job* wanted = &awaited;
   if (self.owner.is_left_in_parent() && !awaited.state.is_done()) {
     throw_left_in_parent();
   }
-  if (!self.forks.empty()) {
-    // The left side forked into a group that outlives this join, so the job may be further down.
-    const bool reclaimed = self.forks.raise(self.current_frame()->base, 1, [=](const job* entry) {
-      return entry == wanted;
-    }) > 0 && self.forks.pop_if_newest(wanted);
-    self.signal_work();
-    if (reclaimed) {
-      return true;
-    }
+  if (dig_up(self, &awaited)) {
+    return true;
   }
-  if (!help_until(self, wanted, [&] { return awaited.state.is_done(); })) {
-    const blocking_scope blocked;
-    sleep_until(awaited.state, completion::done);
+  // Also if what it helps with ends the thread, since the thief is using this thread's stack.
+  const absl::Cleanup await_thief = [&] { sleep_until_done(awaited); };
+  help_until(self, static_cast<job*>(&awaited), [&] { return awaited.state.is_done(); });
+  return false;
+}
+
+bool reclaim_without_helping(fork_context& context, join_job& awaited) noexcept {
+  auto& self = static_cast<worker&>(context);
+  if (span_profiler::behind(&context) != nullptr || self.owner.is_left_in_parent() ||
+      dig_up(self, &awaited)) {
+    return true;
   }
+  sleep_until_done(awaited);
   return false;
 }
 

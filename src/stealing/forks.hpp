@@ -29,11 +29,11 @@ class frame_scope {
 };
 
 /// Runs a job that was forked in some other frame, and tells its join or group.
-void run_in_new_frame(worker& self, job& forked) noexcept;
+void run_in_new_frame(worker& self, job& forked);
 
 /// Runs descendants of `scope`, a join_job or a task_group, until `should_stop()`. Returns false if
 /// it finds none for a while, so that the caller had better sleep.
-bool help_until(worker& self, const void* scope, absl::FunctionRef<bool()> should_stop) noexcept;
+bool help_until(worker& self, const void* scope, absl::FunctionRef<bool()> should_stop);
 
 /// Removes the entries that claimed tasks left at the ends of this worker's deque. Otherwise a task
 /// that makes work and waits for it in a loop would pile them up.

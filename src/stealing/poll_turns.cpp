@@ -1,7 +1,8 @@
 #include "stealing/poll_turns.hpp"
 
 #include <chrono>
-#include <exception>
+
+#include <absl/cleanup/cleanup.h>
 
 #include "stealing/scheduler.hpp"
 
@@ -13,11 +14,11 @@ constexpr std::chrono::microseconds turn_interval{250};
 constexpr int handlers_per_turn = 64;
 
 /// What `enter` returns, or true if its handler threw.
-bool guarded(poller& source, bool (poller::*enter)()) noexcept {
+bool guarded(poller& source, bool (poller::*enter)()) {
   try {
     return (source.*enter)();
   } catch (...) {
-    report_lost_exception(std::current_exception());
+    report_caught_exception();
     return true;
   }
 }
@@ -29,12 +30,17 @@ bool poll_turns::is_due() const noexcept {
          clock::now() >= next_turn_;
 }
 
-void poll_turns::poll() noexcept {
+void poll_turns::poll() {
   scheduler& owner = self_.owner;
   poller* source = owner.threads.begin_polling();
   if (source == nullptr) {
     return;
   }
+  const absl::Cleanup leave = [&] {  // Also if a handler ends the thread.
+    if (!owner.is_left_in_parent()) {
+      owner.threads.end_polling(false);
+    }
+  };
   for (int left = handlers_per_turn; left > 0 && guarded(*source, &poller::poll); --left) {
     if (owner.is_left_in_parent()) {
       return;
@@ -48,19 +54,20 @@ void poll_turns::poll() noexcept {
       break;
     }
   }
-  owner.threads.end_polling(false);
   next_turn_ = clock::now() + turn_interval;
 }
 
-void poll_turns::wait(poller& source) noexcept {
+void poll_turns::wait(poller& source) {
   scheduler& owner = self_.owner;
+  bool is_exhausted = false;
+  const absl::Cleanup leave = [&] {
+    if (!owner.is_left_in_parent()) {
+      owner.threads.resume_from_poller(self_);
+      owner.threads.end_polling(is_exhausted);
+    }
+  };
   // A thread's start hook can have given up the seat already.
-  const bool is_exhausted = self_.is_in_poller_seat && !guarded(source, &poller::wait);
-  if (owner.is_left_in_parent()) {
-    return;
-  }
-  owner.threads.resume_from_poller(self_);
-  owner.threads.end_polling(is_exhausted);
+  is_exhausted = self_.is_in_poller_seat && !guarded(source, &poller::wait);
 }
 
 }  // namespace tine::detail

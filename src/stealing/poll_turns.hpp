@@ -16,10 +16,10 @@ class poll_turns {
   [[nodiscard]] bool is_due() const noexcept;
 
   /// Runs the handlers that are ready, up to a limit, as a running worker.
-  void poll() noexcept;
+  void poll();
 
   /// Waits in the poller that crew::begin_waiting() returned, and ends up a running worker.
-  void wait(poller& source) noexcept;
+  void wait(poller& source);
 
  private:
   worker& self_;

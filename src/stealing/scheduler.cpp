@@ -6,10 +6,10 @@
 
 #include <absl/cleanup/cleanup.h>
 
-#include <tine/detail/outcome.hpp>
 #include <tine/errors.hpp>
 #include <tine/managed_block.hpp>
 
+#include "diagnostics/error_from.hpp"
 #include "diagnostics/formatted.hpp"
 #include "diagnostics/log.hpp"
 #include "stealing/hold.hpp"

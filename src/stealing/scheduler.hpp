@@ -76,7 +76,7 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
   void run_claimed(task& work, worker* runner);
 
   /// Runs a loose job that a worker has dequeued, or cancels it after shutdown_now().
-  void run_loose(loose_job& dequeued) const noexcept {
+  void run_loose(loose_job& dequeued) const {
     threads.current_phase() == phase::cancelling ? dequeued.cancel_loose() : dequeued.run_loose();
   }
 

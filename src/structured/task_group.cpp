@@ -45,7 +45,7 @@ class listed_fork final : public task, public pooled<listed_fork> {
     }
   }
 
-  void run() noexcept override {
+  void run() override {
     job& forked = forked_;
     task_group& group = *forked.group();
     {
@@ -59,8 +59,8 @@ class listed_fork final : public task, public pooled<listed_fork> {
     if (this_fork_context != nullptr) {
       run_in_new_frame(static_cast<worker&>(*this_fork_context), forked);
     } else {
+      const absl::Cleanup finish = [&] { group.finish_child(); };
       forked.execute();
-      group.finish_child();
     }
   }
 
@@ -231,13 +231,15 @@ TINE_ALWAYS_INLINE void task_group::await_children() {
   room_used_ = 0;
 }
 
-TINE_ALWAYS_INLINE void task_group::run_own_forks(detail::fork_context& context) noexcept {
+TINE_ALWAYS_INLINE void task_group::run_own_forks(detail::fork_context& context) {
   const std::int64_t base = home_->base;
+  const absl::Cleanup tell_joiners = [this] { count_run_at_home(0); };
   while (unfinished() != 0 && context.forks.end() > base) {
     detail::job* newest = context.forks.pop();
     if (TINE_LIKELY(newest != nullptr && newest->group() == this)) {
+      // Release: hands the child's work to has_finished().
+      const absl::Cleanup count = [this] { add_local(-1, std::memory_order_release); };
       newest->execute();
-      add_local(-1, std::memory_order_release);  // Hands the child's work to has_finished().
       continue;
     }
     if (newest != nullptr) {
@@ -245,7 +247,6 @@ TINE_ALWAYS_INLINE void task_group::run_own_forks(detail::fork_context& context)
     }
     break;
   }
-  count_run_at_home(0);
 }
 
 void task_group::wake_joiners() noexcept {
@@ -255,7 +256,7 @@ void task_group::wake_joiners() noexcept {
 }
 
 /// `stranger` was popped, and belongs to another group or to a join that this wait is inside of.
-void task_group::dig_for_own_forks(detail::fork_context& context, detail::job& stranger) noexcept {
+void task_group::dig_for_own_forks(detail::fork_context& context, detail::job& stranger) {
   context.forks.push(&stranger);  // Cannot throw: the pop made room.
   const auto is_mine = [this](const detail::job* entry) { return entry->group() == this; };
   std::int64_t raised = context.forks.raise(home_->base, unfinished(), is_mine);
@@ -303,7 +304,7 @@ void task_group::await_others() {
   }
 }
 
-bool task_group::run_listed_fork() noexcept {
+bool task_group::run_listed_fork() {
   std::unique_lock lock(mutex_);
   detail::listed_fork* claimed = listed_;
   while (claimed != nullptr && !claimed->state.try_claim()) {
@@ -341,8 +342,8 @@ void task_group::sleep_until_news() noexcept {
   wake_joiners();  // To clear the bit, which any other joiner sets again if it must.
 }
 
-void task_group::record_failure() noexcept {
-  std::exception_ptr error = std::current_exception();
+void task_group::record_failure() {
+  std::exception_ptr error = detail::caught_exception();
   {
     const std::lock_guard lock(mutex_);
     if (error_ == nullptr) {
@@ -350,6 +351,7 @@ void task_group::record_failure() noexcept {
       marks_.fetch_or(failed, std::memory_order_relaxed);  // finish_child() publishes it.
     }
   }
+  detail::rethrow_if_thread_is_ending();
   if (error != nullptr) {
     detail::report_lost_exception(error);
   }

@@ -10,6 +10,7 @@
 #include <tine/asio/executor.hpp>
 #include <tine/detail/asio_link.hpp>
 #include <tine/detail/poller.hpp>
+#include <tine/detail/unwinding.hpp>
 #include <tine/managed_block.hpp>
 #include <tine/registry.hpp>
 
@@ -64,11 +65,10 @@ class asio_poller final : private detail::poller {
       : polled_(polled),
         link_(detail::asio_link::open(polled, detail::resolve(target))),
         keep_running_(polled.get_executor()) {
-    try {
-      detail::attach_poller(link_.target(), *this);
-    } catch (...) {
+    TINE_TRY { detail::attach_poller(link_.target(), *this); }
+    TINE_CATCH_ALL {
       link_.close();
-      throw;
+      TINE_RETHROW;
     }
   }
 

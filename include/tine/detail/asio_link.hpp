@@ -7,12 +7,12 @@
 #include <exception>
 #include <mutex>
 #include <optional>
-#include <stdexcept>
 #include <type_traits>
 #include <utility>  // Before Asio, because Boost 1.74 uses it without including it.
 
 #include <boost/asio/execution_context.hpp>
 
+#include <tine/detail/unwinding.hpp>
 #include <tine/errors.hpp>
 #include <tine/executor.hpp>
 #include <tine/managed_block.hpp>
@@ -35,7 +35,7 @@ class asio_link final : public boost::asio::execution_context::service {
     auto& link = boost::asio::use_service<asio_link>(context);
     const std::lock_guard<std::mutex> lock(link.mutex_);
     if (std::exchange(link.is_open_, true)) {
-      throw std::logic_error("tine: this io_context already has an asio_poller");
+      throw_logic_error("tine: this io_context already has an asio_poller");
     }
     link.target_ = &target;
     link.is_stopped_ = false;
@@ -69,12 +69,8 @@ class asio_link final : public boost::asio::execution_context::service {
     if (is_stopped_) {  // Read after the count rose: either join() waits, or this sees the stop.
       return;
     }
-    try {
-      using work = posted_task<bound_call_for<decltype(counted)>>;
-      enqueue_past_capacity(target(), new work(std::in_place, std::move(counted)));
-    } catch (const rejected_execution&) {
-      report_lost_exception(std::current_exception());
-    }
+    using work = posted_task<bound_call_for<decltype(counted)>>;
+    enqueue_or_report(target(), new work(std::in_place, std::move(counted)));
   }
 
   void stop() noexcept {

@@ -19,6 +19,7 @@
 
 #include <tine/detail/bound_call.hpp>
 #include <tine/detail/outcome.hpp>
+#include <tine/detail/unwinding.hpp>
 #include <tine/errors.hpp>
 #include <tine/post.hpp>
 
@@ -46,9 +47,9 @@ class asio_submission {
       : fn_(std::move(fn)), waiter_(waiter{track(handler), std::move(handler)}) {}
 
   static void start(executor& target, const std::shared_ptr<asio_submission>& self) {
-    try {
-      tine::post(target, runner(self));
-    } catch (...) {
+    TINE_TRY { tine::post(target, runner(self)); }
+    TINE_CATCH_ALL {
+      rethrow_if_thread_is_ending();
       self->error_ = std::current_exception();
       self->has_ended_in_start_ = true;
     }
@@ -80,7 +81,7 @@ class asio_submission {
         owner_->end();
       }
     }
-    void operator()() const noexcept { owner_->run(); }
+    void operator()() const { owner_->run(); }
 
    private:
     std::shared_ptr<asio_submission> owner_;
@@ -92,11 +93,11 @@ class asio_submission {
         boost::asio::execution::outstanding_work_t::tracked_t());
   }
 
-  void run() noexcept {
-    try {
-      value_.emplace(invoke_for_value(std::move(*fn_)));
-    } catch (...) {
-      error_ = std::current_exception();
+  void run() {
+    TINE_TRY { value_.emplace(invoke_for_value(std::move(*fn_))); }
+    TINE_CATCH_ALL {
+      error_ = caught_exception();
+      rethrow_if_thread_is_ending();
     }
   }
 
@@ -105,19 +106,17 @@ class asio_submission {
       has_ended_in_start_ = true;
       return;
     }
-    try {
+    TINE_TRY {
       complete([](const auto& home, auto call) { boost::asio::dispatch(home, std::move(call)); });
-    } catch (...) {
-      report_lost_exception(std::current_exception());
     }
+    TINE_CATCH_ALL { report_lost_exception(std::current_exception()); }
   }
 
   template <class Send>
   void complete(Send send) {
     fn_.reset();
     if (!value_ && !error_) {
-      error_ = std::make_exception_ptr(
-          task_cancelled("tine: the executor was stopped before the task started"));
+      error_ = stopped_error();
     }
     const home_executor home = std::move(waiter_->home);
     auto call = [handler = std::move(waiter_->handler), error = std::move(error_),

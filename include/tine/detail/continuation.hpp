@@ -11,6 +11,7 @@
 
 #include <tine/detail/context.hpp>
 #include <tine/detail/promised.hpp>
+#include <tine/detail/unwinding.hpp>
 
 namespace tine {
 
@@ -86,6 +87,10 @@ class continuation final : public future_state<step_result<Fn, T>>,
   }
 
   void run() override {
+    const scope_exit let_go([this] {
+      step_.destroy();
+      source_.reset();
+    });
     this->result().capture([this]() -> result_type {
       const context_scope scope(step_.get().context);
       if constexpr (!takes_value) {
@@ -96,8 +101,6 @@ class continuation final : public future_state<step_result<Fn, T>>,
         return std::invoke(std::move(step_.get().fn), source_->result().take());
       }
     });
-    step_.destroy();
-    source_.reset();
   }
 
   void cancel(std::exception_ptr reason) noexcept override {
@@ -143,11 +146,10 @@ class flattening final : public watcher, public pooled<flattening<T>> {
   static future_handle<T> start(Start start_outer) {
     std::unique_ptr<flattening> made(new flattening);
     future_handle<T> flat = make_relay<T>(executor_id::none);
-    try {
-      made->outer_ = start_outer();
-    } catch (...) {
+    TINE_TRY { made->outer_ = start_outer(); }
+    TINE_CATCH_ALL {
       end_promised(*flat);
-      throw;
+      TINE_RETHROW;
     }
     future_base& awaited = *made->outer_;
     flat->owner = awaited.owner;
@@ -162,14 +164,13 @@ class flattening final : public watcher, public pooled<flattening<T>> {
         flat_->result().capture([this]() -> T { return inner_.get(); });
       }
     } else if (!pass_failure(*outer_, *flat_)) {
-      try {
+      TINE_TRY {
         inner_ = outer_->result().take();
         outer_.reset();
         await(future_access::watchable_state(inner_));
         return;
-      } catch (const std::exception&) {
-        flat_->result().fail(std::current_exception());
       }
+      TINE_CATCH_ALL { flat_->result().fail(std::current_exception()); }
     }
     future_base& ended = *flat_;
     delete this;

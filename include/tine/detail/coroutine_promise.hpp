@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <tine/detail/suspension.hpp>
+#include <tine/detail/unwinding.hpp>
 #include <tine/future.hpp>
 
 namespace tine {
@@ -21,16 +22,18 @@ class task;
 namespace detail {
 
 struct coroutine_links {
-  std::coroutine_handle<> awaiter;  ///< Null for the outermost task, which ends `root` instead.
-  future_base* root = nullptr;      ///< The outermost task's future. Null under a foreign one.
+  std::coroutine_handle<> awaiter;    ///< Null for the outermost task, which ends `root` instead.
+  future_base* root = nullptr;        ///< The outermost task's future. Null under a foreign one.
+  std::coroutine_handle<> outermost;  ///< The frame of that task. Meant only with a `root`.
 };
 
+/// The links of a coroutine that `awaiting` awaits.
 template <class Promise>
-future_base* root_of([[maybe_unused]] std::coroutine_handle<Promise> awaiting) noexcept {
+coroutine_links links_below(std::coroutine_handle<Promise> awaiting) noexcept {
   if constexpr (std::is_base_of_v<coroutine_links, Promise>) {
-    return awaiting.promise().root;
+    return {awaiting, awaiting.promise().root, awaiting.promise().outermost};
   } else {
-    return nullptr;
+    return {awaiting, nullptr, nullptr};
   }
 }
 
@@ -78,11 +81,17 @@ struct coroutine_promise : coroutine_result<T> {
   tine::task<T> get_return_object() noexcept { return tine::task<T>(handle::from_promise(*this)); }
   [[nodiscard]] std::suspend_always initial_suspend() const noexcept { return {}; }
   [[nodiscard]] ending final_suspend() const noexcept { return {}; }
-  void unhandled_exception() noexcept { this->result.fail(std::current_exception()); }
+  void unhandled_exception() {
+    if (is_thread_ending()) {
+      abandon_chain(this->root, this->outermost);
+      TINE_RETHROW;
+    }
+    this->result.fail(std::current_exception());
+  }
 
   static handle checked_frame(const tine::task<T>& work) {
     if (!work.valid()) {
-      throw std::future_error(std::future_errc::no_state);
+      throw_future_error(std::future_errc::no_state);
     }
     return work.frame_;
   }
@@ -92,6 +101,7 @@ struct coroutine_promise : coroutine_result<T> {
     const handle frame = checked_frame(work);
     future_handle<T> root = make_relay<T>(executor_id::none);
     frame.promise().root = root.get();
+    frame.promise().outermost = frame;
     drive(std::exchange(work.frame_, nullptr));
     return future<T>(std::move(root));
   }
@@ -105,8 +115,7 @@ class coroutine_awaiter : public std::suspend_always {
 
   template <class Promise>
   void await_suspend(std::coroutine_handle<Promise> awaiting) noexcept {
-    frame_.promise().awaiter = awaiting;
-    frame_.promise().root = root_of(awaiting);
+    static_cast<coroutine_links&>(frame_.promise()) = links_below(awaiting);
     transfer(awaiting, frame_);
   }
 
@@ -126,7 +135,8 @@ class future_awaiter final : private suspension {
 
   template <class Promise>
   bool await_suspend(std::coroutine_handle<Promise> awaiting) {
-    return resume_after(future_access::watchable_state(awaited_), root_of(awaiting), awaiting);
+    return resume_after(future_access::watchable_state(awaited_), links_below(awaiting).root,
+                        awaiting);
   }
 
   T await_resume() {

@@ -4,7 +4,7 @@
 #include <exception>
 #include <utility>
 
-#include <tine/detail/task.hpp>
+#include <tine/detail/unwinding.hpp>
 
 namespace tine::detail {
 
@@ -16,17 +16,20 @@ class first_failure {
  public:
   [[nodiscard]] bool has_failed() const noexcept { return failed_.load(std::memory_order_relaxed); }
 
+  /// Throws nothing. A piece that ends its thread counts as a failure.
   template <class Piece>
-  void attempt(Piece&& piece) noexcept {
-    try {
+  void attempt(Piece&& piece) {
+    TINE_TRY {
       if (!has_failed()) {
         std::forward<Piece>(piece)();
       }
-    } catch (...) {
+    }
+    TINE_CATCH_ALL {
       if (failed_.exchange(true, std::memory_order_relaxed)) {
-        report_lost_exception(std::current_exception());
+        report_caught_exception();
       } else {
-        error_ = std::current_exception();
+        error_ = caught_exception();
+        rethrow_if_thread_is_ending();
       }
     }
   }

@@ -31,8 +31,9 @@ class job {
   job(const job&) = delete;
   job& operator=(const job&) = delete;
 
-  /// Runs the work and keeps its outcome. A group's child also destroys itself.
-  virtual void execute() noexcept = 0;
+  /// Runs the work and keeps its outcome. A group's child also destroys itself. Only the thread's
+  /// end unwinds through it, and the outcome is then a broken promise.
+  virtual void execute() = 0;
 
   /// Null for the side of a join, which so has one field less to fill in.
   [[nodiscard]] virtual task_group* group() const noexcept { return nullptr; }
@@ -62,6 +63,9 @@ TINE_API TINE_COLD void announce_work(fork_context& context) noexcept;
 /// Called when a join's job is not the newest fork. Returns true if it got the job back unstarted,
 /// and false once a thief has finished it.
 TINE_API TINE_COLD bool reclaim_or_await(fork_context& context, join_job& awaited);
+
+/// As fork_context::reclaim(), for a thread that is ending and so must run nothing more.
+TINE_API TINE_COLD bool reclaim_without_helping(fork_context& context, join_job& awaited) noexcept;
 
 /// The part of a worker that forking needs inline.
 struct fork_context {

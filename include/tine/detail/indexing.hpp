@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include <tine/detail/unwinding.hpp>
+
 namespace tine::detail {
 
 template <class First, class Last>
@@ -43,7 +45,7 @@ class index_span {
   index_span(First first, Last last) : first_(static_cast<std::size_t>(first)) {
     if constexpr (std::is_unsigned_v<index> && std::is_signed_v<First>) {
       if (first < 0) {
-        throw std::invalid_argument("tine: a loop with an unsigned end cannot start below 0");
+        throw_invalid_argument("tine: a loop with an unsigned end cannot start below 0");
       }
     }
     if constexpr (std::is_unsigned_v<index> && std::is_signed_v<Last>) {

@@ -12,11 +12,9 @@
 #include <type_traits>
 #include <utility>
 
-#include <cxxabi.h>
-
 #include <tine/detail/block_pool.hpp>
 #include <tine/detail/call.hpp>
-#include <tine/detail/outcome.hpp>
+#include <tine/detail/unwinding.hpp>
 
 namespace tine::detail {
 struct future_key;
@@ -69,19 +67,18 @@ class async_call final : public call, public pooled<async_call<Call>> {
   }
 
   void run() override {
-    try {
+    const scope_exit publish([this] { shared_->publish(); });
+    TINE_TRY {
       if constexpr (std::is_void_v<result_type>) {
         shared_->bound();
       } else {
         shared_->result._M_set(shared_->bound());
       }
-    } catch (const abi::__forced_unwind&) {  // pthread_exit or pthread_cancel, which must go on.
-      cancel(error_from([] { return std::future_error(std::future_errc::broken_promise); }));
-      throw;
-    } catch (...) {
-      shared_->result._M_error = std::current_exception();
     }
-    shared_->publish();
+    TINE_CATCH_ALL {
+      shared_->result._M_error = caught_exception();
+      rethrow_if_thread_is_ending();
+    }
   }
 
   void cancel(std::exception_ptr reason) noexcept override {

@@ -14,8 +14,9 @@ class TINE_API loose_job {
   loose_job(const loose_job&) = delete;
   loose_job& operator=(const loose_job&) = delete;
 
-  /// Whoever dequeues an entry calls one of these, and does not touch the job again.
-  virtual void run_loose() noexcept = 0;
+  /// Whoever dequeues an entry calls one of these, and does not touch the job again. Only the
+  /// thread's end unwinds through run_loose().
+  virtual void run_loose() = 0;
   virtual void cancel_loose() noexcept = 0;
 
  protected:

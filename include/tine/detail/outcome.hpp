@@ -8,18 +8,9 @@
 #include <utility>
 #include <variant>
 
-namespace tine::detail {
+#include <tine/detail/unwinding.hpp>
 
-/// An exception for a future that must be settled whatever happens. It is std::bad_alloc if there
-/// is no memory for what `make` returns.
-template <class Make>
-std::exception_ptr error_from(Make make) noexcept {
-  try {
-    return std::make_exception_ptr(make());
-  } catch (const std::bad_alloc&) {
-    return std::current_exception();
-  }
-}
+namespace tine::detail {
 
 /// Room for a T whose owner says when it lives. Costs no store while it is empty.
 template <class T>
@@ -61,12 +52,13 @@ value_of<std::invoke_result_t<Fn>> invoke_for_value(Fn&& fn) {
 template <class T>
 class outcome {
  public:
+  /// Throws nothing. If `fn` ends the thread, the outcome is a broken promise.
   template <class Fn>
-  void capture(Fn&& fn) noexcept {
-    try {
-      state_.template emplace<box>(std::in_place, std::forward<Fn>(fn));
-    } catch (...) {
-      fail(std::current_exception());
+  void capture(Fn&& fn) {
+    TINE_TRY { state_.template emplace<box>(std::in_place, std::forward<Fn>(fn)); }
+    TINE_CATCH_ALL {
+      fail(caught_exception());
+      rethrow_if_thread_is_ending();
     }
   }
 

@@ -33,7 +33,7 @@ class TINE_API pool_extension {
   virtual ~pool_extension() = default;
 
   /// Each pool_handle::summon() leads to one call of one of these.
-  virtual void answer_summons() noexcept = 0;
+  virtual void answer_summons() = 0;
   virtual void cancel_summons() noexcept = 0;
 
   /// The whole life of a new thread. If it does not call serve(), the thread ends unused, and the

@@ -142,7 +142,7 @@ class splitter {
     return scale > 1 ? std::max(piece, bounded) : bounded;
   }
 
-  void fold_into(std::optional<value>& folded, std::size_t from, std::size_t to) noexcept {
+  void fold_into(std::optional<value>& folded, std::size_t from, std::size_t to) {
     failure_.attempt([&] {
       if (folded) {
         fold_.extend(*folded, from, to);

@@ -19,7 +19,11 @@
 namespace tine::detail {
 
 /// Resumes `first`, and whatever it transfers to, until nothing is left to run on this thread.
-TINE_API void drive(std::coroutine_handle<> first) noexcept;
+TINE_API void drive(std::coroutine_handle<> first);
+
+/// For a coroutine whose thread is ending. Once the unwinding has left it, drive() destroys it and
+/// all that await it, from `outermost` down, and breaks the promise of `root`, unless that is null.
+TINE_API void abandon_chain(future_base* root, std::coroutine_handle<> outermost) noexcept;
 
 /// The last act of an await_suspend of `from`: it may have been resumed or destroyed on return.
 TINE_API void transfer(std::coroutine_handle<> from, std::coroutine_handle<> to) noexcept;
@@ -42,7 +46,7 @@ class TINE_API suspension : public watcher {
   void notify(future_base& source) noexcept final;
 
   /// With `refusal` set, the coroutine is resumed only to throw it.
-  void resume(std::exception_ptr refusal) noexcept;
+  void resume(std::exception_ptr refusal);
 
  protected:
   ~suspension() = default;

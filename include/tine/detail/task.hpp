@@ -8,6 +8,7 @@
 #include <tine/detail/block_pool.hpp>
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/completion.hpp>
+#include <tine/detail/unwinding.hpp>
 
 namespace tine::detail {
 
@@ -36,7 +37,7 @@ class TINE_API task {
   task(const task&) = delete;
   task& operator=(const task&) = delete;
 
-  /// Only the claimer calls run() or cancel(), once. Nothing but thread cancellation escapes.
+  /// Only the claimer calls run() or cancel(), once. Only the thread's end unwinds through run().
   virtual void run() = 0;
   virtual void cancel(std::exception_ptr reason) noexcept = 0;
 
@@ -105,8 +106,5 @@ TINE_API bool wait_for(task& awaited, std::chrono::nanoseconds timeout);
 
 /// True if the task was accepted before a fork() of which this process is the child.
 TINE_API bool is_left_in_parent(const task& accepted) noexcept;
-
-/// Gives the exception handler an exception that nobody can receive.
-TINE_API void report_lost_exception(const std::exception_ptr& error) noexcept;
 
 }  // namespace tine::detail

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/unwinding.hpp>
 
 namespace tine::detail {
 
@@ -158,21 +159,20 @@ class work_deque {
   /// Owner only. Gives back the memory of a burst, if the deque is empty.
   void shrink() noexcept {
     if (mask_ >= InitialCapacity && empty()) {
-      try {
-        replace_ring(InitialCapacity);
-      } catch (const std::bad_alloc&) {
-        return;  // The large ring still works.
+      TINE_TRY { replace_ring(InitialCapacity); }
+      TINE_CATCH_ALL {
+        return;  // There is no memory, and the large ring still works.
       }
     }
   }
 
  private:
   struct ring {
-    explicit ring(position capacity) : slots(static_cast<std::size_t>(capacity)) {}
-    std::atomic<T*>& at(position index) {
-      return slots[static_cast<std::size_t>(index) & (slots.size() - 1)];
-    }
-    std::vector<std::atomic<T*>> slots;
+    explicit ring(position capacity)
+        : mask(capacity - 1), entries(new std::atomic<T*>[static_cast<std::size_t>(capacity)]()) {}
+    std::atomic<T*>& at(position index) { return entries.get()[index & mask]; }
+    position mask;
+    std::unique_ptr<std::atomic<T*>[]> entries;
     std::unique_ptr<ring> replaced;  // Kept while a thief may be reading it.
   };
 
@@ -235,7 +235,7 @@ class work_deque {
     }
     fresh->replaced = std::move(ring_);
     ring_ = std::move(fresh);
-    slots_ = ring_->slots.data();
+    slots_ = ring_->entries.get();
     mask_ = capacity - 1;
     limit_ = top + capacity;
     shared_ring_.store(ring_.get(), std::memory_order_seq_cst);

@@ -89,9 +89,9 @@ class TINE_API CountedCompleter<Wildcard> : public virtual ForkJoinTask<> {
   void keep() noexcept;
   void destroy_kept_children() noexcept;
 
-  void run_loose() noexcept final {
+  void run_loose() final {
     if (TINE_LIKELY(!isDone())) {
-      try_exec([this] { return exec(); });
+      try_exec_dequeued([this] { return exec(); });
     }
     release(*this);
   }

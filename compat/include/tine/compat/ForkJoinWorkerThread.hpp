@@ -41,6 +41,8 @@ class TINE_API ForkJoinWorkerThread : public Thread {
 
   explicit ForkJoinWorkerThread(detail::pool_state& pool);
 
+  ForkJoinWorkerThread* as_worker_thread() noexcept final { return this; }
+
   const std::weak_ptr<detail::pool_state> pool_;
   std::atomic<int> index_{0};
 };

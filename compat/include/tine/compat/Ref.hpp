@@ -68,7 +68,8 @@ class made final : public T {
   }
 
   /// Drops a reference without a call, if this is the object's class. False if it is not.
-  TINE_ALWAYS_INLINE static bool try_release(T& object) noexcept {
+  TINE_ALWAYS_INLINE static bool try_release([[maybe_unused]] T& object) noexcept {
+#ifdef __cpp_rtti
     // Comparing names would be slow, and a copy of the type_info in another library does no harm.
     if (TINE_UNLIKELY(&typeid(object) != &typeid(made))) {
       return false;
@@ -76,6 +77,9 @@ class made final : public T {
     auto* held = static_cast<made*>(&object);
     is_last_reference(held) ? destroy(held) : held->Object::release_reference();
     return true;
+#else
+    return false;
+#endif
   }
 
  private:
@@ -247,6 +251,8 @@ TINE_ALWAYS_INLINE Ref<T> make(Args&&... args) {
   return first;
 }
 
+#ifdef __cpp_rtti
+
 /// Java's `object instanceof T`.
 template <class T, class Handle, class = detail::pointee<Handle>>
 bool instanceOf(const Handle& object) noexcept {
@@ -258,10 +264,12 @@ template <class T, class Handle, class = detail::pointee<Handle>>
 Ref<T> cast(const Handle& object) {
   T* converted = dynamic_cast<T*>(detail::pointer_in(object));
   if (converted == nullptr && detail::pointer_in(object) != nullptr) {
-    throw ClassCastException("tine: the object is not of the type that it was cast to");
+    detail::throw_class_cast();
   }
   return converted;
 }
+
+#endif
 
 namespace detail {
 

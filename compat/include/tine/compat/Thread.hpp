@@ -11,6 +11,8 @@
 
 namespace tine::compat {
 
+class ForkJoinWorkerThread;
+
 /// The part of java.lang.Thread that fork/join code uses. Every thread has one, however it was
 /// started; start threads with std::thread.
 ///
@@ -49,6 +51,9 @@ class TINE_API Thread : public Object {
 
  private:
   friend struct detail::access;
+
+  /// In place of dynamic_cast, since a subclass may have been compiled with -fno-rtti.
+  virtual ForkJoinWorkerThread* as_worker_thread() noexcept { return nullptr; }
 
   // Sequentially consistent: interrupt() sets the flag and then looks for a wait to end, and a
   // waiter does the opposite.

@@ -87,5 +87,7 @@ namespace detail {
 /// Throws a NullPointerException that says "<what> is null".
 [[noreturn]] TINE_API TINE_COLD void throw_null(const char* what);
 
+[[noreturn]] TINE_API TINE_COLD void throw_class_cast();
+
 }  // namespace detail
 }  // namespace tine::compat

@@ -16,6 +16,7 @@
 #include <tine/compat/detail/held_error.hpp>
 #include <tine/detail/fork_context.hpp>
 #include <tine/detail/loose_job.hpp>
+#include <tine/detail/unwinding.hpp>
 
 namespace tine::compat {
 
@@ -196,7 +197,7 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::loose_job, public 
 
   /// Runs the task if it is this worker's newest fork. True only if that has completed it normally.
   template <class Task, class Exec>
-  TINE_ALWAYS_INLINE static bool try_run_own_fork(Task& task, Exec exec) noexcept {
+  TINE_ALWAYS_INLINE static bool try_run_own_fork(Task& task, Exec exec) {
     detail::core::loose_lane* lane = detail::core::this_loose_lane;
     ForkJoinTask& job = task;
     Object& object = task;
@@ -204,7 +205,7 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::loose_job, public 
                       !lane->loose.pop_if_newest(&job))) {
       return false;
     }
-    const bool is_complete = job.try_exec(exec);
+    const bool is_complete = job.try_exec_dequeued(exec);
     // Nearly always the task is held by its joiner and the queue, and has no flag or tag. Release:
     // as in quietlyComplete() and drop_reference().
     detail::status::word usual = detail::status::reference;
@@ -224,19 +225,35 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::loose_job, public 
     }
   }
 
-  /// True if the task is to be marked done.
-  template <class Exec>
-  TINE_ALWAYS_INLINE bool try_exec(Exec exec) noexcept {
-    try {
-      return exec();
-    } catch (...) {
+  /// True if the task is to be marked done. Throws nothing. If `exec` ends the thread, the task
+  /// fails, and `let_go` is called before the unwinding goes on.
+  template <class Exec, class LetGo>
+  TINE_ALWAYS_INLINE bool try_exec(Exec exec, LetGo let_go) {
+    TINE_TRY { return exec(); }
+    TINE_CATCH_ALL {
       note_current_exception();
+      if (detail::core::is_thread_ending()) {
+        fail_with_noted_exception();
+        let_go();
+        TINE_RETHROW;
+      }
     }
     fail_with_noted_exception();  // Outside the handler, so that a held_error lets go last.
     return false;
   }
 
-  void execute() noexcept {
+  template <class Exec>
+  TINE_ALWAYS_INLINE bool try_exec(Exec exec) {
+    return try_exec(exec, [] {});
+  }
+
+  /// For a caller that holds a queue's reference, and will not get to drop it if the thread ends.
+  template <class Exec>
+  TINE_ALWAYS_INLINE bool try_exec_dequeued(Exec exec) {
+    return try_exec(exec, [this] { end_run(false); });
+  }
+
+  void execute() {
     if (TINE_LIKELY(!isDone()) && try_exec([this] { return exec(); })) {
       quietlyComplete();
     }
@@ -251,7 +268,7 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::loose_job, public 
 
   // Each drops the queue's reference.
   void end_run(bool is_complete) noexcept;
-  void run_loose() noexcept override;
+  void run_loose() override;
   void cancel_loose() noexcept final;
 
   [[nodiscard]] bool holds_error() const noexcept { return error_.value != nullptr; }
