@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <tine/detail/coroutine_frame.hpp>
 #include <tine/detail/suspension.hpp>
 #include <tine/detail/unwinding.hpp>
 #include <tine/future.hpp>
@@ -56,7 +57,7 @@ struct coroutine_result<void> : coroutine_links {
 };
 
 template <class T>
-struct coroutine_promise : coroutine_result<T> {
+struct coroutine_promise : coroutine_result<T>, aligned_frame {
   using handle = std::coroutine_handle<coroutine_promise>;
 
   struct ending : std::suspend_always {
