@@ -31,6 +31,7 @@ void invoke_between(Callables& callables, first_failure& failure) {
 template <class... Callables>
 void parallel_invoke(Callables&&... callables) {
   auto all = std::forward_as_tuple(std::forward<Callables>(callables)...);
+  const detail::algorithm_scope scope;
   detail::first_failure failure;
   failure.attempt([&] { detail::invoke_between<0, sizeof...(Callables)>(all, failure); });
   failure.rethrow();

@@ -14,6 +14,7 @@
 
 #include "executors/executor_access.hpp"
 #include "executors/options.hpp"
+#include "platform/fp_mode.hpp"
 #include "stealing/hold.hpp"
 #include "stealing/scheduler.hpp"
 
@@ -107,6 +108,7 @@ namespace detail {
 namespace {
 
 void enqueue_or_drop(executor& target, task* work, capacity_rule capacity) {
+  work->set_mode(platform::read_fp_mode());
   try {
     executor_access::scheduler_of(target).submit(*work, capacity);
   } catch (...) {

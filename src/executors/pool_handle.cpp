@@ -73,6 +73,10 @@ std::shared_ptr<void> pool_handle::share() const { return engine_->shared_from_t
 
 void pool_handle::summon() const {
   task_ref call(new summons(*extension()));
+  if (!is_left_in_parent()) {
+    engine_->threads.mark_used();
+  }
+  call->set_mode(engine_->threads.first_users_fp_mode());
   engine_->submit(*call, capacity_rule::ignored);
   static_cast<void>(call.release());
 }

@@ -12,6 +12,7 @@
 #include "futures/cancellation.hpp"
 #include "futures/follow_up.hpp"
 #include "futures/stand_in.hpp"
+#include "platform/fp_mode.hpp"
 
 namespace tine::detail {
 namespace {
@@ -68,6 +69,7 @@ void enqueue_after(executor& target, std::chrono::nanoseconds delay, future_base
                    const cancel_token& token) {
   scheduler& engine = executor_access::scheduler_of(target);
   work->owner = engine.id;
+  work->set_mode(platform::read_fp_mode());
   work->generation = process_generation;
   unstarted_future unstarted(work);
   auto plan = std::make_unique<cancel_plan>(token);

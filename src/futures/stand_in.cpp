@@ -15,7 +15,9 @@ namespace {
 class stand_in final : public task, public pooled<stand_in> {
  public:
   explicit stand_in(future_base& work) noexcept
-      : task(task_kind::posted, block_kind_of<stand_in>), work_(work) {}
+      : task(task_kind::posted, block_kind_of<stand_in>), work_(work) {
+    set_mode(work.mode());
+  }
 
   void run() override {
     const task_ref reference(&work_);

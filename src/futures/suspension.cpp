@@ -9,6 +9,7 @@
 #include "executors/executor_access.hpp"
 #include "futures/follow_up.hpp"
 #include "futures/settling.hpp"
+#include "platform/fp_mode.hpp"
 #include "sync/shallow_call.hpp"
 
 namespace tine::detail {
@@ -26,12 +27,15 @@ constinit thread_local driver* innermost_driver = nullptr;
 class resumption final : public task, public pooled<resumption> {
  public:
   explicit resumption(suspension& suspended) noexcept
-      : task(task_kind::posted, block_kind_of<resumption>), suspended_(suspended) {}
+      : task(task_kind::posted, block_kind_of<resumption>), suspended_(suspended) {
+    set_mode(suspended.mode);
+  }
 
   void run() override { suspended_.resume(nullptr); }
 
   void cancel(std::exception_ptr /*reason*/) noexcept override {
     std::exception_ptr reason = scheduler::reason_for(scheduler::withdrawal::stopped);
+    const platform::fp_mode_scope own_mode(mode());
     suspended_.resume(std::move(reason));
   }
 
@@ -96,6 +100,7 @@ bool obeys_cancellation(const future_base& root, const std::exception_ptr& error
 
 void suspension::resume_on(executor& target, std::coroutine_handle<> suspended) {
   suspended_ = suspended;
+  mode = platform::read_fp_mode();
   context_.emplace();
   task_ref entry(new resumption(*this));
   executor_access::scheduler_of(target).submit(*entry, capacity_rule::ignored);
@@ -106,6 +111,7 @@ bool suspension::resume_after(future_base& source, future_base* root,
                               std::coroutine_handle<> suspended) {
   suspended_ = suspended;
   place_ = this_worker != nullptr ? this_worker->owner.id : place_continuation(nullptr, source);
+  mode = platform::read_fp_mode();
   context_.emplace();
   if (root != nullptr) {
     root->state.word.fetch_or(completion::suspended);  // Before cancel() can reach the source.
@@ -116,6 +122,7 @@ bool suspension::resume_after(future_base& source, future_base* root,
 
 void suspension::notify(future_base& /*source*/) noexcept {
   if (std::exception_ptr refusal = failure_of([this] { queue_resumption(place_, *this); })) {
+    const platform::fp_mode_scope own_mode(mode);
     resume(std::move(refusal));
   }
 }

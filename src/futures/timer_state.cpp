@@ -13,6 +13,7 @@
 
 #include "executors/executor_access.hpp"
 #include "futures/delays.hpp"
+#include "platform/fp_mode.hpp"
 
 namespace tine {
 namespace detail {
@@ -57,7 +58,9 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
         : task(task_kind::posted, block_kind_of<firing>),
           parent_(std::move(of)),
           target_(target),
-          due_(due) {}
+          due_(due) {
+      set_mode(parent_->mode_);
+    }
 
     void run() override { std::exchange(parent_, nullptr)->run(target_, due_); }
 
@@ -138,6 +141,7 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
   }
 
   const std::optional<cadence> repeats_;
+  const fp_mode mode_ = platform::read_fp_mode();
   const std::uint8_t generation_ = process_generation;
 
   std::mutex mutex_;                      // Never held while the user's code runs.

@@ -11,6 +11,7 @@
 #include <tine/registry.hpp>
 
 #include "executors/executor_access.hpp"
+#include "platform/fp_mode.hpp"
 #include "registry/environment.hpp"
 
 namespace tine::detail {
@@ -53,6 +54,7 @@ bool untagged_calls_use_std() {
 }
 
 void launch(executor* target, std::launch policy, call& work) {
+  work.set_mode(platform::read_fp_mode());
   work.generation = process_generation;
   work.launched_as = call::launch_state::launched;
   work.retain_unshared();

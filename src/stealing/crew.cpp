@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "platform/fp_mode.hpp"
 #include "stealing/monitor.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/thread_traits.hpp"
@@ -61,6 +62,7 @@ void crew::freeze_settings() {
     return;
   }
   set_thread_traits(config_, worker_traits_, monitor_traits_);
+  first_users_fp_mode_ = platform::read_fp_mode();
   min_threads_ = config_.min_threads;
   headcount_.add((config_.stealing ? headcount::unwatched : 0) - config_.parallelism);
   used_.store(true, std::memory_order_release);  // Hands the settings to mark_used().

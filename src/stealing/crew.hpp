@@ -61,6 +61,9 @@ class crew {
     }
   }
 
+  /// For work that has no maker of its own, such as hooks. Stable as config() is.
+  [[nodiscard]] fp_mode first_users_fp_mode() const noexcept { return first_users_fp_mode_; }
+
   [[nodiscard]] headcount::reading count() const noexcept { return headcount_.read(); }
 
   /// Relaxed: it tunes searches and batches. The headcount decides who runs.
@@ -273,6 +276,7 @@ class crew {
   std::atomic<phase> phase_{phase::open};
   std::atomic<int> count_waiters_{0};
   std::atomic<int> parallelism_;  // Written under the mutex.
+  fp_mode first_users_fp_mode_{};
   settings config_;
   platform::thread_traits worker_traits_;
   platform::thread_traits monitor_traits_;

@@ -9,6 +9,7 @@
 
 #include <tine/managed_block.hpp>
 
+#include "platform/fp_mode.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/span_profiler.hpp"
 #include "sync/completion_wait.hpp"
@@ -86,22 +87,38 @@ void sleep_until_done(join_job& stolen) noexcept {
 }  // namespace
 
 // Not inlined, so that its frame address lies below every object of the caller's callers.
-__attribute__((noinline))
-frame_scope::frame_scope(worker& self, const frame* parent, const void* scope) noexcept
-    : self_(self),
-      outer_(self.current_frame()),
-      frame_{parent, scope, self.forks.end(), __builtin_frame_address(0)} {
-  self.innermost_frame.store(&frame_, std::memory_order_release);  // For steal_descendant().
+__attribute__((noinline)) frame_scope::frame_scope(fork_context& context, const frame* parent,
+                                                   const void* scope, fp_mode mode) noexcept
+    : context_(context),
+      outer_(context.current_frame()),
+      outer_mode_(platform::exchange_fp_mode(mode)),
+      frame_{parent, scope, context.forks.end(), __builtin_frame_address(0), mode} {
+  context.innermost_frame.store(&frame_, std::memory_order_release);  // For steal_descendant().
 }
 
 frame_scope::~frame_scope() {
-  if (!self_.owner.is_left_in_parent()) {
-    const std::lock_guard lock(self_.frames_mutex);
-    self_.innermost_frame.store(outer_, std::memory_order_relaxed);  // The lock publishes it.
+  platform::exchange_fp_mode(outer_mode_);
+  auto& self = static_cast<worker&>(context_);
+  if (!self.owner.is_left_in_parent()) {
+    const std::lock_guard lock(self.frames_mutex);
+    self.innermost_frame.store(outer_, std::memory_order_relaxed);  // The lock publishes it.
   }
 }
 
-void run_in_new_frame(worker& self, job& forked) {
+algorithm_scope::algorithm_scope() noexcept {
+  fork_context* context = this_fork_context;
+  if (context == nullptr) {
+    return;  // Its guest_scope will note the mode.
+  }
+  const fp_mode mode = platform::read_fp_mode();
+  if (mode != context->current_frame()->mode && span_profiler::behind(context) == nullptr) {
+    own_frame_.emplace(*context, context->current_frame(), nullptr, mode);
+  }
+}
+
+fp_mode this_threads_fp_mode() noexcept { return platform::read_fp_mode(); }
+
+void run_in_new_frame(worker& self, job& forked, fp_mode mode) {
   task_group* group = forked.group();
   const absl::Cleanup finish = [&] {
     if (group != nullptr) {
@@ -111,7 +128,7 @@ void run_in_new_frame(worker& self, job& forked) {
     }
   };
   const frame_scope scope(self, forked.parent,
-                          group != nullptr ? static_cast<const void*>(group) : &forked);
+                          group != nullptr ? static_cast<const void*>(group) : &forked, mode);
   forked.execute();
 }
 

@@ -14,22 +14,13 @@ struct group_access {
   static void finish_child(task_group& group) noexcept { group.finish_child(); }
 };
 
-/// Makes the rest of the calling function a frame of `self`.
-class frame_scope {
- public:
-  frame_scope(worker& self, const frame* parent, const void* scope) noexcept;
-  ~frame_scope();
-  frame_scope(const frame_scope&) = delete;
-  frame_scope& operator=(const frame_scope&) = delete;
-
- private:
-  worker& self_;
-  const frame* outer_;
-  frame frame_;
-};
-
 /// Runs a job that was forked in some other frame, and tells its join or group.
-void run_in_new_frame(worker& self, job& forked);
+void run_in_new_frame(worker& self, job& forked, fp_mode mode);
+
+/// As that, for a job from a deque, which runs in the mode of the frame that forked it.
+inline void run_in_new_frame(worker& self, job& forked) {
+  run_in_new_frame(self, forked, forked.parent->mode);
+}
 
 /// Runs descendants of `scope`, a join_job or a task_group, until `should_stop()`. Returns false if
 /// it finds none for a while, so that the caller had better sleep.

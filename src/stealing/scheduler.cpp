@@ -12,6 +12,7 @@
 #include "diagnostics/error_from.hpp"
 #include "diagnostics/formatted.hpp"
 #include "diagnostics/log.hpp"
+#include "platform/fp_mode.hpp"
 #include "stealing/hold.hpp"
 #include "stealing/sampler.hpp"
 #include "stealing/scheduler_index.hpp"
@@ -115,6 +116,7 @@ void scheduler::submit(task& work, capacity_rule capacity) {
   const task_ref reference(&work);
   this_threads_entrance().submitted.of(work).add();
   work.state.try_claim();
+  const platform::fp_mode_scope callers_mode(work.mode());
   run_claimed(work, nullptr);
 }
 

@@ -21,7 +21,7 @@ bool try_run_here(worker& self, task& awaited) {
     return false;
   }
   drop_claimed_entries(self, awaited);
-  const frame_scope nobodys_descendant(self, nullptr, nullptr);
+  const frame_scope nobodys_descendant(self, nullptr, nullptr, awaited.mode());
   self.meter.run_nested([&] { self.owner.run_claimed(awaited, &self); });
   return true;
 }

@@ -6,6 +6,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include "platform/fp_mode.hpp"
 #include "stealing/forks.hpp"
 #include "stealing/poll_turns.hpp"
 #include "stealing/scheduler.hpp"
@@ -74,6 +75,7 @@ class worker_loop final : public thread_duty {
     }
     stop_being_a_worker();
     if (has_served_) {
+      use_pools_fp_mode();
       call_hook(owner_.config().on_thread_exit);
     }
   }
@@ -85,6 +87,23 @@ class worker_loop final : public thread_duty {
     this_loose_lane = nullptr;
   }
 
+  /// Each turn sets the mode that it needs, so none has to undo what its task did.
+  void use_fp_mode(fp_mode mode) noexcept {
+    platform::exchange_fp_mode(mode);
+    if (TINE_UNLIKELY(self_.root_frame.mode != mode)) {
+      self_.root_frame.mode = mode;  // Seldom written, since thieves read its cache line.
+    }
+  }
+
+  void use_pools_fp_mode() noexcept { use_fp_mode(crew_.first_users_fp_mode()); }
+
+  void run_task(task& claimed) {
+    as_task([&] {
+      use_fp_mode(claimed.mode());
+      owner_.run_claimed(claimed, &self_);
+    });
+  }
+
   void stop_searching() noexcept {
     if (std::exchange(searching_, false)) {
       crew_.stop_searching();
@@ -94,6 +113,7 @@ class worker_loop final : public thread_duty {
   /// A tree of completers leaves all its jobs to this loop, so it stays with them for as long as
   /// run_next() would. Like run_next(), returns whether to go on.
   bool run_loose_jobs(loose_job& first) {
+    use_pools_fp_mode();
     bool goes_on = true;
     for (loose_job* next = &first; next != nullptr;) {
       as_task([&] { owner_.run_loose(*next); });
@@ -112,7 +132,7 @@ class worker_loop final : public thread_duty {
     const task_ref oldest(ledger.claim_oldest());
     ledger.thread_on_its_way.store(false, std::memory_order_relaxed);
     if (oldest != nullptr) {
-      as_task([&] { owner_.run_claimed(*oldest, &self_); });
+      run_task(*oldest);
     }
     return may_go_on();
   }
@@ -126,6 +146,7 @@ class worker_loop final : public thread_duty {
     }
     searching_ = false;
     self_.meter.park();
+    use_pools_fp_mode();
     as_turn([&] { turns_.wait(*source); });
     return may_go_on();
   }
@@ -134,6 +155,7 @@ class worker_loop final : public thread_duty {
     // A searcher does not poll: to run a handler it would have to wake another in its place.
     if (TINE_UNLIKELY(owner_.queues.seat.is_unattended) && !searching_ && turns_.is_due()) {
       self_.meter.work();
+      use_pools_fp_mode();
       as_turn([&] { turns_.poll(); });
       if (!may_go_on()) {
         return false;
@@ -149,7 +171,7 @@ class worker_loop final : public thread_duty {
     } else if (found.dequeued != nullptr) {
       const task_ref next(found.dequeued);
       if (next->kind == task_kind::posted || next->state.try_claim()) {
-        as_task([&] { owner_.run_claimed(*next, &self_); });
+        run_task(*next);
       }
     } else if (found.loose != nullptr) {
       return run_loose_jobs(*found.loose);
@@ -173,6 +195,7 @@ class worker_loop final : public thread_duty {
     self_.has_forked_child = false;
     // Not while searching: producers count on a searcher, and a slow hook would hold them up.
     if (TINE_UNLIKELY(!std::exchange(is_started_, true))) {
+      use_pools_fp_mode();
       call_hook(owner_.config().on_thread_start);
     }
     body();

@@ -5,6 +5,7 @@
 #include <tine/registry.hpp>
 
 #include "executors/executor_access.hpp"
+#include "platform/fp_mode.hpp"
 #include "stealing/span_profiler.hpp"
 
 namespace tine::detail {
@@ -17,6 +18,7 @@ scheduler& structured_pool() {
 guest_scope::guest_scope() {
   worker& guest = structured_pool().threads.admit_guest();
   guest.root_frame.stack_top = __builtin_frame_address(0);
+  guest.root_frame.mode = platform::read_fp_mode();
   guest.has_forked_child = false;
   this_fork_context = context_ = &guest;
   guest.meter.emit(worker_event::task_begin);

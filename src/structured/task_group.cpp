@@ -18,6 +18,7 @@
 #include <tine/managed_block.hpp>
 #include <tine/task_group.hpp>
 
+#include "platform/fp_mode.hpp"
 #include "stealing/forks.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/span_profiler.hpp"
@@ -34,6 +35,7 @@ class listed_fork final : public task, public pooled<listed_fork> {
  public:
   explicit listed_fork(job& forked) noexcept
       : task(task_kind::listed_fork, block_kind_of<listed_fork>), forked_(forked) {
+    set_mode(platform::read_fp_mode());
     retain_unshared();
   }
 
@@ -57,9 +59,10 @@ class listed_fork final : public task, public pooled<listed_fork> {
     }
     release();
     if (this_fork_context != nullptr) {
-      run_in_new_frame(static_cast<worker&>(*this_fork_context), forked);
+      run_in_new_frame(static_cast<worker&>(*this_fork_context), forked, mode());
     } else {
       const absl::Cleanup finish = [&] { group.finish_child(); };
+      const platform::fp_mode_scope forkers_mode(mode());
       forked.execute();
     }
   }

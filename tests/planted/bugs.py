@@ -76,7 +76,7 @@ IN_CODE = [
     Bug("joiner_helps_a_stranger", "src/stealing/forks.cpp", "job* steal_descendant(",
         "descends_from(innermost, scope)", "innermost != nullptr", "forking"),
     Bug("frame_ends_under_a_helper", "src/stealing/forks.cpp", "frame_scope::~frame_scope(",
-        "self_.frames_mutex", "*new adaptive_mutex", "forking"),
+        "self.frames_mutex", "*new adaptive_mutex", "forking"),
     Bug("dug_up_forks_are_not_signalled", "src/stealing/forks.cpp", "bool dig_up(",
         "self.signal_work();", ";", "forking"),
     Bug("join_takes_back_a_groups_child", "include/tine/detail/fork_context.hpp", "bool reclaim(",

@@ -139,6 +139,7 @@ TEST_P(ending_a_thread, in_the_left_side_of_a_join_waits_for_a_thief) {
 }
 
 TEST_P(ending_a_thread, in_every_piece_of_a_join_group_or_algorithm_fails_the_whole) {
+  const lost_exceptions of_pieces_whose_joiner_has_ended;
   const auto group_of = [&](int children) {
     task_group group;
     for (int child = 0; child < children; ++child) {

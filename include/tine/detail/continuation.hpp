@@ -67,6 +67,7 @@ class continuation final : public future_state<step_result<Fn, T>>,
     const executor_id home = place_continuation(target, awaited);
     auto* made = new continuation(std::in_place, std::forward<Source>(fn));
     made->source_ = std::move(future_access::handle_of(source));
+    made->set_mode(this_threads_fp_mode());
     begin_promised(*made, home);
     depend_on(*made, awaited);
     watch(awaited, *made);

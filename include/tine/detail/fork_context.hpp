@@ -2,9 +2,11 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/completion.hpp>
+#include <tine/detail/fp_mode.hpp>
 #include <tine/detail/work_deque.hpp>
 
 namespace tine {
@@ -23,6 +25,7 @@ struct frame {
   const void* scope = nullptr;    ///< The join_job or task_group that awaits it. Null for a task.
   std::int64_t base = 0;
   const void* stack_top = nullptr;  ///< Objects below this address live in the frame.
+  fp_mode mode{};                   ///< What it started in, and what a thief runs its forks in.
 };
 
 /// A fork: the right side of a join, or a child of a task_group.
@@ -107,6 +110,31 @@ struct fork_context {
 /// Null unless this thread works for a stealing pool, or is a guest of one. `__thread` promises
 /// constant initialisation, so that a read is one instruction even from another library.
 TINE_API extern __thread fork_context* this_fork_context __attribute__((tls_model("initial-exec")));
+
+/// Makes the rest of the calling function a frame of this thread, which runs in `mode`.
+class TINE_API frame_scope {
+ public:
+  frame_scope(fork_context& context, const frame* parent, const void* scope, fp_mode mode) noexcept;
+  ~frame_scope();
+  frame_scope(const frame_scope&) = delete;
+  frame_scope& operator=(const frame_scope&) = delete;
+
+ private:
+  fork_context& context_;
+  const frame* outer_;
+  const fp_mode outer_mode_;
+  frame frame_;
+};
+
+/// Has the forks of an algorithm run in the floating-point mode that it was called in. That takes
+/// a frame of its own if the task has changed its mode.
+class TINE_API algorithm_scope {
+ public:
+  algorithm_scope() noexcept;
+
+ private:
+  std::optional<frame_scope> own_frame_;
+};
 
 /// Makes a thread outside any stealing pool a guest of `compute`: it gets a deque that the pool's
 /// workers steal from, and runs nothing but its own work.

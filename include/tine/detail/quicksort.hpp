@@ -34,6 +34,7 @@ class quicksort {
     for (difference left = size; left > 0; left /= 2) {
       depth_limit += 2;
     }
+    const algorithm_scope scope;
     sorter.failure_.attempt([&] { sorter.sort(first, last, depth_limit); });
     sorter.failure_.rethrow();
   }

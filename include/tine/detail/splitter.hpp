@@ -59,6 +59,7 @@ class splitter {
       : fold_(std::move(fold)), shortest_step_(size / looks_per_loop), is_fixed_(is_fixed) {}
 
   std::optional<value> split_evenly(std::size_t size, grain cut) {
+    const algorithm_scope scope;
     std::size_t piece = grain_access::fixed_piece(cut, size);
     return split(0, size, piece);
   }
@@ -84,6 +85,7 @@ class splitter {
         return head;
       }
     }
+    const algorithm_scope scope;
     std::size_t piece = 1;
     std::optional<value> tail = done < size ? split(done, size, piece) : std::nullopt;
     // Written seldom, since every thread that runs this loop reads it.

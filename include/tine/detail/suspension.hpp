@@ -48,6 +48,8 @@ class TINE_API suspension : public watcher {
   /// With `refusal` set, the coroutine is resumed only to throw it.
   void resume(std::exception_ptr refusal);
 
+  fp_mode mode{};  ///< What the coroutine was suspended in.
+
  protected:
   ~suspension() = default;
 

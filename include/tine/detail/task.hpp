@@ -8,6 +8,7 @@
 #include <tine/detail/block_pool.hpp>
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/completion.hpp>
+#include <tine/detail/fp_mode.hpp>
 #include <tine/detail/unwinding.hpp>
 
 namespace tine::detail {
@@ -62,6 +63,18 @@ class TINE_API task {
         references_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
       free_block(this, block_);
     }
+  }
+
+  /// The mode to run in. It shares the state's word, which keeps this header at half a cache line.
+  /// Relaxed: it is constant once the task is shared.
+  [[nodiscard]] fp_mode mode() const noexcept {
+    return fp_mode{state.word.load(std::memory_order_relaxed) >> completion::flag_bits};
+  }
+
+  /// Only for the task's maker, before any flag is set or any other thread can see the task.
+  void set_mode(fp_mode wanted) noexcept {
+    state.word.store(static_cast<std::uint32_t>(wanted) << completion::flag_bits,
+                     std::memory_order_relaxed);
   }
 
   [[nodiscard]] bool is_call() const noexcept {
