@@ -21,7 +21,7 @@ class thread_probe {
 
   void attach_to_this_thread() noexcept;
 
-  /// The number by which the kernel, and so a debugger, knows the thread.
+  /// The thread's number in its own PID namespace, as a debugger there shows it.
   [[nodiscard]] pid_t id() const noexcept { return id_.load(std::memory_order_relaxed); }
 
   [[nodiscard]] std::optional<std::chrono::nanoseconds> cpu_time() const noexcept;
@@ -37,15 +37,18 @@ class thread_probe {
   /// kernel keeps no scheduling statistics.
   [[nodiscard]] std::optional<awake_time> time_awake(const awake_time& last) const noexcept;
 
-  /// Unknown where /proc is not mounted, or the process is out of file descriptors.
+  /// Unknown if /proc did not show the thread when it attached or does not now, or if the process
+  /// is out of file descriptors.
   [[nodiscard]] state read_state() const noexcept;
 
-  /// The mutex that the thread is asleep on with no timeout, if it is one of glibc's and /proc
-  /// shows system calls.
+  /// The pthread mutex or read-write lock that the thread is asleep on with no timeout, if /proc
+  /// shows its system calls and its memory. Nothing when in doubt.
   [[nodiscard]] std::optional<mutex_address> awaited_mutex() const noexcept;
 
  private:
   std::atomic<pid_t> id_{0};
+  /// Differs from id_ if /proc belongs to an outer PID namespace. Zero if /proc lacks the thread.
+  std::atomic<pid_t> id_in_proc_{0};
   std::atomic<clockid_t> cpu_clock_{0};
 };
 

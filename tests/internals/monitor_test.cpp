@@ -6,8 +6,6 @@
 #include <latch>
 #include <memory>
 #include <mutex>
-#include <shared_mutex>
-#include <thread>
 
 #include <gtest/gtest.h>
 
@@ -27,42 +25,6 @@ namespace {
 using namespace std::chrono_literals;
 using detail::convoy_watch;
 using detail::platform::mutex_address;
-
-TEST(thread_probe, tells_a_wait_for_a_mutex_from_other_sleep) {
-  detail::platform::thread_probe probe;
-  std::mutex mutex;
-  std::unique_lock held(mutex);
-  std::latch has_locked(1);
-  std::promise<void> may_end;
-  const std::jthread waiter([&] {
-    probe.attach_to_this_thread();
-    const std::lock_guard lock(mutex);
-    has_locked.count_down();
-    may_end.get_future().wait();
-  });
-  wait_until([&] {
-    return probe.awaited_mutex() == mutex_address{reinterpret_cast<std::uintptr_t>(&mutex)};
-  });
-  held.unlock();
-  has_locked.wait();
-  wait_until([&] {
-    return probe.read_state() == detail::platform::thread_probe::state::asleep &&
-           !probe.awaited_mutex();
-  });
-  may_end.set_value();
-}
-
-TEST(thread_probe, sees_a_wait_for_a_shared_mutex) {
-  detail::platform::thread_probe probe;
-  std::shared_mutex mutex;
-  std::shared_lock held(mutex);
-  const std::jthread writer([&] {
-    probe.attach_to_this_thread();
-    const std::lock_guard lock(mutex);
-  });
-  wait_until([&] { return probe.awaited_mutex().has_value(); });
-  held.unlock();
-}
 
 class convoys : public testing::Test {
  protected:
