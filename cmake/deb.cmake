@@ -12,5 +12,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # For static linking, <tine/asio.hpp> and tine::prometheus.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libabsl-dev, libspdlog-dev, libboost-dev, prometheus-cpp-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libabsl-dev, libboost-dev, prometheus-cpp-dev")
 include(CPack)

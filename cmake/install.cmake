@@ -12,9 +12,9 @@ install(FILES cmake/tine-config.cmake ${PROJECT_BINARY_DIR}/tine-config-version.
 # these packages too.
 find_package(PkgConfig QUIET)
 pkg_check_modules(TINE_DEPENDENCIES QUIET
-  absl_flat_hash_map absl_str_format absl_strings absl_time spdlog)
+  absl_flat_hash_map absl_str_format absl_strings absl_time)
 if(NOT TINE_DEPENDENCIES_FOUND)
-  message(STATUS "pkg-config does not find Abseil and spdlog, so tine.pc will not support --static")
+  message(STATUS "pkg-config does not find Abseil, so tine.pc will not support --static")
 endif()
 list(JOIN TINE_DEPENDENCIES_STATIC_LDFLAGS " " private_flags)
 file(RELATIVE_PATH includedir_from_libdir

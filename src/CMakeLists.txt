@@ -1,6 +1,5 @@
 find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
-find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(spdlog REQUIRED)
 
@@ -20,9 +19,20 @@ if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")
   endforeach()
 endif()
 target_include_directories(tine_objects PUBLIC .)
-target_link_libraries(tine_objects PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+
+# spdlog and nlohmann-json are compiled in from their headers, in namespaces of tine's own, so that
+# a static link cannot merge them with the program's copies. private_spdlog.cpp renames by macros,
+# which must not reach another file.
+set_source_files_properties(diagnostics/private_spdlog.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_definitions(tine_objects PRIVATE nlohmann=tine_nlohmann)
+foreach(dependency IN ITEMS spdlog::spdlog nlohmann_json::nlohmann_json)
+  target_include_directories(tine_objects SYSTEM PRIVATE
+    $<TARGET_PROPERTY:${dependency},INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_definitions(tine_objects PRIVATE
+    $<TARGET_PROPERTY:${dependency},INTERFACE_COMPILE_DEFINITIONS>)
+endforeach()
 
 tine_link(tine NAME tine INCLUDE ${PROJECT_SOURCE_DIR}/include
   PUBLIC Threads::Threads
   PRIVATE absl::any_invocable absl::cleanup absl::flat_hash_map absl::inlined_vector absl::strings
-    absl::str_format absl::time spdlog::spdlog)
+    absl::str_format absl::time)

@@ -30,14 +30,15 @@ run_consumer() {
   [[ $("$program") == "$version" ]] || fail "$program failed, or its headers are not $version"
 }
 
-# Shared linking must not need the packages that tine uses inside.
+# Of the packages that tine uses inside, static linking needs Abseil and shared linking none.
 consume_by_cmake() {
   local prefix=$1 standard=$2
-  local -A hides_dependencies=([shared]=ON [static]=OFF)
+  local -A hides_abseil=([shared]=ON [static]=OFF)
   for linkage in shared static; do
     "$cmake" -S "$here/consumer" -B cmake_build --no-warn-unused-cli -DLINKAGE=$linkage \
       -DCMAKE_PREFIX_PATH="$prefix;$(cached CMAKE_PREFIX_PATH)" -DCMAKE_CXX_STANDARD="$standard" \
-      -DCMAKE_DISABLE_FIND_PACKAGE_{absl,spdlog}="${hides_dependencies[$linkage]}"
+      -DCMAKE_DISABLE_FIND_PACKAGE_absl="${hides_abseil[$linkage]}" \
+      -DCMAKE_DISABLE_FIND_PACKAGE_{spdlog,fmt}=ON
     "$cmake" --build cmake_build
     run_consumer cmake_build/consumer $linkage
   done
@@ -124,6 +125,18 @@ check_exports() {
     grep -rqPz "TINE_API[^;{(]*\b$name\b" "$source_dir/include" ||
       fail "$name is exported, but no public header declares it"
   done
+
+  if readelf --dynamic "$build_dir/src/libtine.so" | grep -E 'NEEDED.*\[lib(spdlog|fmt)'; then
+    fail "libtine.so needs these libraries"
+  fi
+  # Mangled names give each namespace's length, which tells spdlog from a renamed copy. Only the
+  # symbol's own namespace counts: spdlog::logger is a parameter of tine::set_logger.
+  nm --defined-only --extern-only "$build_dir/src/libtine.a" | cut -s -d' ' -f3 >archived
+  grep -q '^_ZN4tine' archived || fail "libtine.a defines nothing in namespace tine"
+  if grep -E '^(DW\.ref\.)?_Z(T[A-Z]|T[hv][n0-9_]+|G[RV])?Z*N[rVKRO]*(5boost|6spdlog|3fmt|8nlohmann)' \
+    archived | c++filt; then
+    fail "libtine.a defines these, which a static link would merge with the program's own"
+  fi
 }
 
 # As a subproject, tine brings its libraries and leaves the parent alone.
