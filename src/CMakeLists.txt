@@ -24,7 +24,7 @@ target_include_directories(tine_objects PUBLIC .)
 # a static link cannot merge them with the program's copies. private_spdlog.cpp renames by macros,
 # which must not reach another file.
 set_source_files_properties(diagnostics/private_spdlog.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_compile_definitions(tine_objects PRIVATE nlohmann=tine_nlohmann)
+target_compile_definitions(tine_objects PRIVATE nlohmann=tine_private_json)
 foreach(dependency IN ITEMS spdlog::spdlog nlohmann_json::nlohmann_json)
   target_include_directories(tine_objects SYSTEM PRIVATE
     $<TARGET_PROPERTY:${dependency},INTERFACE_INCLUDE_DIRECTORIES>)

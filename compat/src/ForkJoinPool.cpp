@@ -10,8 +10,6 @@
 #include <string>
 #include <utility>
 
-#include <absl/strings/str_cat.h>
-
 #include <tine/compat/ForkJoinPool.hpp>
 
 #include "blocking.hpp"
@@ -29,8 +27,8 @@ constexpr std::chrono::seconds default_keep_alive{60};
 
 void check_parallelism(int parallelism) {
   if (parallelism < 1 || parallelism > most_threads) {
-    throw IllegalArgumentException(absl::StrCat("tine: parallelism is ", parallelism,
-                                                ", but must be from 1 to ", most_threads));
+    throw IllegalArgumentException("tine: parallelism is " + std::to_string(parallelism) +
+                                   ", but must be from 1 to " + std::to_string(most_threads));
   }
 }
 
@@ -39,8 +37,9 @@ executor_options options_for(int parallelism, ForkJoinWorkerThreadFactory* facto
   static constinit std::atomic<int> pools_made{0};
   check_parallelism(parallelism);
   if (maximum_size < parallelism) {
-    throw IllegalArgumentException(absl::StrCat("tine: maximumPoolSize is ", maximum_size,
-                                                ", which is less than parallelism, ", parallelism));
+    throw IllegalArgumentException("tine: maximumPoolSize is " + std::to_string(maximum_size) +
+                                   ", which is less than parallelism, " +
+                                   std::to_string(parallelism));
   }
   if (keep_alive.length().count() == 0) {
     throw IllegalArgumentException("tine: keepAliveTime must be above 0");
@@ -220,12 +219,14 @@ std::string ForkJoinPool::toString() const {
                       : isShutdown()    ? "Shutting down"
                                         : "Running";
   const std::optional<std::int64_t> delayed = state_.delays.size();
-  return absl::StrCat(state_.name, "[", stage, ", parallelism = ", getParallelism(),
-                      ", size = ", getPoolSize(), ", active = ", getActiveThreadCount(),
-                      ", running = ", getRunningThreadCount(), ", steals = ", getStealCount(),
-                      ", tasks = ", getQueuedTaskCount(),
-                      ", submissions = ", getQueuedSubmissionCount(),
-                      delayed ? absl::StrCat(", delayed = ", *delayed) : "", "]");
+  const auto field = [](const char* name, std::int64_t value) {
+    return ", " + std::string(name) + " = " + std::to_string(value);
+  };
+  return state_.name + "[" + stage + field("parallelism", getParallelism()) +
+         field("size", getPoolSize()) + field("active", getActiveThreadCount()) +
+         field("running", getRunningThreadCount()) + field("steals", getStealCount()) +
+         field("tasks", getQueuedTaskCount()) + field("submissions", getQueuedSubmissionCount()) +
+         (delayed ? field("delayed", *delayed) : "") + "]";
 }
 
 void ForkJoinPool::shutdown() {

@@ -1,8 +1,8 @@
 #include <array>
 #include <cstddef>
+#include <string>
 
 #include <absl/cleanup/cleanup.h>
-#include <absl/strings/str_cat.h>
 
 #include <tine/compat/Future.hpp>
 #include <tine/compat/Thread.hpp>
@@ -38,9 +38,9 @@ Throwable Future<>::exceptionNow() {
 void Future<>::require_state(State wanted) {
   static constexpr std::array names{"RUNNING", "SUCCESS", "FAILED", "CANCELLED"};
   if (const State actual = state(); actual != wanted) {
-    throw IllegalStateException(absl::StrCat("tine: the task's state is ",
-                                             names[static_cast<std::size_t>(actual)], ", not ",
-                                             names[static_cast<std::size_t>(wanted)]));
+    throw IllegalStateException(std::string("tine: the task's state is ") +
+                                names[static_cast<std::size_t>(actual)] + ", not " +
+                                names[static_cast<std::size_t>(wanted)]);
   }
 }
 

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
+#include <string>
+#include <type_traits>
+#include <utility>
 
 #include <tine/detail/compiler.hpp>
 
@@ -9,9 +13,44 @@ class logger;
 }
 
 namespace tine {
+namespace detail {
 
-/// Sends tine's warnings to `logger`, which must be thread-safe. Null restores the default, which
-/// writes to standard error.
-TINE_API void set_logger(std::shared_ptr<spdlog::logger> logger);
+enum class severity { warning, error };
+
+using log_writer = void (*)(void* logger, severity level, const std::string& message);
+
+/// Without `write`, the logger is taken to be of the spdlog that tine was built with.
+TINE_API void set_log_target(std::shared_ptr<void> logger, log_writer write);
+
+/// Compiled in the program, so that it uses the program's own spdlog.
+template <class Logger>
+void write_through(void* logger, severity level, const std::string& message) {
+  auto& typed = *static_cast<Logger*>(logger);
+  level == severity::error ? typed.error(message) : typed.warn(message);
+}
+
+template <class Logger, std::size_t = sizeof(Logger)>
+constexpr log_writer writer_for(int /*preferred*/) {
+  return &write_through<Logger>;
+}
+
+/// For a caller that has only declared spdlog::logger.
+template <class Logger>
+constexpr log_writer writer_for(long /*otherwise*/) {
+  return nullptr;
+}
+
+}  // namespace detail
+
+/// Sends tine's warnings to `logger`, a thread-safe spdlog::logger, from a thread of tine's own.
+/// Null restores the default, which writes to standard error. Earlier messages go to the old logger
+/// first, unless that is stuck. Any version of spdlog will do, if the caller has included it.
+template <class Logger = spdlog::logger, detail::log_writer Write = detail::writer_for<Logger>(0)>
+void set_logger(std::enable_if_t<true, std::shared_ptr<Logger>> logger) {
+  detail::set_log_target(std::move(logger), Write);
+}
+
+/// Restores the default, which writes tine's warnings to standard error.
+inline void set_logger(std::nullptr_t /*none*/) { detail::set_log_target(nullptr, nullptr); }
 
 }  // namespace tine

@@ -12,6 +12,7 @@
 #include <tine/managed_block.hpp>
 #include <tine/work_stealing_pool.hpp>
 
+#include "diagnostics/log.hpp"
 #include "executors/executor_access.hpp"
 #include "executors/options.hpp"
 #include "platform/fp_mode.hpp"
@@ -48,6 +49,7 @@ executor::~executor() {
     const detail::blocking_scope blocked;
     scheduler_->threads.await_termination(detail::no_deadline);
     scheduler_->threads.join_threads();
+    detail::flush_log();
   }
   scheduler_->facade.store(nullptr, std::memory_order_relaxed);
 }
@@ -81,6 +83,7 @@ void executor::wait_idle() {
   if (!scheduler_->is_left_in_parent()) {
     const detail::blocking_scope blocked;
     scheduler_->threads.wait_idle();
+    detail::flush_log();
   }
 }
 

@@ -5,10 +5,9 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include <absl/time/time.h>
-
 #include "diagnostics/formatted.hpp"
 #include "diagnostics/log.hpp"
+#include "platform/cpu_quota.hpp"
 #include "platform/cpus.hpp"
 #include "platform/scheduling.hpp"
 
@@ -20,26 +19,29 @@ constexpr std::size_t largest_stack = std::size_t{1} << 30;
 
 struct defaults {
   const char* name;
-  int threads;
   int max_threads;
   std::chrono::seconds keep_alive;
 };
 
-int usable_cpus_for(const executor_options& options) {
-  return options.cpus ? platform::usable_cpus(platform::cpu_mask::of(*options.cpus))
-                      : platform::usable_cpus();
-}
-
-defaults defaults_for(executor_kind kind, const executor_options& options) {
+defaults defaults_for(executor_kind kind) {
   constexpr int with_spares = 4096;
   constexpr int for_blocking = 512;
   if (kind == executor_kind::blocking) {
-    return {"blocking", 0, for_blocking, std::chrono::seconds(10)};
+    return {"blocking", for_blocking, std::chrono::seconds(10)};
   }
-  const int cpus = options.threads ? 0 : usable_cpus_for(options);  // It reads several files.
-  return kind == executor_kind::stealing
-             ? defaults{"pool", cpus, with_spares, std::chrono::seconds(2)}
-             : defaults{"fifo", std::max(2, cpus), with_spares, std::chrono::seconds(2)};
+  return {kind == executor_kind::stealing ? "pool" : "fifo", with_spares, std::chrono::seconds(2)};
+}
+
+/// What `threads` may be. Only its default has a range.
+quota_bounds bounds_of_threads(executor_kind kind, const executor_options& options) {
+  if (options.threads || kind == executor_kind::blocking) {
+    return {options.threads.value_or(0), options.threads.value_or(0)};
+  }
+  const int cap = options.max_threads.value_or(thread_limit);
+  const int least = std::min(kind == executor_kind::fifo ? 2 : 1, cap);
+  const platform::cpu_mask allowed =
+      options.cpus ? platform::cpu_mask::of(*options.cpus) : platform::cpu_mask::of_process();
+  return {least, std::clamp(allowed.count(), least, cap)};
 }
 
 class option_checker {
@@ -78,8 +80,7 @@ void check_isolation(const executor_options& options, const option_checker& chec
   if (slice.count() != 0 &&
       (slice < scheduling::shortest_slice || slice > scheduling::longest_slice)) {
     checker.fail(formatted("%s is %s, but must be 0 or from 100us to 100ms",
-                           checker.source_of("time_slice"),
-                           absl::FormatDuration(absl::FromChrono(slice))));
+                           checker.source_of("time_slice"), with_unit(slice)));
   }
   if (!options.cpus) {
     return;
@@ -110,11 +111,11 @@ void check(executor_kind kind, const executor_options& options, const option_che
   }
   if (options.stall_after && options.stall_after->count() < 0) {
     checker.fail(formatted("%s is %s, but must not be negative", checker.source_of("stall_after"),
-                           absl::FormatDuration(absl::FromChrono(*options.stall_after))));
+                           with_unit(*options.stall_after)));
   }
   if (options.keep_alive && options.keep_alive->count() <= 0) {
     checker.fail(formatted("%s is %s, but must be above 0", checker.source_of("keep_alive"),
-                           absl::FormatDuration(absl::FromChrono(*options.keep_alive))));
+                           with_unit(*options.keep_alive)));
   }
 }
 
@@ -122,17 +123,19 @@ void check(executor_kind kind, const executor_options& options, const option_che
 
 settings resolve_options(executor_kind kind, const executor_options& options,
                          const option_sources& sources) {
-  const defaults fallback = defaults_for(kind, options);
+  const defaults fallback = defaults_for(kind);
   settings resolved;
   resolved.name = options.name.empty() ? fallback.name : options.name;
   check(kind, options, option_checker(resolved.name, sources));
 
   resolved.kind = kind;
   resolved.stealing = kind == executor_kind::stealing;
-  resolved.min_threads = options.threads.value_or(
-      std::min(fallback.threads, options.max_threads.value_or(thread_limit)));
-  resolved.max_threads =
-      options.max_threads.value_or(std::max(fallback.max_threads, resolved.min_threads));
+  const quota_bounds threads = bounds_of_threads(kind, options);
+  if (threads.least < threads.most) {
+    resolved.follows_quota = threads;
+  }
+  resolved.min_threads = threads.fit(resolved.follows_quota ? platform::cpu_quota() : std::nullopt);
+  resolved.max_threads = options.max_threads.value_or(std::max(fallback.max_threads, threads.most));
   resolved.max_threads_for_untagged_calls = options.max_threads.value_or(thread_limit);
   // A blocking executor is one that always has room for another thread, and keeps few of them.
   resolved.parallelism =
@@ -157,6 +160,7 @@ settings resolve_options(executor_kind kind, const executor_options& options,
   resolved.cpus = options.cpus;
   resolved.nice = options.nice;
   resolved.time_slice = options.time_slice.value_or(std::chrono::nanoseconds());
+  resolved.is_time_slice_asked_for = resolved.time_slice.count() > 0;
   resolved.on_thread_start = options.on_thread_start;
   resolved.on_thread_exit = options.on_thread_exit;
   return resolved;

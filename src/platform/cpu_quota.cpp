@@ -7,15 +7,17 @@
 #include <cstdint>
 #include <fstream>
 #include <limits>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/string_view.h>
+
+#include "diagnostics/formatted.hpp"
 
 namespace tine::detail::platform {
 namespace {
@@ -76,16 +78,20 @@ std::optional<membership> find_membership(const fs::path& root) {
 
 // The kernel writes these four characters in octal, and every other byte as it is.
 fs::path unescape_path(absl::string_view field) {
-  return absl::StrReplaceAll(field,
-                             {{"\\040", " "}, {"\\011", "\t"}, {"\\012", "\n"}, {"\\134", "\\"}});
+  std::string path(field);
+  for (const auto& [octal, character] :
+       {std::pair{"\\040", " "}, {"\\011", "\t"}, {"\\012", "\n"}, {"\\134", "\\"}}) {
+    path = replace_all(std::move(path), octal, character);
+  }
+  return path;
 }
 
 // A line is "id parent device top mount-point options [optional fields] - type source options".
 std::optional<cgroup_mount> parse_mount(const std::string& line, cgroup_version version) {
-  const std::pair<absl::string_view, absl::string_view> halves =
-      absl::StrSplit(line, absl::MaxSplits(" - ", 1));
-  const std::vector<absl::string_view> place = absl::StrSplit(halves.first, ' ');
-  const std::vector<absl::string_view> filesystem = absl::StrSplit(halves.second, ' ');
+  const std::vector<absl::string_view> fields = absl::StrSplit(line, ' ');
+  const auto dash = std::ranges::find(fields, "-");
+  const std::span place(fields.begin(), dash);
+  const std::span filesystem(dash == fields.end() ? dash : dash + 1, fields.end());
   if (place.size() < 5 || filesystem.size() < 3) {
     return std::nullopt;
   }
@@ -138,6 +144,8 @@ std::optional<int> quota_of(const fs::path& folder, cgroup_version version) {
 }
 
 }  // namespace
+
+std::optional<int> cpu_quota() { return cpu_quota("/"); }
 
 std::optional<int> cpu_quota(const fs::path& root) {
   const std::optional<membership> member = find_membership(root);

@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-#include "platform/cpu_quota.hpp"
+#include "platform/optional_call.hpp"
 
 namespace tine::detail::platform {
 
@@ -51,6 +51,10 @@ std::error_code cpu_mask::apply_to_this_thread() const noexcept {
       return {};
     }
   }
+  static constinit optional_call setting_affinity;
+  if (!setting_affinity.may_be_made(!follows_process_)) {
+    return {};
+  }
   const int refusal = sched_setaffinity(0, sizeof(sets_), wanted.sets_.data()) == 0 ? 0 : errno;
   return {refusal, std::generic_category()};
 }
@@ -58,11 +62,6 @@ std::error_code cpu_mask::apply_to_this_thread() const noexcept {
 int configured_cpus() noexcept {
   // That is a count, and without /sys only of the CPUs that this thread may use.
   return std::max(static_cast<int>(sysconf(_SC_NPROCESSORS_CONF)), cpu_mask::of_process().end());
-}
-
-int usable_cpus(const cpu_mask& mask) {
-  const int allowed = std::max(1, mask.count());
-  return std::min(allowed, cpu_quota().value_or(allowed));
 }
 
 }  // namespace tine::detail::platform

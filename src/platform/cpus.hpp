@@ -25,7 +25,8 @@ class cpu_mask {
   /// One more than the highest number, or 0 for no CPU.
   [[nodiscard]] int end() const noexcept;
 
-  /// Fails if none of the CPUs is online and in the process's cpuset.
+  /// Fails if none of the CPUs is online and in the process's cpuset. Under a seccomp filter, the
+  /// mask of_process() is applied only if another has been.
   [[nodiscard]] std::error_code apply_to_this_thread() const noexcept;
 
  private:
@@ -34,9 +35,6 @@ class cpu_mask {
   std::array<cpu_set_t, capacity / CPU_SETSIZE> sets_{};
   bool follows_process_ = false;
 };
-
-/// How many CPUs an affinity mask and the cgroup quota let the process use. At least 1.
-int usable_cpus(const cpu_mask& mask = cpu_mask::of_process());
 
 /// One more than the highest number that a CPU of this machine can have, online or not.
 int configured_cpus() noexcept;

@@ -3,7 +3,12 @@
 #include <cstdlib>
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+#include <absl/cleanup/cleanup.h>
+
+#include "platform/thread.hpp"
 
 constinit std::uint8_t tine::detail::process_generation = 0;
 
@@ -14,6 +19,19 @@ void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept
 }
 
 void on_exit(void (*handler)()) noexcept { static_cast<void>(std::atexit(handler)); }
+
+void watch_main_thread(void (*at_exit)(), void (*at_own_end)()) noexcept {
+  // exit() destroys its caller's thread_local objects first, and runs no destructor of a key.
+  // pthread_exit() in the main thread does the opposite.
+  static constinit thread_exit_hook own_end(
+      [](void* call) { reinterpret_cast<void (*)()>(call)(); });
+  static constinit thread_local bool is_watched = false;
+  if (!is_watched && syscall(SYS_gettid) == getpid()) {
+    is_watched = true;
+    static thread_local const absl::Cleanup exit_watch = [at_exit] { at_exit(); };
+    own_end.arm(reinterpret_cast<void*>(at_own_end));
+  }
+}
 
 int process_id() noexcept { return getpid(); }
 

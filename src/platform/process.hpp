@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,6 +15,16 @@ void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept
 /// Runs `handler` at exit, before the destructors of the static objects that exist by now. If the
 /// program's shared libraries are still being initialised, it runs only when tine is finalised.
 void on_exit(void (*handler)()) noexcept;
+
+/// Does nothing unless this is the main thread, or if it has been called on this thread before.
+/// `at_exit` runs when the thread returns from main or calls exit, before any static object is
+/// destroyed. `at_own_end` runs if the thread ends and leaves the process to the others.
+void watch_main_thread(void (*at_exit)(), void (*at_own_end)()) noexcept;
+
+/// False once the main thread has ended, so that the process lasts as long as any thread does, and
+/// again when the library is finalised. A thread of tine's that has nothing to do must then end.
+/// Sequentially consistent: whoever clears it then wakes those threads, through their own locks.
+inline constinit std::atomic<bool> idle_threads_may_stay{true};
 
 int process_id() noexcept;
 

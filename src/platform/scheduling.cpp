@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "platform/optional_call.hpp"
+
 namespace tine::detail::platform {
 namespace {
 
@@ -51,22 +53,27 @@ scheduling scheduling::of_process() noexcept {
 }
 
 std::error_code scheduling::apply_to_this_thread() const noexcept {
-  // The flag keeps the slice from the threads and processes that a task starts. It would also take
-  // a negative nice value or a real-time policy from them, which they might not get back.
-  const bool keeps_slice_private = slice.count() > 0 && nice >= 0 && real_time_priority_ == 0;
+  static constinit optional_call setting_attributes;
+  static constinit optional_call setting_priority;
+  // Without reset-on-fork, which would keep the slice from a task's children: a thread that has it
+  // needs privilege for any later sched_setscheduler.
   scheduling_attributes wanted{.policy = policy_,
-                               .flags = keeps_slice_private ? reset_on_fork : 0,
                                .nice = nice,
                                .priority = real_time_priority_,
                                .runtime = static_cast<std::uint64_t>(slice.count())};
-  if (set_for_this_thread(wanted)) {
+  const bool may_set_all = setting_attributes.may_be_made(is_slice_asked_for);
+  if (may_set_all && set_for_this_thread(wanted)) {
     return {};
   }
-  // That call is all or nothing, and some sandboxes forbid it. On Linux these act on one thread.
-  const int refusal = setpriority(PRIO_PROCESS, 0, nice) == 0 ? 0 : errno;
-  wanted.nice = getpriority(PRIO_PROCESS, 0);
-  set_for_this_thread(wanted);
-  return {refusal, std::generic_category()};
+  // That call is all or nothing. On Linux these act on one thread.
+  const bool is_refused =
+      setting_priority.may_be_made(is_nice_asked_for) && setpriority(PRIO_PROCESS, 0, nice) != 0;
+  const std::error_code refusal(is_refused ? errno : 0, std::generic_category());
+  if (may_set_all) {
+    wanted.nice = getpriority(PRIO_PROCESS, 0);
+    set_for_this_thread(wanted);
+  }
+  return refusal;
 }
 
 }  // namespace tine::detail::platform

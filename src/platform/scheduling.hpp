@@ -18,11 +18,14 @@ class scheduling {
   /// The main thread's policy and nice value, which stand for the process's, and the default slice.
   static scheduling of_process() noexcept;
 
-  /// Sets all that the kernel allows, and returns its refusal of the nice value, if any.
+  /// Sets all that the kernel allows, and returns its refusal of the nice value, if any. Under a
+  /// seccomp filter it sets only what an option has asked for.
   [[nodiscard]] std::error_code apply_to_this_thread() const noexcept;
 
   int nice = 0;
   std::chrono::nanoseconds slice{};  ///< Zero for the kernel's default.
+  bool is_nice_asked_for = false;
+  bool is_slice_asked_for = false;
 
  private:
   std::uint32_t policy_ = 0;

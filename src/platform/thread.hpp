@@ -71,6 +71,18 @@ class thread {
   std::optional<pthread_t> id_;
 };
 
+/// Whether the calling thread was started as a platform::thread.
+bool is_tines_thread() noexcept;
+
+/// While it lives, this thread's timed sleeps end on time, and not up to 50 microseconds late.
+class punctual_scope {
+ public:
+  punctual_scope() noexcept;
+  ~punctual_scope();
+  punctual_scope(const punctual_scope&) = delete;
+  punctual_scope& operator=(const punctual_scope&) = delete;
+};
+
 /// The thread's own stack, whichever it is running on. Empty if the system cannot tell.
 std::span<const std::byte> this_threads_stack() noexcept;
 

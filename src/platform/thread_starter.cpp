@@ -4,10 +4,16 @@ namespace tine::detail::platform {
 
 thread_starter::thread_starter() noexcept { traits_.signals = signal_mask::all_asynchronous(); }
 
-thread_starter::~thread_starter() {
-  const std::lock_guard lock(mutex_);
-  must_end_ = true;
-  changed_.notify_all();
+thread_starter::~thread_starter() { stop(); }
+
+void thread_starter::stop() noexcept {
+  {
+    const std::lock_guard lock(mutex_);
+    must_end_ = true;
+    changed_.notify_all();
+  }
+  thread_ = {};
+  must_end_ = false;
 }
 
 void thread_starter::prepare() {

@@ -21,8 +21,11 @@ class thread_starter {
   thread_starter& operator=(const thread_starter&) = delete;
   ~thread_starter();
 
-  /// Starts its own thread, once. Calls must not overlap. Throws std::system_error.
+  /// Starts its own thread, unless that is running. Throws std::system_error.
   void prepare();
+
+  /// Ends that thread. No other member may be in use meanwhile, and the same goes for prepare().
+  void stop() noexcept;
 
   /// Calls `start` on that thread, and waits. In the child of a fork() it calls it on this one.
   void run(absl::FunctionRef<void()> start) noexcept;

@@ -13,6 +13,7 @@
 #include "executors/executor_access.hpp"
 #include "platform/fp_mode.hpp"
 #include "registry/environment.hpp"
+#include "stealing/process_end.hpp"
 
 namespace tine::detail {
 namespace {
@@ -76,7 +77,16 @@ void launch(executor* target, std::launch policy, call& work) {
   }
 }
 
+bool await_launched(call& work) noexcept {
+  if (!work.state.is_done() && is_left_in_parent(work)) {
+    return false;
+  }
+  complete(work);
+  return true;
+}
+
 void complete(call& work) {
+  note_use_during_exit();
   if (work.state.is_done()) {
     return;
   }

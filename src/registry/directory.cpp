@@ -28,11 +28,12 @@ environment_settings resolve_for(const tag& name, executor_kind kind, executor_o
   if (options.name.empty()) {
     options.name = name.name();
   }
-  if (name == latency && !options.time_slice) {
-    options.time_slice = platform::scheduling::shortest_slice;
-  }
   option_sources sources = apply_environment(name, options);
-  return {resolve_options(kind, options, sources), std::move(sources)};
+  settings resolved = resolve_options(kind, options, sources);
+  if (name == latency && !options.time_slice) {
+    resolved.time_slice = platform::scheduling::shortest_slice;
+  }
+  return {std::move(resolved), std::move(sources)};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "registry/environment.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -9,7 +10,6 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <absl/time/time.h>
 
@@ -25,7 +25,8 @@ class variable {
  public:
   static std::optional<variable> read(const std::string& name) {
     std::string typed = platform::environment_variable(name).value_or("");
-    std::string clean = absl::AsciiStrToLower(absl::StripAsciiWhitespace(typed));
+    std::string clean(absl::StripAsciiWhitespace(typed));
+    std::ranges::transform(clean, clean.begin(), absl::ascii_tolower);
     if (clean.empty()) {
       return std::nullopt;
     }
@@ -102,7 +103,7 @@ class variable {
   template <class Value>
   [[nodiscard]] Value as_one_of(
       std::initializer_list<std::pair<const char*, Value>> choices) const {
-    const std::string word = absl::StrReplaceAll(clean_, {{" ", "_"}, {"-", "_"}});
+    const std::string word = replace_all(replace_all(clean_, " ", "_"), "-", "_");
     std::string known;
     for (const auto& [spelling, value] : choices) {
       if (word == spelling) {
@@ -179,7 +180,9 @@ constexpr std::array<overridable, 11> overridables{{
 }};
 
 std::string variable_for(const tag& name, const overridable& setting) {
-  return absl::AsciiStrToUpper("tine_" + std::string(name.name()) + "_" + setting.option);
+  std::string spelling = "tine_" + std::string(name.name()) + "_" + setting.option;
+  std::ranges::transform(spelling, spelling.begin(), absl::ascii_toupper);
+  return spelling;
 }
 
 }  // namespace

@@ -8,8 +8,6 @@
 #include <optional>
 #include <stdexcept>
 
-#include <absl/cleanup/cleanup.h>
-
 #include <tine/detail/timeout.hpp>
 #include <tine/managed_block.hpp>
 
@@ -17,8 +15,10 @@
 #include "platform/process.hpp"
 #include "registry/directory.hpp"
 #include "registry/environment.hpp"
+#include "stealing/process_end.hpp"
 #include "stealing/scheduler.hpp"
 #include "sync/block_pool.hpp"
+#include "timers/timer_queue.hpp"
 #include "trace/environment_recording.hpp"
 
 namespace tine::detail {
@@ -70,25 +70,23 @@ void finish_tasks_before_exit() noexcept {
       left, cancelled, left_running);
 }
 
-/// Runs after every static destructor that could use tine.
-__attribute__((destructor(outermost_priority))) void shut_down_with_library() noexcept {
-  const absl::Cleanup write_files = [] { finish_environment_recording(); };
-  if (!directory::exists()) {
-    return;
-  }
+void prepare_for_static_destructors() noexcept {
   finish_tasks_before_exit();
-  directory& all = directory::instance();
-  all.advance_to(phase::closed);
-  // With no task left only exit hooks and thread-locals can be slow, so they get a time of their
-  // own.
-  const clock::time_point deadline = clock::now() + default_exit_timeout;
-  for (scheduler* engine : all.schedulers()) {
-    const scheduler::progress seen = engine->read_progress(task_filter::all);
-    if (seen.ended == seen.submitted && engine->prepare_to_be_awaited() &&
-        engine->threads.await_termination(deadline)) {
-      engine->threads.join_threads();
-    }
+  retire_idle_threads();
+}
+
+/// Runs after every static destructor that could use tine. It leaves no thread that has nothing to
+/// do, since a leak checker would report its memory.
+__attribute__((destructor(outermost_priority))) void shut_down_with_library() noexcept {
+  if (directory::exists()) {
+    finish_tasks_before_exit();
+    directory::instance().advance_to(phase::closed);
   }
+  stop_keeping_idle_threads();
+  retire_idle_threads();
+  stop_timer_thread();
+  finish_environment_recording();
+  flush_log_for_exit();
 }
 
 void lock_for_fork() noexcept {
@@ -109,11 +107,15 @@ void start_afresh_in_child() noexcept {
   this_fork_context = nullptr;
   this_loose_lane = nullptr;
   active_observer = nullptr;
+  platform::idle_threads_may_stay = true;
   directory::forget_executors();
+  forget_log_of_parent();
   unlock_after_fork();
+  watch_process_end();  // The thread that forked is the main one now.
 }
 
-__attribute__((constructor(outermost_priority))) void watch_for_fork() noexcept {
+__attribute__((constructor(outermost_priority))) void watch_the_process() noexcept {
+  watch_process_end();
   platform::on_fork(lock_for_fork, unlock_after_fork, start_afresh_in_child);
 }
 
@@ -148,6 +150,6 @@ std::uint64_t drain_registry(task_filter filter, std::chrono::nanoseconds timeou
   }
 }
 
-void drain_at_exit() noexcept { platform::on_exit(finish_tasks_before_exit); }
+void drain_at_exit() noexcept { platform::on_exit(prepare_for_static_destructors); }
 
 }  // namespace tine::detail

@@ -67,6 +67,7 @@ std::size_t executor_registry::shutdown_within(std::chrono::nanoseconds timeout)
     for (detail::scheduler* engine : all.schedulers()) {
       engine->threads.await_termination(deadline);
     }
+    detail::flush_log();
   }
   return left;
 }

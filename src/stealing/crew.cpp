@@ -9,7 +9,9 @@
 #include <utility>
 
 #include "platform/fp_mode.hpp"
+#include "platform/process.hpp"
 #include "stealing/monitor.hpp"
+#include "stealing/process_end.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/thread_traits.hpp"
 #include "stealing/worker_loop.hpp"
@@ -20,6 +22,9 @@ namespace {
 // The pause after the system refuses a thread doubles between these. Guesses.
 constexpr std::chrono::nanoseconds first_back_off = std::chrono::milliseconds(1);
 constexpr std::chrono::nanoseconds longest_back_off = std::chrono::milliseconds(250);
+
+/// The longest keep_alive when idle threads would keep the process from ending. A guess.
+constexpr std::chrono::nanoseconds last_keep_alive = std::chrono::milliseconds(100);
 
 }  // namespace
 
@@ -170,6 +175,7 @@ void crew::start_thread(lock& held, call_ledger* errand) {
   }
   peak_threads_ = std::max(peak_threads_, ++threads_);
   ++started_threads_;
+  note_use_during_exit();
   submission_sampler.forget_old_burst(clock::now());
   watch_for_stalls(held);
   start_back_off_ = {};
@@ -243,8 +249,13 @@ bool crew::park(worker& self, bool searching) noexcept {
     set_saturated(held, false);
     respond(held);  // The re-check. If it finds work it picks this thread, which then never sleeps.
     check_quiescence(held);
-    if (threads_ > min_threads_) {
-      retire_at = clock::now() + config_.keep_alive;
+    if (count_waiters_ > 0) {
+      changed_.notify_all();  // For await_idle_threads().
+    }
+    if (threads_ > threads_to_keep(held)) {
+      retire_at = clock::now() + (platform::idle_threads_may_stay
+                                      ? config_.keep_alive
+                                      : std::min(config_.keep_alive, last_keep_alive));
     }
   }
   while (!self.parking.park(retire_at)) {
@@ -257,11 +268,30 @@ bool crew::park(worker& self, bool searching) noexcept {
   return !self.must_leave;
 }
 
-bool crew::try_retire(const lock& /*held*/, worker& self) noexcept {
+int crew::threads_to_keep(const lock& /*held*/) const noexcept {
+  return platform::idle_threads_may_stay ? min_threads_ : 0;
+}
+
+bool crew::try_retire(const lock& held, worker& self) noexcept {
   const auto place = std::find(idle_.begin(), idle_.end(), &self);
-  if (place == idle_.end() || threads_ <= min_threads_) {
-    return false;  // If it is not idle, an unpark is on its way.
+  // If it is not idle, an unpark is on its way.
+  if (place == idle_.end() || threads_ <= threads_to_keep(held) || !try_uncount_idle_thread(held)) {
+    return false;
   }
+  idle_.erase(place);
+  return true;
+}
+
+void crew::dismiss_idle_threads(lock& held, int kept) noexcept {
+  while (!idle_.empty() && threads_ > kept && try_uncount_idle_thread(held)) {
+    worker& surplus = *idle_.front();
+    idle_.erase(idle_.begin());
+    surplus.must_leave = true;
+    held.unpark_later(surplus.parking);
+  }
+}
+
+bool crew::try_uncount_idle_thread(const lock& /*held*/) noexcept {
   if (threads_ == 1) {
     // From here on, a submitter must get a thread before its task is accepted.
     queues_.submissions.shut_gate();
@@ -269,7 +299,6 @@ bool crew::try_retire(const lock& /*held*/, worker& self) noexcept {
       return false;  // That task's submitter is about to wake this thread.
     }
   }
-  idle_.erase(place);
   --threads_;
   ++threads_to_leave_;
   return true;

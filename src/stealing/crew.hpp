@@ -43,7 +43,7 @@ enum class phase : std::uint8_t {
 /// crew.cpp wakes, starts, parks and retires threads; crew_blocking.cpp accounts for those that
 /// stop running; crew_resizing.cpp changes the parallelism; crew_shutdown.cpp admits tasks and
 /// detects quiescence; crew_polling.cpp lets them into the poller; crew_watching.cpp serves the
-/// monitor and stats().
+/// monitor and stats(); crew_exit.cpp lets idle threads go at the end of the process.
 class crew {
  public:
   crew(scheduler& owner, work_queues& queues, settings initial);
@@ -78,6 +78,9 @@ class crew {
 
   /// Returns the old parallelism. Throws std::logic_error if the environment has set it.
   int resize(int threads, pace how);
+
+  /// As a prompt resize(), unless that has ever been called.
+  void follow_quota(int threads) noexcept;
 
   // Waking and parking.
 
@@ -200,6 +203,19 @@ class crew {
   /// Joins the threads, once await_termination() has returned true.
   void join_threads() noexcept;
 
+  // The end of the process.
+
+  /// Waits until at most `busy(records)` threads are not idle, or until the deadline.
+  void await_idle_threads(absl::FunctionRef<std::uint64_t(const std::deque<worker>&)> busy,
+                          clock::time_point deadline) noexcept;
+
+  /// Ends the idle threads, whatever min_threads says. Others start when there is work for them.
+  void dismiss_idle_threads() noexcept;
+
+  /// Waits until those have destroyed their thread-locals, or until the deadline. If that leaves no
+  /// thread, and idle threads may not stay, it waits for the monitor too.
+  void await_dismissed_threads(clock::time_point deadline) noexcept;
+
   /// Waits until `satisfied()`, which reads the task counts and is called with the mutex held.
   bool await_counts(absl::FunctionRef<bool(const std::deque<worker>&)> satisfied,
                     clock::time_point deadline);
@@ -246,6 +262,12 @@ class crew {
   void activate(const lock& held, worker& chosen, call_ledger* errand) noexcept;
   void deactivate(const lock& held, worker& self, bool searching) noexcept;
   bool try_retire(const lock& held, worker& self) noexcept;
+  bool try_uncount_idle_thread(const lock& held) noexcept;
+  void dismiss_idle_threads(lock& held, int kept) noexcept;
+  int set_parallelism(lock& held, int threads, pace how) noexcept;
+  [[nodiscard]] int threads_to_keep(const lock& held) const noexcept;
+  [[nodiscard]] bool is_monitor_needed(const lock& held) const noexcept;
+  [[nodiscard]] bool wants_slow_tick() const noexcept;
   void strike_off(lock& held, worker& self, bool searching) noexcept;
   void set_saturated(const lock& held, bool saturated) noexcept;
   void rouse_monitor(lock& held) noexcept;
@@ -299,6 +321,7 @@ class crew {
   int guests_ = 0;
   int holders_ = 0;
   int awaiting_own_tasks_ = 0;
+  bool is_resized_ = false;
   bool saturated_ = false;
   bool monitor_asleep_ = true;
   // The monitor keeps its stall tick for one tick after the last thread was set running, so that a
@@ -318,7 +341,8 @@ class crew {
   troubles troubles_;
 
   platform::thread monitor_;
-  // Each thread that leaves joins the one before it, and the monitor joins the last.
+  // Each thread that leaves joins the one before it, and the monitor joins the last. A monitor
+  // that leaves before termination takes that place itself.
   platform::thread last_to_leave_;
 };
 

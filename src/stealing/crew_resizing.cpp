@@ -15,6 +15,18 @@ int crew::resize(int threads, pace how) {
                            config_.threads_variable + " has set its threads");
   }
   lock held(*this);
+  is_resized_ = true;
+  return set_parallelism(held, threads, how);
+}
+
+void crew::follow_quota(int threads) noexcept {
+  lock held(*this);
+  if (!is_resized_ && threads != parallelism()) {
+    set_parallelism(held, threads, pace::prompt);
+  }
+}
+
+int crew::set_parallelism(lock& held, int threads, pace how) noexcept {
   const int before = parallelism_.exchange(threads);
   min_threads_ =
       config_.min_threads == config_.parallelism ? threads : std::min(config_.min_threads, threads);
@@ -22,15 +34,9 @@ int crew::resize(int threads, pace how) {
   if (how == pace::gradual) {
     return before;
   }
-  // Those that parked within the old minimum set no time to retire. The last thread stays, since
-  // its going has to be settled with submitters.
-  while (threads < before && !idle_.empty() && threads_ > threads) {
-    worker& surplus = *idle_.front();
-    idle_.erase(idle_.begin());
-    --threads_;
-    ++threads_to_leave_;
-    surplus.must_leave = true;
-    held.unpark_later(surplus.parking);
+  if (threads < before) {
+    // Those that parked within the old minimum set no time to retire.
+    dismiss_idle_threads(held, threads);
   }
   respond(held);
   return before;

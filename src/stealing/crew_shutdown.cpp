@@ -108,7 +108,7 @@ bool crew::await_termination(clock::time_point deadline) {
 void crew::join_threads() noexcept {
   platform::thread monitor;  // Joined after the mutex is released. It joins the last worker.
   const lock held(*this);
-  monitor = std::move(monitor_);
+  monitor = std::move(monitor_ ? monitor_ : last_to_leave_);
 }
 
 bool crew::await_counts(absl::FunctionRef<bool(const std::deque<worker>&)> satisfied,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "platform/process.hpp"
+#include "platform/thread_starter.hpp"
 #include "stealing/crew.hpp"
 
 namespace tine::detail {
@@ -29,9 +31,13 @@ void crew::rouse_monitor(lock& held) noexcept {
   }
 }
 
+bool crew::wants_slow_tick() const noexcept {
+  return config_.stall_after.count() > 0 || config_.follows_quota;
+}
+
 void crew::watch_for_stalls(lock& held) noexcept {
   was_active_this_tick_ = true;
-  if (config_.stall_after.count() > 0 && !std::exchange(has_stall_tick_, true)) {
+  if (wants_slow_tick() && !std::exchange(has_stall_tick_, true)) {
     held.unpark_last = &monitor_parking_;
   }
 }
@@ -61,14 +67,35 @@ bool crew::rest_monitor(clock::time_point deadline) noexcept {
     }
     const bool is_active =
         std::exchange(was_active_this_tick_, false) || threads_ > idle_threads(held);
-    has_stall_tick_ = is_active && config_.stall_after.count() > 0;
+    has_stall_tick_ = is_active && wants_slow_tick();
     deadline = has_stall_tick_ ? clock::now() + stall_tick : no_deadline;
   }
   monitor_parking_.park(deadline);
   platform::thread gone;  // Joined after the mutex is released. It has no user code left to run.
-  const lock held(*this);
+  lock held(*this);
   gone = std::move(last_to_leave_);
-  return !terminated_ || threads_to_leave_ > 0;
+  if (is_monitor_needed(held)) {
+    return true;
+  }
+  if (worker_traits_.starter) {
+    worker_traits_.starter->stop();
+  }
+  if (!terminated_) {  // The next thread to start brings a new monitor.
+    if (!std::exchange(monitor_asleep_, true)) {
+      headcount_.add(config_.stealing ? headcount::unwatched : 0);
+    }
+    has_stall_tick_ = false;
+    set_saturated(held, false);
+    last_to_leave_ = std::move(monitor_);
+    changed_.notify_all();
+    respond(held);  // The re-check, as in park().
+  }
+  return false;
+}
+
+bool crew::is_monitor_needed(const lock& /*held*/) const noexcept {
+  return threads_to_leave_ > 0 ||
+         (!terminated_ && (platform::idle_threads_may_stay || threads_ > 0 || queues_.has_work()));
 }
 
 crew::troubles crew::read_troubles() const noexcept {

@@ -10,6 +10,7 @@
 
 #include "diagnostics/log.hpp"
 #include "stealing/convoy_watch.hpp"
+#include "stealing/quota_watch.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/stall_watch.hpp"
 
@@ -94,12 +95,14 @@ class monitor {
         queues_(watched.queues),
         crew_(watched.threads),
         stalls_(crew_),
+        quota_(crew_),
         convoys_(crew_),
         owed_{{{&queues_.tagged_calls}, {&queues_.untagged_calls}}} {}
 
   void run() noexcept {
     for (clock::time_point next = no_deadline; crew_.rest_monitor(next);) {
       stalls_.look();
+      quota_.look();
       const bool was_asleep = next == no_deadline;
       if (was_asleep && !crew_.is_monitor_roused()) {
         log_troubles();
@@ -250,6 +253,7 @@ class monitor {
   work_queues& queues_;
   crew& crew_;
   stall_watch stalls_;
+  quota_watch quota_;
   convoy_watch convoys_;
   nanoseconds tick_ = first_tick;
   bool was_quiet_ = false;

@@ -14,6 +14,7 @@
 #include "diagnostics/log.hpp"
 #include "platform/fp_mode.hpp"
 #include "stealing/hold.hpp"
+#include "stealing/process_end.hpp"
 #include "stealing/sampler.hpp"
 #include "stealing/scheduler_index.hpp"
 #include "trace/recorder.hpp"
@@ -49,6 +50,7 @@ task* take_all_tasks(work_queues& queues) noexcept {
 }  // namespace
 
 scheduler::scheduler(settings initial) : threads(*this, queues, std::move(initial)) {
+  watch_process_end();  // In case another thread loaded the library.
   id = add_to_index(*this);
 }
 

@@ -104,6 +104,9 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
   /// deadline passes first.
   bool await_tasks(task_filter filter, std::uint64_t allowed, clock::time_point deadline);
 
+  /// Waits until no more threads are busy than tasks are unfinished, or until the deadline.
+  void await_idle_threads(clock::time_point deadline) noexcept;
+
   [[nodiscard]] executor_stats stats() const;
 
   /// The part of stats() that is cheap to read: no times, histograms or workers.

@@ -2,8 +2,8 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <mutex>
-#include <unordered_map>
 
 #include "stealing/scheduler.hpp"
 #include "sync/per_process.hpp"
@@ -13,8 +13,7 @@ namespace {
 
 struct scheduler_index {
   std::mutex mutex;
-  // Not Abseil's table, which is left corrupt if it cannot grow.
-  std::unordered_map<executor_id, scheduler*> by_id;
+  std::map<executor_id, scheduler*> by_id;
 };
 
 constinit per_process<scheduler_index> live_schedulers;
@@ -47,6 +46,20 @@ std::shared_ptr<scheduler> find_scheduler(executor_id wanted) noexcept {
   const std::lock_guard lock(index->mutex);
   const auto found = index->by_id.find(wanted);
   return found != index->by_id.end() ? found->second->weak_from_this().lock() : nullptr;
+}
+
+std::shared_ptr<scheduler> next_scheduler(executor_id after) noexcept {
+  scheduler_index* index = live_schedulers.find();
+  if (index == nullptr) {
+    return nullptr;
+  }
+  const std::lock_guard lock(index->mutex);
+  for (auto next = index->by_id.upper_bound(after); next != index->by_id.end(); ++next) {
+    if (std::shared_ptr<scheduler> alive = next->second->weak_from_this().lock()) {
+      return alive;
+    }
+  }
+  return nullptr;
 }
 
 void for_each_scheduler(absl::FunctionRef<void(executor_id, const scheduler&)> visit) {

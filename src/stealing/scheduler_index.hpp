@@ -16,6 +16,9 @@ void remove_from_index(executor_id removed) noexcept;
 /// Null if it has been destroyed, or was left in the parent of a fork().
 std::shared_ptr<scheduler> find_scheduler(executor_id wanted) noexcept;
 
+/// The live scheduler with the lowest id above `after`, or null. It needs no memory.
+std::shared_ptr<scheduler> next_scheduler(executor_id after) noexcept;
+
 /// Visits this process's schedulers. None can be made or destroyed meanwhile.
 void for_each_scheduler(absl::FunctionRef<void(executor_id, const scheduler&)> visit);
 

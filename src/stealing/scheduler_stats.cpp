@@ -70,6 +70,15 @@ bool scheduler::await_tasks(task_filter filter, std::uint64_t allowed, clock::ti
       deadline);
 }
 
+void scheduler::await_idle_threads(clock::time_point deadline) noexcept {
+  threads.await_idle_threads(
+      [&](const std::deque<worker>& workers) {
+        const progress seen = sum_progress(workers, task_filter::all);
+        return seen.submitted - seen.ended;
+      },
+      deadline);
+}
+
 executor_stats scheduler::counts() const {
   return threads.read_stats([this](const std::deque<worker>& workers, executor_stats& stats) {
     const auto total = [&](task_counts::stage task_counts::*stage) {

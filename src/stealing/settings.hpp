@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -14,6 +15,16 @@ namespace tine::detail {
 
 /// No executor has more threads, whatever its options say.
 inline constexpr int thread_limit = 32767;
+
+/// The parallelism of an executor that has the default size: the CPU quota, within these bounds.
+struct quota_bounds {
+  [[nodiscard]] int fit(std::optional<int> quota) const noexcept {
+    return std::clamp(quota.value_or(most), least, most);
+  }
+
+  int least = 1;
+  int most = 1;
+};
 
 /// What a scheduler does, with every default filled in. The three executors differ only in these.
 struct settings {
@@ -32,6 +43,7 @@ struct settings {
   int max_threads = 1;
   int max_threads_for_untagged_calls = 1;
   std::string threads_variable;  ///< The environment variable that set the parallelism, if any.
+  std::optional<quota_bounds> follows_quota;  ///< Empty if no quota could change the parallelism.
 
   std::chrono::nanoseconds keep_alive{};
   std::chrono::nanoseconds stall_after{};
@@ -43,6 +55,7 @@ struct settings {
   std::optional<std::vector<int>> cpus;
   std::optional<int> nice;
   std::chrono::nanoseconds time_slice{};
+  bool is_time_slice_asked_for = false;  ///< By an option, and not by its tag's default.
   std::function<void()> on_thread_start;
   std::function<void()> on_thread_exit;
 };

@@ -6,8 +6,6 @@
 #include <string>
 #include <utility>
 
-#include <absl/time/time.h>
-
 #include "diagnostics/formatted.hpp"
 #include "diagnostics/log.hpp"
 
@@ -19,7 +17,7 @@ constexpr std::chrono::nanoseconds shortest_log_pause = std::chrono::seconds(1);
 constexpr std::chrono::nanoseconds longest_log_pause = std::chrono::seconds(10);
 
 std::string in_milliseconds(std::chrono::nanoseconds duration) {
-  return absl::FormatDuration(absl::Trunc(absl::FromChrono(duration), absl::Milliseconds(1)));
+  return with_unit(std::chrono::floor<std::chrono::milliseconds>(duration));
 }
 
 /// A call never runs inside another task, so an unfinished one is the worker's whole turn.

@@ -18,6 +18,8 @@ void set_thread_traits(const settings& config, platform::thread_traits& workers,
     workers.cpus = monitor.cpus = platform::cpu_mask::of(*config.cpus);
   }
   workers.share.slice = config.time_slice;
+  workers.share.is_slice_asked_for = config.is_time_slice_asked_for;
+  workers.share.is_nice_asked_for = config.nice.has_value();
   workers.share.nice = config.nice.value_or(monitor.share.nice);
   if (workers.share.nice > monitor.share.nice) {
     workers.starter = std::make_shared<platform::thread_starter>();

@@ -7,6 +7,7 @@
 #include <tine/managed_block.hpp>
 
 #include "stealing/forks.hpp"
+#include "stealing/process_end.hpp"
 #include "stealing/scheduler.hpp"
 #include "sync/completion_wait.hpp"
 #include "sync/shallow_call.hpp"
@@ -70,6 +71,7 @@ void wait(task& awaited) {
     throw_left_in_parent();
   }
   make_postponed_calls();
+  note_use_during_exit();
   if (worker* self = own_worker_of(awaited.owner)) {
     if (self->owner.config().stealing ? try_run_here(*self, awaited)
                                       : await_on_own_executor(*self, awaited)) {

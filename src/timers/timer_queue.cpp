@@ -1,20 +1,14 @@
-// Timers wait in an ordered map, and one Asio timer is set for the earliest. An Asio timer each
-// would wake the thread for every cancellation, and most timeouts are cancelled.
+// Timers wait in an ordered map, and one thread sleeps until the earliest.
 
 #include "timers/timer_queue.hpp"
 
 #include <map>
-#include <memory>
 #include <mutex>
-#include <system_error>
 #include <tuple>
-#include <utility>  // Before Asio, whose 1.74 release forgets it.
-
-#include <boost/asio/executor_work_guard.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/steady_timer.hpp>
+#include <utility>
 
 #include "platform/thread.hpp"
+#include "sync/parker.hpp"
 #include "sync/per_process.hpp"
 
 namespace tine::detail {
@@ -32,16 +26,6 @@ platform::thread_traits housekeeping_traits() {
 
 }  // namespace
 
-struct timer_thread {
-  boost::asio::io_context events{1};
-  boost::asio::steady_timer alarm{events};
-  platform::thread_traits traits = housekeeping_traits();
-  platform::thread thread{"tine-timer", traits, [this] {
-                            const auto for_ever = boost::asio::make_work_guard(events);
-                            events.run();
-                          }};
-};
-
 class timer_queue {
  public:
   std::optional<timer_id> add(clock::time_point due, timer_group* group, timer_callback& callback) {
@@ -49,12 +33,19 @@ class timer_queue {
     if (group != nullptr && group->closed_) {
       return std::nullopt;
     }
-    wake_by(due);
+    if (!thread_) {
+      traits_ = housekeeping_traits();
+      thread_ = platform::thread("tine-timer", traits_, [this] { serve(); });
+    }
     const timer_id id{due, ++timers_made};
     entry& added = timers_.try_emplace(timers_.end(), id)->second;
     added = {std::move(callback), group};
     if (group != nullptr) {
       ++group->pending_;
+    }
+    if (due < wakes_at_) {
+      wakes_at_ = due;
+      alarm_.unpark();
     }
     return id;
   }
@@ -82,6 +73,18 @@ class timer_queue {
     }
   }
 
+  void wake() noexcept { alarm_.unpark(); }
+
+  void stop() noexcept {
+    platform::thread stopped;  // Joined after the mutex is released.
+    const std::lock_guard lock(mutex_);
+    is_stopped_ = true;
+    alarm_.unpark();
+    if (!is_firing_) {  // A callback may be stuck in the user's code, or may have called exit.
+      stopped = std::move(thread_);
+    }
+  }
+
  private:
   struct entry {
     timer_callback callback;
@@ -102,49 +105,45 @@ class timer_queue {
     if (taken.group != nullptr) {
       --taken.group->pending_;
     }
+    if (timers_.empty() && !platform::idle_threads_may_stay) {
+      alarm_.unpark();
+    }
     lock.unlock();
     taken.callback(how);
   }
 
-  /// With the mutex held.
-  void wake_by(clock::time_point due) {
-    if (due >= wakes_at_) {
-      return;
-    }
-    try {
-      thread_ = thread_ != nullptr ? std::move(thread_) : std::make_unique<timer_thread>();
-    } catch (const boost::system::system_error& error) {
-      throw std::system_error(error.code().value(), std::generic_category(),
-                              "tine: cannot start the timer thread");
-    }
-    // This cuts a wait short, whose handler then starts the next. Starting that one here could fail
-    // for want of memory, and leave the other timers with no wait at all.
-    thread_->alarm.expires_at(due);
-    if (wakes_at_ == no_deadline) {
-      thread_->alarm.async_wait(
-          [this](boost::system::error_code /*cut_short*/) { fire_due_timers(); });
-    }
-    wakes_at_ = due;
-  }
-
-  void fire_due_timers() noexcept {
+  void serve() noexcept {
+    platform::thread itself;  // Detached after the mutex is released, unless stop() has taken it.
     std::unique_lock lock(mutex_);
-    while (!timers_.empty() && timers_.begin()->first.due <= clock::now()) {
-      end(lock, timers_.begin(), timer_end::due);
+    while (!is_stopped_ && (!timers_.empty() || platform::idle_threads_may_stay)) {
+      const clock::time_point next = timers_.empty() ? no_deadline : timers_.begin()->first.due;
+      is_firing_ = next <= clock::now();
+      if (is_firing_) {
+        wakes_at_ = clock::time_point::min();
+        end(lock, timers_.begin(), timer_end::due);
+      } else {
+        wakes_at_ = next;
+        lock.unlock();
+        const platform::punctual_scope punctual;
+        alarm_.park(next);
+      }
       lock.lock();
     }
-    wakes_at_ = no_deadline;
-    if (!timers_.empty()) {
-      wake_by(timers_.begin()->first.due);
-    }
+    itself = std::move(thread_);
+    is_firing_ = false;
+    wakes_at_ = clock::time_point::min();
   }
 
   std::mutex mutex_;
   timer_map timers_;
-  // Invariant: the thread is firing timers, or will by this time, and no timer is due before it.
-  // Removing a timer leaves it alone, at the price of one idle wake-up.
-  clock::time_point wakes_at_ = no_deadline;
-  std::unique_ptr<timer_thread> thread_;
+  // Invariant: the thread, or the next to be started, looks at the timers by this time. Removing a
+  // timer leaves it alone, at the price of one idle wake-up.
+  clock::time_point wakes_at_ = clock::time_point::min();
+  bool is_firing_ = false;
+  bool is_stopped_ = false;
+  parker alarm_;
+  platform::thread_traits traits_;
+  platform::thread thread_;
 };
 
 namespace {
@@ -161,6 +160,18 @@ std::optional<timer_id> add_timer(clock::time_point due, timer_group* group,
 void cancel_timer(timer_id pending) noexcept {
   if (timer_queue* queue = pending.serial != 0 ? pending_timers.find() : nullptr) {
     queue->remove(pending);
+  }
+}
+
+void wake_timer_thread() noexcept {
+  if (timer_queue* queue = pending_timers.find()) {
+    queue->wake();
+  }
+}
+
+void stop_timer_thread() noexcept {
+  if (timer_queue* queue = pending_timers.find()) {
+    queue->stop();
   }
 }
 

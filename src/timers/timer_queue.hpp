@@ -51,4 +51,10 @@ std::optional<timer_id> add_timer(clock::time_point due, timer_group* group,
 /// Removes a timer and calls its callback on this thread, unless it has fired or gone.
 void cancel_timer(timer_id pending) noexcept;
 
+/// Call after clearing platform::idle_threads_may_stay. The thread ends once it has no timer.
+void wake_timer_thread() noexcept;
+
+/// For the very end of the process: no timer fires from now on. Waits for the thread to end.
+void stop_timer_thread() noexcept;
+
 }  // namespace tine::detail

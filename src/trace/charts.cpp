@@ -6,8 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include <absl/strings/str_cat.h>
-
 #include "diagnostics/formatted.hpp"
 #include "stealing/span_profiler.hpp"
 #include "trace/html.hpp"
@@ -156,7 +154,7 @@ void draw_row(canvas& chart, const worker_row& row, elapsed length, double top, 
             formatted("%s in tasks, %s blocked; steals: %s; found asleep: %s",
                       html::duration(row.total.in_tasks), html::duration(row.total.blocked),
                       html::count(row.total.steals), html::count(row.total.rescues)));
-  chart.caption("end", -8, top + high / 2, absl::StrCat("worker ", row.number));
+  chart.caption("end", -8, top + high / 2, formatted("worker %d", row.number));
   chart.caption("end", chart.width + 40, top + high / 2,
                 formatted("%.0f%%", 100 * ratio(row.total.in_tasks, length)));
 }
@@ -244,8 +242,8 @@ std::string speedup_bounds(const parallelism_profile& measured) {
   };
   chart.y_tick(y_of(1), "1×");
   for (int cores = 2; cores <= profiled_cores; cores *= 2) {
-    chart.x_tick(x_of(cores), absl::StrCat(cores, cores == profiled_cores ? " cores" : ""));
-    chart.y_tick(y_of(cores), absl::StrCat(cores, "×"));
+    chart.x_tick(x_of(cores), formatted("%d%s", cores, cores == profiled_cores ? " cores" : ""));
+    chart.y_tick(y_of(cores), formatted("%d×", cores));
   }
   std::string most;
   std::string least;  // From right to left, so that the two enclose a band.

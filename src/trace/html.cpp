@@ -5,7 +5,6 @@
 #include <utility>
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
 
 #include "diagnostics/formatted.hpp"
 #include "trace/chrome_trace.hpp"
@@ -15,8 +14,11 @@ namespace tine::detail::html {
 std::string text(std::string_view raw) {
   std::string shown = as_valid_utf8(raw);
   std::replace_if(shown.begin(), shown.end(), absl::ascii_iscntrl, ' ');
-  return absl::StrReplaceAll(
-      shown, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
+  for (const auto& [character, entity] :
+       {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}}) {
+    shown = replace_all(std::move(shown), character, entity);
+  }
+  return shown;
 }
 
 std::string duration(std::chrono::duration<double, std::nano> length) {

@@ -5,8 +5,6 @@
 #include <locale>
 #include <system_error>
 
-#include <absl/strings/str_replace.h>
-
 #include "diagnostics/log.hpp"
 #include "platform/process.hpp"
 
@@ -15,8 +13,7 @@ namespace tine::detail {
 output_file::output_file(const char* role, const std::string& path) : role_(role) {
   if (!path.empty()) {
     const std::string process = std::to_string(platform::process_id());
-    path_ = std::filesystem::absolute(
-        absl::StrReplaceAll(path, {{std::string(process_id_placeholder), process}}));
+    path_ = std::filesystem::absolute(replace_all(path, process_id_placeholder, process));
     open_and_write(std::ios::app, [](std::ostream& /*out*/) {});
   }
 }

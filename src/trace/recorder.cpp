@@ -249,7 +249,7 @@ void recorder::sample_until_stopped() noexcept {
   do {
     pause = std::clamp(sample_queues() / std::int64_t{2 * timeline<depth_slice>::capacity},
                        shortest_sampling_pause, longest_sampling_pause);
-  } while (!stop_sampling_.park(clock::now() + pause));
+  } while (!stop_sampling_.park(clock::now() + pause) && platform::idle_threads_may_stay);
 }
 
 /// Returns the time of the sample.

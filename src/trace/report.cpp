@@ -11,7 +11,6 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
 
 #include <tine/diagnose.hpp>
 
@@ -61,7 +60,7 @@ std::string findings_section(const capture& captured) {
   }
   std::string cards;
   for (const finding& each : all) {
-    std::string title = absl::StrReplaceAll(std::string(to_string(each.kind)), {{"_", " "}});
+    std::string title = replace_all(std::string(to_string(each.kind)), "_", " ");
     title.front() = absl::ascii_toupper(static_cast<unsigned char>(title.front()));
     cards += card(title, html::text(each.executor),
                   formatted("<p>%s</p><p><b>What to change:</b> %s</p>", html::text(each.summary),

@@ -1,4 +1,4 @@
-// The timer thread when memory runs out. Asio allocates for each wait.
+// The timer thread when memory runs out.
 
 #include <chrono>
 #include <latch>

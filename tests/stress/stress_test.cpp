@@ -72,12 +72,9 @@ class leak_check {
     require(count_memory().mapped_bytes <= most_mapped_bytes, "the block pool keeps growing");
   }
 
-  void before_program() { most_allocations_ = count_memory().live_allocations + timer_allocations; }
+  void before_program() { most_allocations_ = count_memory().live_allocations; }
 
  private:
-  // Asio keeps one block for the timer thread's next wait, or has none to keep.
-  static constexpr std::int64_t timer_allocations = 1;
-
   const int threads_ = process_threads();
   const std::int64_t first_allocations_ = count_memory().live_allocations;
   std::int64_t most_allocations_ = 0;

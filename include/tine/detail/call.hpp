@@ -40,6 +40,10 @@ TINE_API void launch(executor* target, std::launch policy, call& work);
 /// Returns once no other thread touches the call, running it first if it is deferred.
 TINE_API void complete(call& work);
 
+/// As complete(), for the last future of a call that is not deferred. It throws nothing, and
+/// returns false at once if fork() left the call unfinished in the parent.
+TINE_API bool await_launched(call& work) noexcept;
+
 /// Called before each timed wait for an unfinished call.
 TINE_API void expect_timed_wait(const task& awaited) noexcept;
 

@@ -114,11 +114,8 @@ class async_call final : public call, public pooled<async_call<Call>> {
 
   struct last_future {
     void operator()(std_state* /*state*/) const noexcept {
-      if (!made->state.is_done() && made->launched_as == launch_state::launched) {
-        if (is_left_in_parent(*made)) {
-          return;  // A thread of the parent may have been half-way through the callable.
-        }
-        wait(*made);
+      if (made->launched_as == launch_state::launched && !await_launched(*made)) {
+        return;  // A thread of the parent may have been half-way through the callable.
       }
       made->shared_.reset();
       made->release();

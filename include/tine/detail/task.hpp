@@ -118,6 +118,6 @@ TINE_API void wait(task& awaited);
 TINE_API bool wait_for(task& awaited, std::chrono::nanoseconds timeout);
 
 /// True if the task was accepted before a fork() of which this process is the child.
-TINE_API bool is_left_in_parent(const task& accepted) noexcept;
+bool is_left_in_parent(const task& accepted) noexcept;
 
 }  // namespace tine::detail

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "checker/model.hpp"
+#include "platform/cpu_quota.hpp"
 #include "platform/futex.hpp"
 #include "platform/host_gauge.hpp"
 #include "platform/process.hpp"
@@ -83,7 +84,8 @@ double host_gauge::read(time_point /*now*/, const char* /*file*/) {
   return ratio_;
 }  // NOLINT(*-const)
 
-int usable_cpus(const cpu_mask& /*mask*/) { return 2; }
+int cpu_mask::count() const noexcept { return 2; }  // NOLINT(*-to-static)
+std::optional<int> cpu_quota() { return std::nullopt; }
 int configured_cpus() noexcept { return 2; }
 scheduling scheduling::of_process() noexcept { return {}; }
 
@@ -112,6 +114,7 @@ thread_probe::state thread_probe::read_state() const noexcept {
 std::optional<mutex_address> thread_probe::awaited_mutex() const noexcept { return std::nullopt; }
 
 void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) noexcept {}
+void watch_main_thread(void (* /*at_exit*/)(), void (* /*at_own_end*/)()) noexcept {}
 void on_exit(void (* /*handler*/)()) noexcept {}
 std::optional<std::string> environment_variable(const std::string& /*name*/) { return {}; }
 

@@ -1,9 +1,11 @@
 // In place of the parts of tine that the scheduler calls and that are not under test.
 
+#include <chrono>
 #include <cstddef>
 #include <mutex>
 #include <new>
 #include <string>
+#include <utility>
 
 #include <tine/detail/block_pool.hpp>
 
@@ -24,13 +26,24 @@ void free_block(void* block, block_kind /*kind*/) noexcept { ::operator delete(b
 void lock_block_pool() noexcept {}
 void unlock_block_pool() noexcept {}
 
-void write_log(severity level, const std::string& message) {
+void write_log(severity level, std::string message) {
   if (level == severity::error) {
-    model::fail("logged: " + message);
+    model::fail("logged: " + std::move(message));
   }
 }
 
+void flush_log() noexcept {}
+void flush_log_for_exit() noexcept {}
+void forget_log_of_parent() noexcept {}
+
 std::string in_quotes(std::string_view text) { return std::string(text); }
+std::string with_unit(std::chrono::nanoseconds duration) {
+  return std::to_string(duration.count());
+}
+std::string replace_all(std::string text, std::string_view /*pattern*/,
+                        std::string_view /*replacement*/) {
+  return text;
+}
 
 std::mutex& diagnostics_mutex() noexcept {
   static constinit std::mutex mutex;
@@ -42,6 +55,8 @@ std::optional<timer_id> add_timer(clock::time_point /*due*/, timer_group* /*grou
   model::fail("timers are not modelled");
 }
 void cancel_timer(timer_id /*pending*/) noexcept {}
+void wake_timer_thread() noexcept {}
+void stop_timer_thread() noexcept {}
 void timer_group::close() noexcept {}
 
 void start_environment_recording() noexcept {}

@@ -1,0 +1,84 @@
+#include "stealing/process_end.hpp"
+
+#include <chrono>
+#include <memory>
+#include <utility>
+
+#include "diagnostics/log.hpp"
+#include "platform/process.hpp"
+#include "stealing/scheduler.hpp"
+#include "stealing/scheduler_index.hpp"
+#include "timers/timer_queue.hpp"
+
+namespace tine::detail {
+namespace {
+
+/// Time that several waits share, so that something stuck delays the exit only once.
+class time_allowance {
+ public:
+  constexpr explicit time_allowance(std::chrono::nanoseconds whole) noexcept : left_(whole) {}
+
+  void spend(absl::FunctionRef<void(clock::time_point deadline)> wait) noexcept {
+    const clock::time_point deadline = clock::now() + left_;
+    wait(deadline);
+    left_ = clamp_timeout(deadline - clock::now());
+  }
+
+ private:
+  std::chrono::nanoseconds left_;
+};
+
+// Guesses. Only the exiting thread touches these. A worker that has just ended a task needs the
+// first to get to its parking place; one that is in a long fork looks the same, and uses it up.
+constinit time_allowance for_parking{std::chrono::milliseconds(500)};
+constinit time_allowance for_thread_locals{std::chrono::seconds(2)};
+
+enum class exit_stage { not_exiting, idle_threads_retired, retirement_arranged };
+constinit thread_local exit_stage this_threads_exit_stage = exit_stage::not_exiting;
+
+/// Holds no lock during `visit`, since a thread_local's destructor may make or destroy an executor.
+void visit_schedulers(absl::FunctionRef<void(scheduler&)> visit) noexcept {
+  for (std::shared_ptr<scheduler> each = next_scheduler(executor_id::none); each != nullptr;
+       each = next_scheduler(each->id)) {
+    visit(*each);
+  }
+}
+
+}  // namespace
+
+void watch_process_end() noexcept {
+  platform::watch_main_thread(retire_idle_threads, stop_keeping_idle_threads);
+}
+
+void retire_idle_threads() noexcept {
+  visit_schedulers([](scheduler& each) {
+    for_parking.spend([&](clock::time_point deadline) { each.await_idle_threads(deadline); });
+    each.threads.dismiss_idle_threads();
+  });
+  visit_schedulers([](scheduler& each) {
+    // A thread that has left its executor may be the last of the process, and so be running this.
+    if (this_threads_owner != &each || this_worker != nullptr) {
+      for_thread_locals.spend(
+          [&](clock::time_point deadline) { each.threads.await_dismissed_threads(deadline); });
+    }
+  });
+  flush_log_for_exit();
+  // Otherwise threads retire by themselves, and there may be no handler left to come after this.
+  this_threads_exit_stage =
+      platform::idle_threads_may_stay ? exit_stage::idle_threads_retired : exit_stage::not_exiting;
+}
+
+void note_use_during_exit() noexcept {
+  if (TINE_UNLIKELY(this_threads_exit_stage == exit_stage::idle_threads_retired)) {
+    this_threads_exit_stage = exit_stage::retirement_arranged;
+    platform::on_exit(retire_idle_threads);
+  }
+}
+
+void stop_keeping_idle_threads() noexcept {
+  platform::idle_threads_may_stay = false;
+  visit_schedulers([](scheduler& each) { each.threads.dismiss_idle_threads(); });
+  wake_timer_thread();
+}
+
+}  // namespace tine::detail

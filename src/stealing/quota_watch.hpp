@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <new>
+
+#include "platform/cpu_quota.hpp"
+#include "stealing/crew.hpp"
+
+namespace tine::detail {
+
+/// The monitor's look at the CPU quota, for an executor that has the default size. The monitor is
+/// awake only while there is work, so an idle executor does not wake for this.
+class quota_watch {
+ public:
+  explicit quota_watch(crew& watched) noexcept : crew_(watched) {}
+
+  /// Does nothing if it looked less than a second ago.
+  void look() noexcept try {
+    const clock::time_point now = clock::now();
+    if (crew_.config().follows_quota && now >= next_look_) {
+      next_look_ = now + interval;
+      crew_.follow_quota(crew_.config().follows_quota->fit(platform::cpu_quota()));
+    }
+  } catch (const std::bad_alloc&) {
+    return;  // The next look tries again.
+  }
+
+ private:
+  static constexpr std::chrono::seconds interval{1};  // A guess. A look reads several files.
+
+  crew& crew_;
+  clock::time_point next_look_ = clock::now() + interval;
+};
+
+}  // namespace tine::detail
