@@ -5,6 +5,7 @@ function(tine_compile library)
   add_library(${library}_objects OBJECT ${ARGN})
   tine_strict(${library}_objects)
   target_include_directories(${library}_objects PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  tine_include_built_for(${library}_objects)
   target_compile_definitions(${library}_objects PRIVATE TINE_BUILDING_LIBRARY)
   # A parent project may have turned exceptions and RTTI off for its own code.
   target_compile_options(${library}_objects PRIVATE -fexceptions -frtti -fno-semantic-interposition)
@@ -16,13 +17,17 @@ function(tine_compile library)
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
-# Links <library>_objects as tine::<NAME> and tine::<NAME>_static, and installs both with the headers
-# under INCLUDE. PUBLIC and PRIVATE list other projects' libraries.
+# Links <library>_objects as tine::<NAME> and tine::<NAME>_static, whose headers are under INCLUDE.
+# PUBLIC and PRIVATE list other projects' libraries.
 function(tine_link library)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;INCLUDE" "PUBLIC;PRIVATE")
   target_include_directories(${library}_objects PUBLIC ${arg_INCLUDE})
   target_link_libraries(${library}_objects PUBLIC ${arg_PUBLIC} ${arg_PRIVATE})
-  install(DIRECTORY ${arg_INCLUDE}/tine TYPE INCLUDE)
+  # Where the parent builds a dependency, CMake would hold its headers to tine's warnings.
+  foreach(dependency IN LISTS arg_PUBLIC arg_PRIVATE)
+    target_include_directories(${library}_objects SYSTEM PRIVATE
+      $<TARGET_PROPERTY:${dependency},INTERFACE_INCLUDE_DIRECTORIES>)
+  endforeach()
 
   set(linkages SHARED STATIC)
   set(suffixes "" _static)
@@ -32,13 +37,15 @@ function(tine_link library)
     add_library(tine::${arg_NAME}${suffix} ALIAS ${target})
     target_compile_features(${target} PUBLIC cxx_std_17)
     target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${arg_INCLUDE}>)
+    tine_include_built_for(${target})
     target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     # A program that linked both forms would have two registries, so CMake is told to refuse it.
     set_target_properties(${target} PROPERTIES
       OUTPUT_NAME ${library} EXPORT_NAME ${arg_NAME}${suffix}
       INTERFACE_TINE_LINKAGE ${linkage} COMPATIBLE_INTERFACE_STRING TINE_LINKAGE)
-    install(TARGETS ${target} EXPORT tine-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   endforeach()
+  set_property(TARGET ${library} PROPERTY TINE_HEADERS ${arg_INCLUDE}/tine)
+  set_property(DIRECTORY ${PROJECT_SOURCE_DIR} APPEND PROPERTY TINE_LIBRARIES ${library})
 
   # nodelete: threads run the library's code until the process ends, so dlclose must leave it mapped.
   # The version script hides what hidden visibility cannot: the standard library's templates.

@@ -1,11 +1,18 @@
-# Every target is defined. A component finds the other packages that its targets link.
+# Every installed target is defined. A component finds the other packages that its targets link.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/tine-targets.cmake")
 
 foreach(tine_component IN LISTS tine_FIND_COMPONENTS)
   set(tine_${tine_component}_FOUND TRUE)
-  if(tine_component STREQUAL "static")
+  if(tine_component STREQUAL "static" AND NOT TARGET tine::tine_static)
+    set(tine_static_FOUND FALSE)
+    if(tine_FIND_REQUIRED_static)
+      set(tine_FOUND FALSE)
+      string(CONCAT tine_NOT_FOUND_MESSAGE "This tine has no static libraries, since the Abseil "
+        "that they need was not installed. Link tine::tine, or install Abseil and rebuild tine.")
+    endif()
+  elseif(tine_component STREQUAL "static")
     find_dependency(absl CONFIG)
   elseif(tine_component STREQUAL "prometheus" AND TARGET tine::prometheus)
     find_dependency(prometheus-cpp CONFIG)

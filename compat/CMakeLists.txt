@@ -1,5 +1,3 @@
-find_package(absl REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 tine_compile(tine_compat ${sources})
 tine_link(tine_compat NAME compat INCLUDE ${CMAKE_CURRENT_SOURCE_DIR}/include

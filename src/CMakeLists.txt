@@ -1,8 +1,3 @@
-find_package(Threads REQUIRED)
-find_package(absl REQUIRED)
-find_package(nlohmann_json 3.9 REQUIRED)
-find_package(spdlog REQUIRED)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 tine_compile(tine ${sources})
 # The headers put the library's thread-locals in static storage anyway, so all may be read fast.

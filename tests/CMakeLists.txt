@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(spdlog REQUIRED)
 
 set(TINE_TEST_OPTIONS "" CACHE STRING "Compiler options for the tests alone, such as -O0")
 add_compile_options(${TINE_TEST_OPTIONS})
@@ -9,6 +8,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(tine_test_support STATIC ${support_sources})
 tine_strict(tine_test_support)
 target_include_directories(tine_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+tine_include_built_for(tine_test_support)
 target_link_libraries(tine_test_support PUBLIC GTest::gtest PRIVATE spdlog::spdlog)
 
 tine_precompile(test_headers
