@@ -32,6 +32,23 @@ unpack_arm64_libraries() {
   rm -r "$work"
 }
 
+# Downloads the sources in Debian 13, whose Abseil, spdlog and nlohmann-json are the releases that
+# cmake/dependencies.cmake pins. It too has package lists of its own.
+download_source_archives() {
+  [[ ! -d build/source-archives ]] || return 0
+  local work=$root/build/source-apt keys=/usr/share/keyrings/debian-archive-keyring.gpg
+  local apt=(apt-get -qq -o Dir::Etc::SourceList="$work/sources.list" -o Dir::Etc::SourceParts=-
+    -o Dir::State="$work" -o Dir::Cache="$work"
+    -o Debug::NoLocking=true -o APT::Sandbox::User="$(id -un)")
+  mkdir -p "$work"/{lists/partial,sources}
+  echo "deb-src [signed-by=$keys] http://deb.debian.org/debian trixie main" >"$work/sources.list"
+  "${apt[@]}" update
+  (cd "$work/sources" &&
+    "${apt[@]}" source --download-only --tar-only abseil fmtlib nlohmann-json3 spdlog)
+  mv "$work/sources" build/source-archives
+  rm -r "$work"
+}
+
 leg_gcc() {
   CI=true run_test release
 }
@@ -64,11 +81,13 @@ leg_aarch64() {
 
 # What takes too long for ctest: see tests/package/check.sh.
 leg_package() {
-  need_toolchain prometheus-cpp-dev git dpkg-dev file
+  need_toolchain prometheus-cpp-dev git dpkg-dev file lintian debian-archive-keyring
+  download_source_archives
   cmake --preset release -B build/package -DTINE_BUILD_TESTS=OFF -DCMAKE_INSTALL_PREFIX=/usr
   cmake --build build/package
-  for check in deb fetched; do
-    CMAKE_GENERATOR=Ninja bash tests/package/check.sh $check build/package
+  for check in deb fetched built_by_parent built_from_downloads; do
+    SOURCE_ARCHIVES=$root/build/source-archives CMAKE_GENERATOR=Ninja \
+      bash tests/package/check.sh $check build/package
   done
 }
 

@@ -12,11 +12,17 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 get_target_property(boost_include Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
 
 # ./dev matrix package runs the checks that take longer.
-foreach(check IN ITEMS installed headers exports subproject)
+set(checks headers exports subproject provided downloaded archived built_for)
+if(TINE_INSTALL)
+  list(APPEND checks installed)
+endif()
+foreach(check IN LISTS checks)
   add_test(NAME package_${check}
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${check} ${PROJECT_BINARY_DIR})
   set_property(TEST package_${check} PROPERTY ENVIRONMENT
     CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER} BOOST_INCLUDE=${boost_include})
+  # The longest tests start first.
+  if(check MATCHES "^(headers|installed)$")
+    set_property(TEST package_${check} PROPERTY COST 30)
+  endif()
 endforeach()
-# The longest tests start first.
-set_tests_properties(package_headers package_installed PROPERTIES COST 30)

@@ -73,6 +73,7 @@ check_installed() {
   if grep -rIF -e "$scratch/first" -e "$source_dir/include" -e "$build_dir/" moved; then
     fail "the installed files name the place they came from"
   fi
+  cmp {moved/include,"$build_dir"/generated}/tine/detail/built_for.hpp
   consume "$scratch/moved"
 
   if "$cmake" -S "$here/consumer" -B cmake_build -DLINKAGE=mixed 2>refusal; then
@@ -80,23 +81,6 @@ check_installed() {
   fi
   grep -q TINE_LINKAGE refusal || fail "mixing failed for another reason: $(<refusal)"
   grep -qF "\"version\": \"$version\"" "$source_dir/vcpkg.json" || fail "vcpkg.json is not $version"
-}
-
-# CPack's package can be installed, depends on the owner of each library that it loads, and works.
-check_deb() {
-  "${cmake%cmake}cpack" --config "$build_dir/CPackConfig.cmake" -B .
-  local deb=("$scratch/libtine-dev_${version}"_*.deb) depends library owner
-  apt-get install --simulate "${deb[0]}"
-  dpkg-deb --extract "${deb[0]}" root
-  depends=$(dpkg-deb --field "${deb[0]}" Depends)
-  echo "Depends: $depends"
-  for library in $(find root -name '*.so' -exec readelf --dynamic {} + |
-    grep -oP 'NEEDED.*\[\K(?!libtine)[^]]+' | sort -u); do
-    owner=$(dpkg-query --search "*/$("$CXX" -print-multiarch)/$library" | cut -d: -f1)
-    dpkg-query --show --showformat '${Package}\n${Provides}\n' "$owner" | grep -o '^[^ ,]*' >names
-    grep -qwFf names <<<"$depends" || fail "Depends lacks $owner, which has $library"
-  done
-  consume "$scratch/root/usr"
 }
 
 # Each public header compiles alone, and all but the Asio adapter need only the standard library.
@@ -139,24 +123,65 @@ check_exports() {
   fi
 }
 
+configure_parent() {
+  "$cmake" -S "$here/parent" -B build --no-warn-unused-cli -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+    -DFETCHCONTENT_SOURCE_DIR_TINE="$source_dir" -DCMAKE_PREFIX_PATH="$(cached CMAKE_PREFIX_PATH)" \
+    -DTINE_FETCH_DEPENDENCIES=OFF "$@"
+}
+
+expect_parent_left_alone() {
+  [[ $("${cmake%cmake}ctest" --test-dir build --show-only) == *"Total Tests: 0" ]] ||
+    fail "tine added tests to its parent"
+  if ! "$cmake" --install build --prefix "$scratch/unasked" || [[ -e unasked ]]; then
+    fail "tine added install rules to its parent"
+  fi
+}
+
 # As a subproject, tine brings its libraries and leaves the parent alone.
 check_subproject() {
-  "$cmake" -S "$here/parent" -B build -DFETCHCONTENT_SOURCE_DIR_TINE="$source_dir" \
-    -DCMAKE_PREFIX_PATH="$(cached CMAKE_PREFIX_PATH)"
+  configure_parent
+  expect_parent_left_alone
+}
+
+# The record in the include folder $1 holds the values $2 and $3, and no other macro.
+expect_record() {
+  local expected="#define TINE_BUILT_FOR_STDLIB $2"$'\n'"#define TINE_BUILT_WITH_DEBUG_CONTAINERS $3"
+  [[ $(grep '^#define' "$1/tine/detail/built_for.hpp") == "$expected" ]] ||
+    fail "the record is not $2, $3: $(cat "$1/tine/detail/built_for.hpp")"
+}
+
+# The record of the ABI follows each way in which a parent can set flags, and is on the include
+# path of whatever links tine.
+check_built_for() {
+  local generated=$scratch/build/_deps/tine-build/generated
+  record_with() {
+    configure_parent -DDEFINITIONS= -DOPTIONS= -DCMAKE_CXX_FLAGS= "$@"
+    "$cmake" --build build --target tine_built_for
+  }
+  record_with -DDEFINITIONS=_GLIBCXX_DEBUG
+  expect_record "$generated" 1 1
+  record_with -DOPTIONS='-fno-lto;-flto;-D_GLIBCXX_USE_CXX11_ABI=0'
+  expect_record "$generated" 2 0
+  record_with -DCMAKE_CXX_FLAGS='-flto -D_GLIBCXX_DEBUG -D_GLIBCXX_USE_CXX11_ABI=0'
+  expect_record "$generated" 2 1
+  [[ $(grep '"command".*consumer/main.cpp"' build/compile_commands.json | grep -cF -e "-I$generated") == 2 ]] ||
+    fail "the record is not on the include path of both consumers"
 }
 
 # The same from the checkout's last commit, through git, and built. It compiles tine again.
 check_fetched() {
   for standard in "${standards[@]}"; do
-    "$cmake" -S "$here/parent" -B build -DCMAKE_CXX_STANDARD="$standard" \
+    "$cmake" -S "$here/parent" -B build -DCMAKE_CXX_STANDARD="$standard" -DTINE_FETCH_DEPENDENCIES=OFF \
       -DTINE_URL="file://$source_dir" -DTINE_COMMIT="$(git -C "$source_dir" rev-parse HEAD)"
     "$cmake" --build build
     run_consumer build/consumer shared
     run_consumer build/static_consumer static
   done
-  [[ $("${cmake%cmake}ctest" --test-dir build --show-only) == *"Total Tests: 0" ]] ||
-    fail "tine added tests to its parent"
+  expect_parent_left_alone
 }
+
+source "$here/deb.sh"
+source "$here/dependencies.sh"
 
 cmake=$(cached CMAKE_COMMAND)
 version=$(cached CMAKE_PROJECT_VERSION)

@@ -8,9 +8,18 @@ function(describe_settings result)
   get_directory_property(options COMPILE_OPTIONS)
   get_directory_property(definitions COMPILE_DEFINITIONS)
   string(JOIN " | " settings "${CMAKE_BUILD_TYPE}" "${CMAKE_CXX_STANDARD}" "${CMAKE_CXX_FLAGS}"
-    "${CMAKE_CXX_FLAGS_RELEASE}" "${BUILD_SHARED_LIBS}" "${options}" "${definitions}")
+    "${CMAKE_CXX_FLAGS_RELEASE}" "${BUILD_SHARED_LIBS}" "${BUILD_TESTING}"
+    "${CMAKE_POSITION_INDEPENDENT_CODE}" "${CMAKE_UNITY_BUILD}" "${options}" "${definitions}")
   set(${result} "${settings}" PARENT_SCOPE)
 endfunction()
+
+add_compile_definitions(${DEFINITIONS})
+add_compile_options(${OPTIONS})
+# The source folders of the dependencies that this project builds itself.
+foreach(folder IN LISTS PROVIDED)
+  get_filename_component(name ${folder} NAME)
+  add_subdirectory(${folder} ${name} EXCLUDE_FROM_ALL)
+endforeach()
 
 describe_settings(before)
 FetchContent_Declare(tine GIT_REPOSITORY "${TINE_URL}" GIT_TAG "${TINE_COMMIT}")
