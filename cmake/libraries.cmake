@@ -9,10 +9,8 @@ function(tine_compile library)
   target_compile_definitions(${library}_objects PRIVATE TINE_BUILDING_LIBRARY)
   # A parent project may have turned exceptions and RTTI off for its own code.
   target_compile_options(${library}_objects PRIVATE -fexceptions -frtti -fno-semantic-interposition)
-  set(hooks ${PROJECT_SOURCE_DIR}/src/platform/shared_ptr_hooks.hpp)
-  if(EXISTS ${hooks})
-    target_compile_options(${library}_objects PRIVATE "SHELL:-include \"${hooks}\"")
-  endif()
+  target_compile_options(${library}_objects PRIVATE
+    "SHELL:-include \"${PROJECT_SOURCE_DIR}/src/platform/shared_ptr_hooks.hpp\"")
   set_target_properties(${library}_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()

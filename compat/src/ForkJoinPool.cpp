@@ -162,16 +162,7 @@ void ForkJoinPool::run_to_end(ForkJoinTask<>* task) {
 
 Ref<ForkJoinTask<>> ForkJoinPool::pollSubmission() { return state_.submissions.take_oldest(); }
 
-int ForkJoinPool::drainTasksTo(std::vector<Ref<ForkJoinTask<>>>& tasks) {
-  for (int drained = 0;; ++drained) {
-    Ref<ForkJoinTask<>>& room = tasks.emplace_back();  // First, so that bad_alloc loses no task.
-    room = state_.take_any();
-    if (!room) {
-      tasks.pop_back();
-      return drained;
-    }
-  }
-}
+Ref<ForkJoinTask<>> ForkJoinPool::take_any() { return state_.take_any(); }
 
 int ForkJoinPool::setParallelism(int size) {
   check_parallelism(size);
@@ -235,11 +226,10 @@ void ForkJoinPool::shutdown() {
   }
 }
 
-std::vector<Runnable> ForkJoinPool::shutdownNow() {
+void ForkJoinPool::stop() {
   if (!state_.rules.is_common && !state_.handle.is_left_in_parent()) {
     state_.share()->native().shutdown_now();
   }
-  return {};
 }
 
 void ForkJoinPool::close() {
@@ -253,7 +243,7 @@ void ForkJoinPool::close() {
   bool was_interrupted = false;
   while (!state_.await_termination(detail::no_deadline)) {
     was_interrupted = Thread::interrupted();
-    shutdownNow();
+    stop();
   }
   if (was_interrupted) {
     detail::current_thread().interrupt();

@@ -53,7 +53,7 @@ bool ForkJoinTask<>::try_end_abnormally(status::word how, const Throwable& error
       if ((before & status::done) != 0) {
         return false;
       }
-    } while (!word_.compare_exchange_weak(before, before | status::done | how));
+    } while (!word_.compare_exchange_strong(before, before | status::done | how));
     error_.value = error;
   }
   announce_end(before);
@@ -145,8 +145,8 @@ std::int16_t ForkJoinTask<>::setForkJoinTaskTag(std::int16_t newValue) {
 
 bool ForkJoinTask<>::compareAndSetForkJoinTaskTag(std::int16_t expect, std::int16_t update) {
   for (status::word seen = word_.load(); static_cast<std::int16_t>(seen) == expect;) {
-    if (word_.compare_exchange_weak(seen,
-                                    (seen & ~status::tag) | static_cast<std::uint16_t>(update))) {
+    if (word_.compare_exchange_strong(seen,
+                                      (seen & ~status::tag) | static_cast<std::uint16_t>(update))) {
       return true;
     }
   }

@@ -82,7 +82,7 @@ Thread::Thread(std::string name, bool is_daemon) noexcept
 Ref<Thread> Thread::currentThread() { return &detail::current_thread(); }
 
 bool Thread::interrupted() {
-  std::atomic<bool>& flag = detail::current_thread().interrupted_;
+  auto& flag = detail::current_thread().interrupted_;
   return flag.load() && flag.exchange(false);
 }
 
@@ -100,7 +100,7 @@ void Thread::sleep(std::int64_t millis) {
 }
 
 void Thread::interrupt() noexcept {
-  interrupted_ = true;
+  interrupted_.store(true);
   if (const void* subject = waiting_for_.load()) {
     detail::wake_room(subject);
   }

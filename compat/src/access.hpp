@@ -60,7 +60,7 @@ struct access {
   static std::atomic<const void*>& waiting_for(Thread& thread) noexcept {
     return thread.waiting_for_;
   }
-  static void clear_interrupt(Thread& thread) noexcept { thread.interrupted_ = false; }
+  static void clear_interrupt(Thread& thread) noexcept { thread.interrupted_.store(false); }
 
   static ForkJoinWorkerThread* as_worker_thread(Thread& thread) noexcept {
     return thread.as_worker_thread();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <iterator>
 #include <memory>
 #include <new>
 
@@ -74,9 +75,9 @@ void ForkJoinPool::run_all(const detail::adapters& tasks, std::optional<Duration
     accept(task);
   }
   // Newest first, which is where a worker's own are in its queue.
-  for (auto task = tasks.rbegin();
-       task != tasks.rend() && detail::await_interruptibly(**task, deadline);) {
-    ++task;
+  for (const auto* end = tasks.end();
+       end != tasks.begin() && detail::await_interruptibly(*end[-1], deadline);) {
+    --end;
   }
 }
 
@@ -85,11 +86,12 @@ void ForkJoinPool::run_all_uninterruptibly(const detail::adapters& tasks) {
   for (detail::adapter* task : tasks) {
     accept(task);
   }
-  std::for_each(tasks.rbegin(), tasks.rend(), [](detail::adapter* task) { task->quietlyJoin(); });
+  std::for_each(std::reverse_iterator(tasks.end()), std::reverse_iterator(tasks.begin()),
+                [](detail::adapter* task) { task->quietlyJoin(); });
 }
 
 std::size_t ForkJoinPool::run_any(const detail::adapters& tasks, std::optional<Duration> timeout) {
-  if (tasks.empty()) {
+  if (tasks.size() == 0) {
     throw IllegalArgumentException("tine: invokeAny needs at least one task");
   }
   const auto judge = std::make_shared<contest>(tasks.size());

@@ -1,10 +1,9 @@
 #include <exception>
 #include <string>
 
-#include <absl/base/dynamic_annotations.h>
-
 #include <tine/compat/detail/held_error.hpp>
 #include <tine/compat/exceptions.hpp>
+#include <tine/detail/sanitizer.hpp>
 
 namespace tine::compat {
 namespace {
@@ -26,12 +25,8 @@ std::string message_of(const Throwable& cause) {
 
 Exception::Exception(Throwable cause) : Exception(message_of(cause), cause) {}
 
-// The standard library counts an exception's references in code that ThreadSanitizer cannot see. If
-// this is the last one, the sanitizer would take the freeing for a race with an earlier handler.
 void detail::drop_shared_error(Throwable& error) noexcept {
-  ABSL_ANNOTATE_IGNORE_WRITES_BEGIN();
-  error = nullptr;
-  ABSL_ANNOTATE_IGNORE_WRITES_END();
+  tine::detail::sanitizer::drop_unchecked([&] { error = nullptr; });
 }
 
 void detail::throw_null(const char* what) {

@@ -1,19 +1,13 @@
 #include <cstddef>
 #include <utility>
 
-#include <absl/base/config.h>
-
 #include <tine/compat/detail/spare_blocks.hpp>
+#include <tine/detail/sanitizer.hpp>
 
 namespace tine::compat::detail {
 namespace {
 
-// A recursion needs about two for each level. AddressSanitizer must see every block freed.
-#ifdef ABSL_HAVE_ADDRESS_SANITIZER
-constexpr std::size_t most_spares = 0;
-#else
-constexpr std::size_t most_spares = 128;
-#endif
+constexpr std::size_t most_spares = 128;  // A recursion needs about two for each level.
 
 constinit spare_block open_bottom{nullptr, most_spares};
 constinit spare_block closed_bottom{nullptr, 0};
@@ -48,7 +42,7 @@ __thread stacks this_threads_spares = empty_stacks(closed_bottom);
 
 void free_beyond_spares(void* block, tine::detail::block_kind kind) noexcept {
   tine::detail::free_block(block, kind);
-  if (!std::exchange(has_had_spares, true)) {
+  if (!std::exchange(has_had_spares, true) && !tine::detail::sanitizer::forbids_pooling()) {
     static thread_local const spares_of_thread spares;
   }
 }

@@ -13,7 +13,7 @@ namespace tine {
 class TINE_API blocking_executor : public executor {
  public:
   explicit blocking_executor(const executor_options& options = {})
-      : executor(executor_kind::blocking, options) {}
+      : executor(executor_kind::blocking, detail::options_view(options)) {}
 };
 
 }  // namespace tine

@@ -31,11 +31,23 @@ class TINE_API cancel_token {
 
 #if __cplusplus >= 202002L && defined(__cpp_lib_jthread)
   /// A std::stop_callback on the result runs on the thread that cancels.
-  operator std::stop_token() const noexcept;  // NOLINT(google-explicit-constructor): a parameter
+  operator std::stop_token() const noexcept {  // NOLINT(google-explicit-constructor): a parameter
+#ifdef TINE_HAS_THREAD_SANITIZER
+    return to_stop_token([](std::stop_source& source) { source.request_stop(); });
+#else
+    return to_stop_token(nullptr);
+#endif
+  }
 #endif
 
  private:
   friend struct detail::token_access;
+
+#if __cplusplus >= 202002L && defined(__cpp_lib_jthread)
+  /// `request_stop`, if given, is compiled where the sanitizer sees how it orders the callbacks.
+  [[nodiscard]] std::stop_token to_stop_token(
+      void (*request_stop)(std::stop_source&)) const noexcept;
+#endif
 
   std::shared_ptr<detail::stop_state> state_;  // Opaque, so that C++17 and C++20 agree on it.
 };

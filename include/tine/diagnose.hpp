@@ -4,7 +4,9 @@
 #include <string_view>
 #include <vector>
 
+#include <tine/detail/boundary.hpp>
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/record_views.hpp>
 #include <tine/executor_stats.hpp>
 
 namespace tine {
@@ -22,7 +24,7 @@ enum class finding_kind {
 TINE_API std::string_view to_string(finding_kind kind) noexcept;
 
 /// One reason why an executor is slow.
-struct finding {
+struct TINE_BY_CONTAINER_MODE finding {
   struct figure {
     std::string name;  ///< Ends in `_seconds` for a duration, and in `_share` for a part of 1.
     double value = 0;
@@ -36,10 +38,39 @@ struct finding {
   std::string remedy;
 };
 
+namespace detail {
+
+/// Refers to a finding, which must outlive it.
+struct finding_view {
+  finding_kind kind;
+  const std::string& executor;
+  double severity;
+  array_view<finding::figure> figures;
+  const std::string& summary;
+  const std::string& remedy;
+};
+
+TINE_API void read_findings(const stats_view& earlier, const stats_view& later,
+                            const receiver<finding_view>& receive);
+
+}  // namespace detail
+
 /// What slowed an executor between two of its stats(), worst first.
 ///
 /// A healthy or idle executor gives nothing, and nor do snapshots less than 20 ms apart. Throws
 /// std::invalid_argument if their names or kinds differ, or `after` is the earlier.
-TINE_API std::vector<finding> diagnose(const executor_stats& before, const executor_stats& after);
+inline std::vector<finding> diagnose(const executor_stats& before, const executor_stats& after) {
+  std::vector<finding> findings;
+  const auto keep = [&](const detail::finding_view& read) {
+    findings.push_back({read.kind,
+                        read.executor,
+                        read.severity,
+                        {read.figures.begin(), read.figures.end()},
+                        read.summary,
+                        read.remedy});
+  };
+  detail::read_findings(detail::stats_view(before), detail::stats_view(after), keep);
+  return findings;
+}
 
 }  // namespace tine

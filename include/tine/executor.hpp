@@ -5,6 +5,7 @@
 #include <memory>
 
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/record_views.hpp>
 #include <tine/detail/task.hpp>
 #include <tine/detail/timeout.hpp>
 #include <tine/executor_options.hpp>
@@ -58,7 +59,11 @@ class TINE_API executor {
   /// tasks this could never return, so it throws std::system_error.
   void wait_idle();
 
-  [[nodiscard]] executor_stats stats() const;
+  [[nodiscard]] executor_stats stats() const {
+    executor_stats counts;
+    read_stats([&](const detail::stats_view& read) { counts = read.copy(); });
+    return counts;
+  }
 
  private:
   friend class work_stealing_pool;
@@ -66,9 +71,10 @@ class TINE_API executor {
   friend class blocking_executor;
   friend struct detail::executor_access;
 
-  executor(executor_kind kind, const executor_options& options);
+  executor(executor_kind kind, const detail::options_view& options);
   explicit executor(const detail::pool_handle& viewed);
   bool await_termination_within(std::chrono::nanoseconds timeout);
+  void read_stats(const detail::receiver<detail::stats_view>& receive) const;
 
   executor_kind kind_;
   std::unique_ptr<const executor_options> options_;  // As given, for the registry to build on.

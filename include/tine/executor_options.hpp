@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <tine/detail/boundary.hpp>
+
 namespace tine {
 
 /// What a submission does when `queue_capacity` tasks are already waiting.
@@ -25,7 +27,7 @@ enum class local_order {
 
 /// How an executor is set up. What is left unset takes the executor's default, and a value out of
 /// range throws std::invalid_argument. docs/configuration.md lists the defaults and the limits.
-struct executor_options {
+struct TINE_BY_CONTAINER_MODE executor_options {
   /// Appears in thread names, messages and stats. In the registry it defaults to the tag.
   std::string name;
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <tine/detail/boundary.hpp>
 #include <tine/duration_histogram.hpp>
 #include <tine/executor_options.hpp>
 
@@ -57,7 +58,7 @@ struct worker_stats {
 ///
 /// Tasks are those made by post, submit and async; forks are not counted. Every submitted task is
 /// queued, running, completed or cancelled.
-struct executor_stats {
+struct TINE_BY_CONTAINER_MODE executor_stats {
   std::string name;
   executor_kind kind = executor_kind::stealing;
   tine::local_order local_order = tine::local_order::newest_first;  ///< For a stealing pool.

@@ -13,7 +13,7 @@ namespace tine {
 class TINE_API fifo_executor : public executor {
  public:
   explicit fifo_executor(const executor_options& options = {})
-      : executor(executor_kind::fifo, options) {}
+      : executor(executor_kind::fifo, detail::options_view(options)) {}
 };
 
 }  // namespace tine

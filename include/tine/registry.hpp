@@ -5,7 +5,9 @@
 #include <memory>
 #include <vector>
 
+#include <tine/detail/boundary.hpp>
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/record_views.hpp>
 #include <tine/detail/timeout.hpp>
 #include <tine/executor.hpp>
 #include <tine/executor_options.hpp>
@@ -33,17 +35,27 @@ class TINE_API executor_registry {
   executor& get(const tag& name);
 
   /// Replaces an executor's options. Once it has been given work this throws std::logic_error.
-  void configure(const tag& name, const executor_options& options);
+  void configure(const tag& name, const executor_options& options) {
+    configure_from(name, detail::options_view(options));
+  }
 
   /// Registers an executor under a new tag. Throws std::invalid_argument if the tag is taken or
   /// its environment variables would collide with another tag's.
   void add(const tag& name, const std::shared_ptr<executor>& added);
 
   /// The built-in tags, then the added ones in the order they were added.
-  [[nodiscard]] std::vector<tag> tags() const;
+  [[nodiscard]] TINE_BY_CONTAINER_MODE std::vector<tag> tags() const {
+    std::vector<tag> names;
+    read_tags([&](const tag& name) { names.push_back(name); });
+    return names;
+  }
 
   /// The counts of each executor, in the order of tags(). Starts nothing.
-  [[nodiscard]] std::vector<executor_stats> stats() const;
+  [[nodiscard]] std::vector<executor_stats> stats() const {
+    std::vector<executor_stats> all;
+    read_tags([&](const tag& name) { all.push_back(registry().get(name).stats()); });
+    return all;
+  }
 
   /// Shuts every executor down, and waits. New tasks are refused at once, except those that a
   /// registered executor's task hands to any registered executor. Throws std::system_error if
@@ -63,6 +75,8 @@ class TINE_API executor_registry {
   executor_registry() = default;
   ~executor_registry() = default;
   std::size_t shutdown_within(std::chrono::nanoseconds timeout);
+  void configure_from(const tag& name, const detail::options_view& options);
+  void read_tags(const detail::receiver<tag>& receive) const;
 };
 
 namespace detail {

@@ -16,6 +16,7 @@
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/context.hpp>
 #include <tine/detail/fork_context.hpp>
+#include <tine/detail/observable_atomic.hpp>
 #include <tine/detail/outcome.hpp>
 #include <tine/detail/process_generation.hpp>
 #include <tine/detail/unwinding.hpp>
@@ -301,8 +302,8 @@ class TINE_API task_group {
   const detail::frame* home_ = nullptr;  // The frame whose stack holds this group, if one does.
   // The two add up to the unfinished children. What the home frame forks and runs itself is counted
   // in local_, without the cost of an atomic addition; everything else is counted in pending_.
-  std::atomic<std::uint32_t> local_{0};
-  std::atomic<std::uint32_t> pending_{0};
+  detail::observable_atomic<std::uint32_t> local_{0};
+  detail::observable_atomic<std::uint32_t> pending_{0};
   std::atomic<std::uint8_t> marks_{0};
   std::uint8_t generation_ = detail::process_generation;
   unsigned exceptions_at_birth_;

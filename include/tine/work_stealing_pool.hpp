@@ -14,7 +14,7 @@ namespace tine {
 class TINE_API work_stealing_pool : public executor {
  public:
   explicit work_stealing_pool(const executor_options& options = {})
-      : executor(executor_kind::stealing, options) {}
+      : executor(executor_kind::stealing, detail::options_view(options)) {}
 
   /// Changes `threads`. Queued work gets the new threads at once, and surplus ones stop as their
   /// tasks end. Throws std::invalid_argument unless it is from 1 to `max_threads`, and

@@ -22,15 +22,15 @@ void try_install(const saved_context& installed) noexcept try { installed.instal
 
 }  // namespace
 
-constinit std::atomic<const context_hook*> current_context_hook{nullptr};
+constinit observable_atomic<const context_hook*> current_context_hook{nullptr};
 
 void publish_context_hook(std::unique_ptr<context_hook> hook) noexcept {
   hook->older = newest_hook.exchange(hook.get());
-  current_context_hook = hook.release();
+  current_context_hook.store(hook.release());
 }
 
 saved_context* context_snapshot::capture() noexcept {
-  const context_hook* hook = current_context_hook;
+  const context_hook* hook = current_context_hook.load();
   return hook != nullptr ? try_capture(*hook) : nullptr;
 }
 
@@ -48,6 +48,6 @@ void context_scope::leave(saved_context* previous) noexcept {
 
 }  // namespace detail
 
-void clear_context_hook() noexcept { detail::current_context_hook = nullptr; }
+void clear_context_hook() noexcept { detail::current_context_hook.store(nullptr); }
 
 }  // namespace tine

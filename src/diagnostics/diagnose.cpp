@@ -341,7 +341,10 @@ std::string_view to_string(finding_kind kind) noexcept {
   return "unfair_waits";
 }
 
-std::vector<finding> diagnose(const executor_stats& before, const executor_stats& after) {
+void detail::read_findings(const stats_view& earlier, const stats_view& later,
+                           const receiver<finding_view>& receive) {
+  const executor_stats before = earlier.copy();
+  const executor_stats after = later.copy();
   if (before.name != after.name || before.kind != after.kind) {
     throw std::invalid_argument(
         formatted("tine: diagnose needs two snapshots of one executor, but got %s and %s",
@@ -358,7 +361,9 @@ std::vector<finding> diagnose(const executor_stats& before, const executor_stats
       detail::insert_by_severity(findings, std::move(*found));
     }
   }
-  return findings;
+  for (const finding& each : findings) {
+    receive({each.kind, each.executor, each.severity, each.figures, each.summary, each.remedy});
+  }
 }
 
 }  // namespace tine

@@ -23,10 +23,10 @@
 
 namespace tine {
 
-executor::executor(executor_kind kind, const executor_options& options)
+executor::executor(executor_kind kind, const detail::options_view& options)
     : kind_(kind),
-      options_(std::make_unique<const executor_options>(options)),
-      scheduler_(std::make_shared<detail::scheduler>(detail::resolve_options(kind, options))) {
+      options_(std::make_unique<const executor_options>(options.copy())),
+      scheduler_(std::make_shared<detail::scheduler>(detail::resolve_options(kind, *options_))) {
   scheduler_->facade.store(this, std::memory_order_relaxed);
 }
 
@@ -87,11 +87,10 @@ void executor::wait_idle() {
   }
 }
 
-executor_stats executor::stats() const {
-  if (scheduler_->is_left_in_parent()) {
-    return {.name = scheduler_->config().name, .kind = kind_};
-  }
-  return scheduler_->stats();
+void executor::read_stats(const detail::receiver<detail::stats_view>& receive) const {
+  receive(detail::stats_view(scheduler_->is_left_in_parent()
+                                 ? executor_stats{.name = scheduler_->config().name, .kind = kind_}
+                                 : scheduler_->stats()));
 }
 
 void work_stealing_pool::resize(int threads) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <utility>
 
 #include <tine/detail/gathering.hpp>
 
@@ -11,15 +10,15 @@
 
 namespace tine::detail {
 
-gathering::gathering(until awaited, std::vector<future_base*> sources)
-    : awaited_(awaited), sources_(std::move(sources)), unheard_(sources_.size() + 1) {
-  if (awaited == until::one_ends && sources_.empty()) {
+gathering::gathering(until awaited, array_view<future_base*> sources)
+    : awaited_(awaited), sources_(sources), unheard_(sources_.size() + 1) {
+  if (awaited == until::one_ends && sources_.size() == 0) {
     throw std::invalid_argument("tine: when_any needs at least one future");
   }
 }
 
 executor_id gathering::home() const noexcept {
-  return sources_.empty() ? executor_id::none : sources_.front()->owner;
+  return sources_.size() == 0 ? executor_id::none : (*sources_.begin())->owner;
 }
 
 void gathering::start(future_base& gathered) noexcept {
@@ -47,12 +46,12 @@ void gathering::stop_watching_if_second() noexcept {
   if (half_decided_.exchange(true)) {
     const auto taken_back =
         std::ranges::count_if(sources_, [](future_base* source) { return try_unwatch(*source); });
-    unheard_ -= static_cast<std::size_t>(taken_back);
+    unheard_.fetch_sub(static_cast<std::size_t>(taken_back));
   }
 }
 
 void gathering::count_down() noexcept {
-  if (--unheard_ != 0) {
+  if (unheard_.fetch_sub(1) != 1) {
     return;
   }
   future_base& gathered = *gathered_;

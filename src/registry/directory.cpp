@@ -39,7 +39,7 @@ environment_settings resolve_for(const tag& name, executor_kind kind, executor_o
 }  // namespace
 
 constinit std::array<std::atomic<executor*>, built_in_tags.size()> directory::built_ins_{};
-constinit std::atomic<const directory::table*> directory::added_{nullptr};
+constinit observable_atomic<const directory::table*> directory::added_{nullptr};
 
 directory::directory()
     : entries_{{compute, executor_kind::stealing, {}},
@@ -189,8 +189,9 @@ void directory::publish(const tag& name, executor& made) {
   // Release, on both paths: hands the executor to find_built_in() and find_added().
   const auto* built_in = std::ranges::find(built_in_tags, name.name());
   if (built_in != built_in_tags.end()) {
-    built_ins_[static_cast<std::size_t>(built_in - built_in_tags.begin())].store(
-        &made, std::memory_order_release);
+    auto& place = built_ins_[static_cast<std::size_t>(built_in - built_in_tags.begin())];
+    sanitizer::release(&place);
+    place.store(&made, std::memory_order_release);
     return;
   }
   const table* current = added_.load(std::memory_order_relaxed);  // Written under the mutex.
@@ -253,7 +254,7 @@ void directory::forget_executors() noexcept {
   for (std::atomic<executor*>& built_in : built_ins_) {
     built_in = nullptr;
   }
-  added_ = nullptr;
+  added_.store(nullptr);
 }
 
 }  // namespace tine::detail

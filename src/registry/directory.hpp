@@ -11,6 +11,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
+#include <tine/detail/observable_atomic.hpp>
+#include <tine/detail/sanitizer.hpp>
 #include <tine/executor.hpp>
 #include <tine/tag.hpp>
 
@@ -29,7 +31,9 @@ class directory {
   /// Lock-free. Null if the executor has not been made, or the tag is unknown.
   /// Acquire: pairs with the release in publish().
   static executor* find_built_in(std::size_t index) noexcept {
-    return built_ins_[index].load(std::memory_order_acquire);
+    executor* found = built_ins_[index].load(std::memory_order_acquire);
+    sanitizer::acquire(&built_ins_[index]);
+    return found;
   }
   static executor* find_added(const tag& name) noexcept;
 
@@ -76,7 +80,7 @@ class directory {
 
   // NOLINTBEGIN(readability-identifier-naming): private, though static
   static std::array<std::atomic<executor*>, built_in_tags.size()> built_ins_;
-  static std::atomic<const table*> added_;
+  static observable_atomic<const table*> added_;
   // NOLINTEND(readability-identifier-naming)
 
   std::deque<entry> entries_;

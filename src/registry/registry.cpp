@@ -30,22 +30,18 @@ executor& executor_registry::get(const tag& name) {
   return TINE_LIKELY(ready != nullptr) ? *ready : directory::instance().get(name);
 }
 
-void executor_registry::configure(const tag& name, const executor_options& options) {
-  directory::instance().configure(name, options);
+void executor_registry::configure_from(const tag& name, const detail::options_view& options) {
+  directory::instance().configure(name, options.copy());
 }
 
 void executor_registry::add(const tag& name, const std::shared_ptr<executor>& added) {
   directory::instance().add(name, added);
 }
 
-std::vector<tag> executor_registry::tags() const { return directory::instance().tags(); }
-
-std::vector<executor_stats> executor_registry::stats() const {
-  std::vector<executor_stats> all;
-  for (const tag& name : tags()) {
-    all.push_back(registry().get(name).stats());
+void executor_registry::read_tags(const detail::receiver<tag>& receive) const {
+  for (const tag& name : directory::instance().tags()) {
+    receive(name);
   }
-  return all;
 }
 
 void executor_registry::shutdown() { shutdown_within(detail::longest_timeout); }

@@ -11,6 +11,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <tine/detail/observable_atomic.hpp>
 #include <tine/executor_stats.hpp>
 
 #include "platform/thread.hpp"
@@ -294,7 +295,7 @@ class crew {
   // Read for each task, and seldom written.
   scheduler& owner_;
   work_queues& queues_;
-  std::atomic<bool> used_{false};
+  observable_atomic<bool> used_{false};
   std::atomic<phase> phase_{phase::open};
   std::atomic<int> count_waiters_{0};
   std::atomic<int> parallelism_;  // Written under the mutex.

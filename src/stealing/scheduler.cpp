@@ -6,6 +6,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <tine/detail/sanitizer.hpp>
 #include <tine/errors.hpp>
 #include <tine/managed_block.hpp>
 
@@ -86,9 +87,10 @@ void scheduler::submit(task& work, capacity_rule capacity) {
   worker* own = own_worker();
   std::shared_ptr<scheduler> keep_alive;  // Must outlast the visit.
   // The registry never destroys an executor.
-  std::atomic<int>* visitors = own == nullptr && !is_registered.load(std::memory_order_relaxed)
-                                   ? &this_threads_entrance().visitors
-                                   : nullptr;
+  observable_atomic<int>* visitors =
+      own == nullptr && !is_registered.load(std::memory_order_relaxed)
+          ? &this_threads_entrance().visitors
+          : nullptr;
   if (visitors != nullptr) {
     visitors->fetch_add(1, std::memory_order_relaxed);  // Queueing the task publishes it.
   }
@@ -167,6 +169,7 @@ TINE_ALWAYS_INLINE void scheduler::queue(task& work, worker* own, phase accepted
     own != nullptr ? submitted->add_unshared() : submitted->add();
     stamp_if_sampled(work);
   }
+  sanitizer::release(&work);  // Pairs with run_claimed() and withdraw(), past whichever queues.
   const bool stays_local = own != nullptr && config().stealing;
   try {
     if (!stays_local) {
@@ -210,6 +213,7 @@ void scheduler::refuse(refusal cause) const {
 }
 
 void scheduler::run_claimed(task& work, worker* runner) {
+  sanitizer::acquire(&work);
   if (!is_counted(work)) {
     work.run();
     return;
@@ -267,6 +271,7 @@ bool scheduler::prepare_to_be_awaited() const noexcept {
 }
 
 void scheduler::withdraw(task& work, withdrawal cause) noexcept {
+  sanitizer::acquire(&work);
   work.cancel(work.kind == task_kind::posted ? nullptr : reason_for(cause, this));
   if (cause == withdrawal::expired) {
     expired_.add();

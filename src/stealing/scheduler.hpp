@@ -7,6 +7,7 @@
 #include <exception>
 #include <memory>
 
+#include <tine/detail/observable_atomic.hpp>
 #include <tine/detail/pool_extension.hpp>
 #include <tine/detail/task.hpp>
 #include <tine/executor_stats.hpp>
@@ -130,7 +131,7 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
   struct alignas(cache_line) entrance {
     /// Threads inside submit(). Their task may have run, and had the executor destroyed, before
     /// they are out, so the destructor waits for them.
-    std::atomic<int> visitors{0};
+    observable_atomic<int> visitors{0};
     task_counts::stage submitted;
   };
 
@@ -146,7 +147,7 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
                                         task_filter filter) const noexcept;
 
   alignas(cache_line) const std::uint8_t generation_ = process_generation;
-  std::atomic<pool_extension*> extension_{nullptr};  // Owned.
+  observable_atomic<pool_extension*> extension_{nullptr};  // Owned.
   queue_slots slots_;
 
   // Written by outside threads.

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include <tine/detail/observable_atomic.hpp>
 #include <tine/detail/task.hpp>
 
 namespace tine::detail {
@@ -23,7 +24,7 @@ class counter {
   [[nodiscard]] std::uint64_t read() const noexcept { return value_.load(); }
 
  private:
-  std::atomic<std::uint64_t> value_{0};
+  observable_atomic<std::uint64_t> value_{0};
 };
 
 /// Which tasks to count. Exit does not wait for tine::async calls, since their futures do.

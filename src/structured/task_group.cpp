@@ -191,7 +191,7 @@ void task_group::finish_child() noexcept {
   // Release: hands the child's work to the joiner. The group may be gone straight afterwards, so
   // this cannot learn from local_ whether the child was the last. Few are left when a joiner
   // sleeps.
-  const std::atomic<std::uint32_t>* word = &pending_;
+  const std::atomic<std::uint32_t>* word = &pending_.raw();
   if ((pending_.fetch_sub(one_child, std::memory_order_release) & sleeper) != 0) {
     detail::platform::futex_wake_all(word);
   }
@@ -255,7 +255,7 @@ TINE_ALWAYS_INLINE void task_group::run_own_forks(detail::fork_context& context)
 void task_group::wake_joiners() noexcept {
   // Changing the word also stops a joiner that is about to sleep. Relaxed: it looks again.
   pending_.fetch_and(~sleeper, std::memory_order_relaxed);
-  detail::platform::futex_wake_all(&pending_);
+  detail::platform::futex_wake_all(&pending_.raw());
 }
 
 /// `stranger` was popped, and belongs to another group or to a join that this wait is inside of.
@@ -340,7 +340,7 @@ void task_group::sleep_until_news() noexcept {
     if (has_finished() || has_listed_fork()) {
       break;
     }
-    detail::platform::futex_wait(pending_, seen);
+    detail::platform::futex_wait(pending_.raw(), seen);
   }
   wake_joiners();  // To clear the bit, which any other joiner sets again if it must.
 }

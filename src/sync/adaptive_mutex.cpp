@@ -18,10 +18,10 @@ void adaptive_mutex::lock_contended() noexcept {
   }
   // Acquire: pairs with unlock().
   while (word_.exchange(contended, std::memory_order_acquire) != unlocked) {
-    platform::futex_wait(word_, contended);
+    platform::futex_wait(word_.raw(), contended);
   }
 }
 
-void adaptive_mutex::wake_waiter() noexcept { platform::futex_wake_one(&word_); }
+void adaptive_mutex::wake_waiter() noexcept { platform::futex_wake_one(&word_.raw()); }
 
 }  // namespace tine::detail

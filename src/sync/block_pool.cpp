@@ -9,9 +9,8 @@
 #include <span>
 #include <utility>
 
-#include <absl/base/config.h>
-
 #include <tine/detail/block_pool.hpp>
+#include <tine/detail/sanitizer.hpp>
 
 #include "platform/cpus.hpp"
 #include "platform/thread.hpp"
@@ -19,13 +18,6 @@
 
 namespace tine::detail {
 namespace {
-
-// AddressSanitizer finds a stale or leaked task only in memory that it handed out.
-#ifdef ABSL_HAVE_ADDRESS_SANITIZER
-constexpr bool pooling = false;
-#else
-constexpr bool pooling = true;
-#endif
 
 // Guesses.
 constexpr std::size_t batch_size = 64;
@@ -71,7 +63,19 @@ bool ensure_cache() noexcept {
   return this_cache != nullptr;
 }
 
-TINE_COLD void* refill_and_allocate(std::size_t index) {
+std::align_val_t alignment_of(block_kind kind) noexcept {
+  const auto index = static_cast<std::size_t>(kind);
+  return std::align_val_t{index < block_sizes.size()
+                              ? block_alignment
+                              : std::size_t{1} << (index - block_sizes.size())};
+}
+
+// Where pooling is forbidden no thread has a cache, so every block comes by these two.
+
+TINE_COLD void* refill_and_allocate(std::size_t index, std::size_t size) {
+  if (sanitizer::forbids_pooling()) {
+    return ::operator new (size, std::align_val_t{block_alignment});
+  }
   if (!ensure_cache()) {
     throw std::bad_alloc();
   }
@@ -84,6 +88,10 @@ TINE_COLD void* refill_and_allocate(std::size_t index) {
 }
 
 TINE_COLD void make_room_and_free(void* block, std::size_t index) noexcept {
+  if (sanitizer::forbids_pooling()) {
+    ::operator delete (block, std::align_val_t{block_alignment});
+    return;
+  }
   if (!ensure_cache()) {
     stores[index].give_back({&block, 1});
     return;
@@ -97,14 +105,7 @@ TINE_COLD void make_room_and_free(void* block, std::size_t index) noexcept {
   held.blocks[held.count++] = block;
 }
 
-bool is_pooled(block_kind kind) noexcept { return pooling && kind < block_kind::unpooled; }
-
-std::align_val_t alignment_of(block_kind kind) noexcept {
-  const auto index = static_cast<std::size_t>(kind);
-  return std::align_val_t{index < block_sizes.size()
-                              ? block_alignment
-                              : std::size_t{1} << (index - block_sizes.size())};
-}
+bool is_pooled(block_kind kind) noexcept { return kind < block_kind::unpooled; }
 
 }  // namespace
 
@@ -115,7 +116,7 @@ void* allocate_block(block_kind kind, std::size_t size) {
   const auto index = static_cast<std::size_t>(kind);
   thread_cache* cache = this_cache;
   if (TINE_UNLIKELY(cache == nullptr || (*cache)[index].count == 0)) {
-    return refill_and_allocate(index);
+    return refill_and_allocate(index, size);
   }
   shelf& held = (*cache)[index];
   const std::size_t last = --held.count;

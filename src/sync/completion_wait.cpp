@@ -4,10 +4,10 @@ namespace tine::detail {
 namespace {
 
 /// Release: pairs with is_done() and sleep_until(). Acquire: pairs with abandon().
-std::uint32_t raise_flag(std::atomic<std::uint32_t>& word, std::uint32_t flag) noexcept {
+std::uint32_t raise_flag(observable_atomic<std::uint32_t>& word, std::uint32_t flag) noexcept {
   const std::uint32_t before = word.fetch_or(flag, std::memory_order_acq_rel);
   if ((before & completion::sleeper) != 0) {
-    platform::futex_wake_all(&word);
+    platform::futex_wake_all(&word.raw());
   }
   return before;
 }
@@ -25,7 +25,7 @@ bool sleep_until(completion& state, std::uint32_t flags, clock::time_point deadl
     if ((seen & flags) != 0 || !in_time) {
       return (seen & flags) != 0;
     }
-    in_time = platform::futex_wait(state.word, seen | completion::sleeper, deadline);
+    in_time = platform::futex_wait(state.word.raw(), seen | completion::sleeper, deadline);
   }
 }
 

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <memory>
 
+#include <tine/detail/observable_atomic.hpp>
+
 #include "platform/process.hpp"
 
 namespace tine::detail {
@@ -42,7 +44,7 @@ class per_process {
     return candidate != nullptr && candidate->generation == process_generation;
   }
 
-  std::atomic<instance*> newest_{nullptr};
+  observable_atomic<instance*> newest_{nullptr};
 };
 
 }  // namespace tine::detail

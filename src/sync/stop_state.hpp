@@ -1,14 +1,22 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <stop_token>
 
 #include <tine/cancel_token.hpp>
+#include <tine/detail/sanitizer.hpp>
 
 namespace tine::detail {
 
 struct stop_state {
+  ~stop_state() {
+    sanitizer::drop_unchecked([this] { source = std::stop_source(std::nostopstate); });
+  }
+
   std::stop_source source;
+  /// Set only by a program that has ThreadSanitizer. It carries nothing but itself.
+  std::atomic<void (*)(std::stop_source&)> instrumented_request{nullptr};
 };
 
 struct token_access {
@@ -18,8 +26,10 @@ struct token_access {
 
   /// Runs the stop callbacks, so the caller must hold no lock.
   static void cancel(const cancel_token& token) noexcept {
-    if (token.state_ != nullptr) {
-      token.state_->source.request_stop();
+    if (stop_state* state = token.state_.get()) {
+      sanitizer::release(state);
+      const auto request = state->instrumented_request.load();
+      request != nullptr ? request(state->source) : static_cast<void>(state->source.request_stop());
     }
   }
 };

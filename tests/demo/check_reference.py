@@ -7,7 +7,7 @@ from pathlib import Path
 
 INCLUDE_FOLDERS = ("include", "compat/include", "prometheus/include")
 NOT_CODE = re.compile(r"""//.*|/\*.*?\*/|"[^"\n]*"|'\\?.'|^#.*|\[\[\w+\]\]""", re.MULTILINE)
-TYPE = re.compile(r"\b(enum class|class|struct)\s+(?:TINE_API\s+)?(\w+)")
+TYPE = re.compile(r"\b(enum class|class|struct)\s+(?:TINE_\w+\s+)?(\w+)")
 NAMELESS = re.compile(r"\b(?:operator|friend|static_assert|class|struct)\b|~|^\s*,")
 
 

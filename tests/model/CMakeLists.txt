@@ -11,7 +11,8 @@ target_compile_options(model_instrumentation INTERFACE -fsanitize=thread -O1 -g1
   -ftls-model=initial-exec -fno-semantic-interposition -ffunction-sections
   $<$<CXX_COMPILER_ID:GNU>:--param=tsan-instrument-func-entry-exit=0>
   $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize-thread-func-entry-exit>)
-target_compile_definitions(model_instrumentation INTERFACE TINE_SPIN_ROUNDS_PER_STEP=1)
+target_compile_definitions(model_instrumentation INTERFACE
+  TINE_BUILDING_LIBRARY TINE_SPIN_ROUNDS_PER_STEP=1)
 target_include_directories(model_instrumentation INTERFACE
   . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(model_instrumentation INTERFACE

@@ -39,7 +39,7 @@ IN_CODE = [
     Bug("unpark_publishes_nothing", "src/sync/parker.hpp", "void unpark(",
         RELEASE, RELAXED, "sync"),
     Bug("completion_wakes_one_waiter", "src/sync/completion_wait.cpp", "std::uint32_t raise_flag(",
-        "platform::futex_wake_all(&word);", "platform::futex_wake_one(&word);", "sync"),
+        "platform::futex_wake_all(&word.raw());", "platform::futex_wake_one(&word.raw());", "sync"),
     Bug("fork_drops_its_fence", DEQUE, "void publish(", SEQ_CST, RELEASE, "forking"),
     Bug("headcount_is_read_relaxed", "src/stealing/headcount.hpp", "reading read()",
         "word_.load()", f"word_.load({RELAXED})", "waking"),

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/observable_atomic.hpp>
 
 namespace tine::detail {
 
@@ -39,7 +40,7 @@ class TINE_API adaptive_mutex {
   void lock_contended() noexcept;
   void wake_waiter() noexcept;
 
-  std::atomic<std::uint32_t> word_{unlocked};
+  observable_atomic<std::uint32_t> word_{unlocked};
 };
 
 }  // namespace tine::detail

@@ -9,7 +9,9 @@
 #include <tine/detail/call.hpp>
 #include <tine/registry.hpp>
 
-#ifdef __GLIBCXX__
+// The releases whose <future> has been read. Any other gets std::async itself.
+#if defined(_GLIBCXX_RELEASE) && _GLIBCXX_RELEASE >= 8 && _GLIBCXX_RELEASE <= 16
+#define TINE_KNOWS_STD_FUTURE 1
 #include <tine/detail/libstdcxx_future.hpp>
 #endif
 
@@ -65,7 +67,7 @@ class async_function {
   template <class Fn, class... Args>
   static future_of<Fn, Args...> start([[maybe_unused]] executor* target, std::launch policy,
                                       Fn&& fn, Args&&... args) {
-#ifdef __GLIBCXX__
+#ifdef TINE_KNOWS_STD_FUTURE
     if ((policy & std::launch::async) == std::launch::async &&
         (target != nullptr || !untagged_calls_use_std())) {
       return async_call<bound_call_for<Fn, Args...>>::start(target, policy, std::forward<Fn>(fn),

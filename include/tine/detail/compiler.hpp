@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include <tine/detail/requirements.hpp>
+
 /// Marks a name that the shared library exports. Everything else is hidden.
 #define TINE_API __attribute__((visibility("default")))
 
@@ -12,6 +14,14 @@
 
 #define TINE_LIKELY(condition) (__builtin_expect(static_cast<long>(condition), 1) != 0)
 #define TINE_UNLIKELY(condition) (__builtin_expect(static_cast<long>(condition), 0) != 0)
+
+#if defined(__SANITIZE_THREAD__)
+#define TINE_HAS_THREAD_SANITIZER 1
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define TINE_HAS_THREAD_SANITIZER 1
+#endif
+#endif
 
 namespace tine::detail {
 

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include <tine/detail/observable_atomic.hpp>
+
 namespace tine::detail {
 
 /// One futex word that says whether a piece of work has been claimed and whether it has ended.
@@ -54,7 +56,7 @@ struct completion {
     return !is_done() && (word.fetch_or(abandoned, std::memory_order_acq_rel) & done) == 0;
   }
 
-  std::atomic<std::uint32_t> word{0};
+  observable_atomic<std::uint32_t> word{0};
 };
 
 }  // namespace tine::detail

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/observable_atomic.hpp>
 
 namespace tine::detail {
 
@@ -31,7 +32,7 @@ class context_hook {
   const context_hook* older = nullptr;  ///< Hooks are kept for ever, since tasks point to them.
 };
 
-TINE_API extern std::atomic<const context_hook*> current_context_hook;
+TINE_API extern observable_atomic<const context_hook*> current_context_hook;
 
 /// Relaxed: whoever goes on to use the hook loads it again.
 inline bool has_context_hook() noexcept {

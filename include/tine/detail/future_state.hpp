@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/observable_atomic.hpp>
 #include <tine/detail/outcome.hpp>
 #include <tine/detail/task.hpp>
 
@@ -35,7 +36,7 @@ class TINE_API future_base : public task {
 
   watcher* watched_by = nullptr;  ///< Meant only while completion::watched is set.
   /// What else a cancellation must reach. Whoever exchanges it for null owns it.
-  std::atomic<cancel_plan*> plan{nullptr};
+  observable_atomic<cancel_plan*> plan{nullptr};
 
  protected:
   using task::task;

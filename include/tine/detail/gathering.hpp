@@ -10,7 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include <tine/detail/boundary.hpp>
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/observable_atomic.hpp>
 #include <tine/detail/promised.hpp>
 #include <tine/future.hpp>
 
@@ -26,8 +28,9 @@ class TINE_API gathering : public watcher {
  public:
   enum class until { all_end, one_ends };
 
-  /// Throws std::invalid_argument if one is to end, and there is none.
-  gathering(until awaited, std::vector<future_base*> sources);
+  /// Throws std::invalid_argument if one is to end, and there is none. The subclass must keep
+  /// the `sources`.
+  gathering(until awaited, array_view<future_base*> sources);
   virtual ~gathering() = default;
 
   [[nodiscard]] executor_id home() const noexcept;
@@ -45,11 +48,11 @@ class TINE_API gathering : public watcher {
   void count_down() noexcept;
 
   const until awaited_;
-  const std::vector<future_base*> sources_;
+  const array_view<future_base*> sources_;
   future_base* gathered_ = nullptr;
-  std::atomic<std::size_t> unheard_;  // The notifications to come, and the end of start().
+  observable_atomic<std::size_t> unheard_;  // The notifications to come, and the end of start().
   std::atomic<future_base*> first_{nullptr};
-  std::atomic<bool> half_decided_{false};
+  observable_atomic<bool> half_decided_{false};
 };
 
 template <class T, class Visit>
@@ -89,7 +92,7 @@ auto values_of(std::tuple<future<Ts>...>& inputs) {
 }
 
 template <gathering::until Awaited, class Inputs, class Result>
-class gathering_of final : public gathering {
+class TINE_BY_CONTAINER_MODE gathering_of final : public gathering {
  public:
   static future<Result> over(Inputs inputs) {
     std::vector<future_base*> sources;
@@ -102,7 +105,9 @@ class gathering_of final : public gathering {
   }
 
   gathering_of(std::vector<future_base*> sources, Inputs inputs)
-      : gathering(Awaited, std::move(sources)), inputs_(std::move(inputs)) {}
+      : gathering(Awaited, sources),
+        kept_sources_(std::move(sources)),
+        inputs_(std::move(inputs)) {}
 
  private:
   void deliver(future_base& gathered, [[maybe_unused]] std::size_t first) noexcept override {
@@ -120,6 +125,7 @@ class gathering_of final : public gathering {
     }
   }
 
+  std::vector<future_base*> kept_sources_;  // Moving it here did not move its elements.
   Inputs inputs_;
 };
 

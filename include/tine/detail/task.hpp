@@ -9,6 +9,7 @@
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/completion.hpp>
 #include <tine/detail/fp_mode.hpp>
+#include <tine/detail/observable_atomic.hpp>
 #include <tine/detail/unwinding.hpp>
 
 namespace tine::detail {
@@ -104,7 +105,7 @@ class TINE_API task {
 
  private:
   const block_kind block_;
-  std::atomic<std::uint8_t> references_{1};
+  observable_atomic<std::uint8_t> references_{1};
 };
 
 /// Ends a task that has been run or cancelled, and tells whoever waits for it. The caller must hold

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/sanitizer.hpp>
 #include <tine/detail/unwinding.hpp>
 
 namespace tine::detail {
@@ -135,6 +136,9 @@ class work_deque {
     thieves_.fetch_sub(1, std::memory_order_seq_cst);
     const bool won =
         wanted(top, entry) && top_.compare_exchange_strong(top, top + 1, std::memory_order_seq_cst);
+    if (won) {
+      sanitizer::acquire(&bottom_);  // Not for a mere look, which would order all workers' tasks.
+    }
     return won ? entry : nullptr;
   }
 
@@ -178,6 +182,7 @@ class work_deque {
 
   TINE_ALWAYS_INLINE void publish(position bottom, T* entry) noexcept {
     slots_[bottom & mask_].store(entry, std::memory_order_relaxed);
+    sanitizer::release(&bottom_);
     // Publishes the entry to steal(), and precedes the caller's look for a worker to wake.
     bottom_.fetch_add(1, std::memory_order_seq_cst);
   }

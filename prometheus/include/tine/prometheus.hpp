@@ -7,6 +7,13 @@
 
 #include <tine/detail/compiler.hpp>
 
+// prometheus-cpp's own interface passes containers.
+#if defined(TINE_BUILT_WITH_DEBUG_CONTAINERS) && \
+    TINE_BUILT_WITH_DEBUG_CONTAINERS != defined(_GLIBCXX_DEBUG)
+#error \
+    "_GLIBCXX_DEBUG changes prometheus-cpp's ABI: build it, tine and the program with the same flag"
+#endif
+
 namespace tine {
 
 /// The stats() of every executor in the registry, each labelled with its tag. docs/tuning.md lists

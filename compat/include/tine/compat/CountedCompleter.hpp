@@ -6,6 +6,7 @@
 
 #include <tine/compat/ForkJoinTask.hpp>
 #include <tine/compat/detail/result_cell.hpp>
+#include <tine/detail/observable_atomic.hpp>
 
 namespace tine::compat {
 
@@ -101,7 +102,8 @@ class TINE_API CountedCompleter<Wildcard> : public virtual ForkJoinTask<> {
   CountedCompleter* as_completer() noexcept final { return this; }
 
   Ref<CountedCompleter> completer_;
-  std::atomic<CountedCompleter*> newest_kept_{nullptr};  // A list of children, through next_kept_.
+  tine::detail::observable_atomic<CountedCompleter*> newest_kept_{
+      nullptr};  // A list of children, through next_kept_.
   CountedCompleter* next_kept_ = nullptr;
   std::atomic<int> pending_;
 };

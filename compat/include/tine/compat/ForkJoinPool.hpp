@@ -210,7 +210,10 @@ class TINE_API ForkJoinPool : public work_stealing_pool {
   // Shutdown and waiting.
 
   void shutdown();
-  std::vector<Runnable> shutdownNow();
+  TINE_BY_CONTAINER_MODE std::vector<Runnable> shutdownNow() {
+    stop();
+    return {};
+  }
 
   /// From one of the pool's own threads it shuts the pool down and returns.
   void close();
@@ -235,7 +238,16 @@ class TINE_API ForkJoinPool : public work_stealing_pool {
 
  protected:
   Ref<ForkJoinTask<>> pollSubmission();
-  int drainTasksTo(std::vector<Ref<ForkJoinTask<>>>& tasks);
+  int drainTasksTo(std::vector<Ref<ForkJoinTask<>>>& tasks) {
+    for (int drained = 0;; ++drained) {
+      Ref<ForkJoinTask<>>& room = tasks.emplace_back();  // First, so that bad_alloc loses no task.
+      room = take_any();
+      if (!room) {
+        tasks.pop_back();
+        return drained;
+      }
+    }
+  }
 
   template <class Fn>
   Ref<RunnableFuture<detail::result_of<Fn>>> newTaskFor(Fn&& callable) {
@@ -263,6 +275,8 @@ class TINE_API ForkJoinPool : public work_stealing_pool {
     return task->join();
   }
 
+  void stop();
+  Ref<ForkJoinTask<>> take_any();
   void accept(ForkJoinTask<>* task);
   void accept_as_submission(ForkJoinTask<>* task);
   void accept_unobserved(detail::adapter& task);

@@ -6,6 +6,7 @@
 
 #include <tine/compat/detail/status.hpp>
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/observable_atomic.hpp>
 
 namespace tine::compat {
 
@@ -124,7 +125,7 @@ class TINE_API Object {
   /// Sees that the object is destroyed before the outermost destructor returns.
   TINE_COLD void destroy_without_nesting() noexcept;
 
-  std::atomic<detail::status::word> word_{0};
+  tine::detail::observable_atomic<detail::status::word> word_{0};
 };
 
 }  // namespace tine::compat

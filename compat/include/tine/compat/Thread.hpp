@@ -8,6 +8,7 @@
 
 #include <tine/compat/Ref.hpp>
 #include <tine/compat/TimeUnit.hpp>
+#include <tine/detail/observable_atomic.hpp>
 
 namespace tine::compat {
 
@@ -57,7 +58,7 @@ class TINE_API Thread : public Object {
 
   // Sequentially consistent: interrupt() sets the flag and then looks for a wait to end, and a
   // waiter does the opposite.
-  std::atomic<bool> interrupted_{false};
+  tine::detail::observable_atomic<bool> interrupted_{false};
   std::atomic<const void*> waiting_for_{nullptr};
 
   const bool is_daemon_;

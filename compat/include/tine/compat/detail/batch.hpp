@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <tine/compat/detail/adapter.hpp>
+#include <tine/detail/boundary.hpp>
 
 namespace tine::compat::detail {
 
@@ -12,11 +13,11 @@ namespace tine::compat::detail {
 template <class Callables>
 using result_in = result_of<decltype(*std::begin(std::declval<Callables&>()))>;
 
-using adapters = std::vector<adapter*>;
+using adapters = core::array_view<adapter*>;
 
 /// A task for each of a range of callables, and null for a null one.
 template <class V>
-class batch {
+class TINE_BY_CONTAINER_MODE batch {
  public:
   template <class Callables>
   batch(adapter_kind kind, Callables& callables) {
@@ -26,7 +27,7 @@ class batch {
     }
   }
 
-  [[nodiscard]] adapters untyped() const { return {tasks_.begin(), tasks_.end()}; }
+  [[nodiscard]] std::vector<adapter*> untyped() const { return {tasks_.begin(), tasks_.end()}; }
   [[nodiscard]] std::vector<Ref<Future<V>>> futures() const {
     return {tasks_.begin(), tasks_.end()};
   }

@@ -1,0 +1,76 @@
+#pragma once
+
+// A program that is built with a sanitizer mostly links a tine that is not. Its ThreadSanitizer
+// then sees the program's accesses, and the library's calls of malloc, free and memcpy, but none of
+// the library's atomics. So the library finds the sanitizer at run time, and tells it of each
+// hand-over that the program may rely on. In any other code these functions do nothing.
+
+#include <tine/detail/compiler.hpp>
+
+namespace tine::detail::sanitizer {
+
+#ifdef TINE_BUILDING_LIBRARY
+
+// Each is null unless a sanitizer's run-time library defines it.
+#define TINE_SANITIZER_ENTRY extern "C" __attribute__((weak, visibility("default")))
+TINE_SANITIZER_ENTRY void tine_tsan_acquire(const void* address) noexcept __asm__("__tsan_acquire");
+TINE_SANITIZER_ENTRY void tine_tsan_release(const void* address) noexcept __asm__("__tsan_release");
+TINE_SANITIZER_ENTRY void tine_tsan_ignore_writes(const char* file, int line) noexcept
+    __asm__("AnnotateIgnoreWritesBegin");
+TINE_SANITIZER_ENTRY void tine_tsan_heed_writes(const char* file, int line) noexcept
+    __asm__("AnnotateIgnoreWritesEnd");
+TINE_SANITIZER_ENTRY void tine_lsan_check() noexcept __asm__("__lsan_do_leak_check");
+#undef TINE_SANITIZER_ENTRY
+
+/// Calls `drop`, which lets go of something whose references the standard library counts in code
+/// that ThreadSanitizer cannot see. It would take the freeing for a race.
+template <class Drop>
+void drop_unchecked(Drop drop) noexcept {
+  const bool is_watched = &tine_tsan_ignore_writes != nullptr;
+  is_watched ? tine_tsan_ignore_writes(__FILE__, __LINE__) : void();
+  drop();
+  is_watched ? tine_tsan_heed_writes(__FILE__, __LINE__) : void();
+}
+
+#endif
+
+// An instrumented library adds nothing, so that its own orderings are what is checked.
+#if defined(TINE_BUILDING_LIBRARY) && !defined(TINE_HAS_THREAD_SANITIZER)
+
+TINE_ALWAYS_INLINE bool is_blind_to_atomics() noexcept {
+  return TINE_UNLIKELY(&tine_tsan_acquire != nullptr);
+}
+
+/// Call before the store that hands over what this thread has done.
+TINE_ALWAYS_INLINE void release(const void* subject) noexcept {
+  if (is_blind_to_atomics()) {
+    tine_tsan_release(subject);
+  }
+}
+
+/// Call after the load that receives it. It also pairs with the program's own atomic at `subject`.
+TINE_ALWAYS_INLINE void acquire(const void* subject) noexcept {
+  if (is_blind_to_atomics()) {
+    tine_tsan_acquire(subject);
+  }
+}
+
+#else
+
+constexpr bool is_blind_to_atomics() noexcept { return false; }
+TINE_ALWAYS_INLINE void release(const void* /*subject*/) noexcept {}
+TINE_ALWAYS_INLINE void acquire(const void* /*subject*/) noexcept {}
+
+#endif
+
+#ifdef TINE_BUILDING_LIBRARY
+
+/// Whether freed memory must go back to the allocator. A leak checker does not look into tine's own
+/// slabs, and ThreadSanitizer would take the next user of a block for a race with the last.
+inline bool forbids_pooling() noexcept {
+  return &tine_lsan_check != nullptr || is_blind_to_atomics();
+}
+
+#endif
+
+}  // namespace tine::detail::sanitizer
