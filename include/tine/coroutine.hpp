@@ -2,6 +2,8 @@
 
 // Coroutines. Below C++20 this header is empty.
 
+#include <tine/detail/compiler.hpp>
+
 #if defined(__cpp_impl_coroutine)
 
 #include <coroutine>

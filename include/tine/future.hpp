@@ -9,6 +9,7 @@
 
 #include <tine/detail/continuation.hpp>
 #include <tine/detail/future_state.hpp>
+#include <tine/detail/misuse.hpp>
 #include <tine/detail/timeout.hpp>
 #include <tine/detail/unwinding.hpp>
 #include <tine/errors.hpp>
@@ -92,6 +93,15 @@ class future {
   template <class Target, class Fn, class = detail::if_target<Target>>
   detail::then_result<Fn, T> then(Target&& target, Fn&& fn) {
     return detail::continue_with(&detail::resolve(target), *this, std::forward<Fn>(fn));
+  }
+
+  /// Says what is wrong with a call that fits no other overload.
+  template <class Later = void>
+  detail::any_result then(TINE_ANY_OTHER_CALL) {
+    static_assert(detail::is_never<Later>,
+                  "tine: the callable of then must take this future's value (nothing for void), or "
+                  "else the future itself. A tag or an executor comes before it.");
+    return {};
   }
 
  private:

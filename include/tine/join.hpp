@@ -8,6 +8,7 @@
 #include <tine/detail/bound_call.hpp>
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/fork_context.hpp>
+#include <tine/detail/misuse.hpp>
 #include <tine/detail/outcome.hpp>
 #include <tine/detail/unwinding.hpp>
 
@@ -139,6 +140,14 @@ TINE_ALWAYS_INLINE detail::join_result<Left, Right> join(Left&& left, Right&& ri
   }
   return static_cast<result>(
       detail::join_on(*context, std::forward<Left>(left), std::forward<Right>(right)));
+}
+
+/// Says what is wrong with a call that fits no other overload.
+template <class Later = void>
+std::pair<detail::any_result, detail::any_result> join(TINE_ANY_OTHER_CALL) {
+  static_assert(detail::is_never<Later>,
+                "tine: join takes two callables that need no arguments. Capture those in lambdas.");
+  return {};
 }
 
 }  // namespace tine

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/misuse.hpp>
 
 namespace tine {
 namespace detail {
@@ -36,6 +37,15 @@ template <class Fn>
 std::invoke_result_t<Fn> managed_block(Fn&& fn) {
   const detail::blocking_scope scope;
   return std::invoke(std::forward<Fn>(fn));
+}
+
+/// Says what is wrong with a call that fits no other overload.
+template <class Later = void>
+detail::any_result managed_block(TINE_ANY_OTHER_CALL) {
+  static_assert(
+      detail::is_never<Later>,
+      "tine: managed_block takes one callable that needs no arguments. Capture those in a lambda.");
+  return {};
 }
 
 }  // namespace tine

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <iterator>
+#include <type_traits>
 #include <variant>
 
 #include <tine/detail/indexing.hpp>
@@ -31,8 +32,13 @@ struct for_each_fold {
 
 template <class Items, class Body>
 void for_each_item(const Items& items, Body& body, grain cut) {
-  if (items.size() > 0) {
-    splitter<for_each_fold<Items, Body>>::run({items, body}, items.size(), cut);
+  constexpr bool fits = std::is_invocable_v<Body&, decltype(items[0])>;
+  static_assert(fits,
+                "tine: the body of parallel_for must take one index, or one element of the range.");
+  if constexpr (fits) {
+    if (items.size() > 0) {
+      splitter<for_each_fold<Items, Body>>::run({items, body}, items.size(), cut);
+    }
   }
 }
 

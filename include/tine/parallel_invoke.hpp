@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include <tine/detail/first_failure.hpp>
@@ -30,11 +31,17 @@ void invoke_between(Callables& callables, first_failure& failure) {
 /// skipped, and the first exception reaches the caller.
 template <class... Callables>
 void parallel_invoke(Callables&&... callables) {
-  auto all = std::forward_as_tuple(std::forward<Callables>(callables)...);
-  const detail::algorithm_scope scope;
-  detail::first_failure failure;
-  failure.attempt([&] { detail::invoke_between<0, sizeof...(Callables)>(all, failure); });
-  failure.rethrow();
+  constexpr bool fits = (std::is_invocable_v<Callables> && ...);
+  static_assert(
+      fits,
+      "tine: parallel_invoke takes callables that need no arguments. Capture those in lambdas.");
+  if constexpr (fits) {
+    auto all = std::forward_as_tuple(std::forward<Callables>(callables)...);
+    const detail::algorithm_scope scope;
+    detail::first_failure failure;
+    failure.attempt([&] { detail::invoke_between<0, sizeof...(Callables)>(all, failure); });
+    failure.rethrow();
+  }
 }
 
 }  // namespace tine

@@ -39,14 +39,29 @@ struct reduce_fold {
   Combine& combine;
 };
 
+template <class T, class Item, class Map, class Combine>
+constexpr bool can_reduce() {
+  if constexpr (std::is_invocable_v<Map&, Item>) {
+    return std::is_invocable_v<Combine&, T, std::invoke_result_t<Map&, Item>> &&
+           std::is_invocable_v<Combine&, T, T>;
+  }
+  return false;
+}
+
 template <class T, class Items, class Map, class Combine>
 T reduce_items(const Items& items, T init, Map& map, Combine& combine, grain cut) {
-  if (items.size() == 0) {
-    return init;
+  constexpr bool fits = can_reduce<T, decltype(items[0]), Map, Combine>();
+  static_assert(fits,
+                "tine: the map of parallel_reduce must take one index or element, and its combine "
+                "two values of the type of init, as rvalues.");
+  if constexpr (fits) {
+    if (items.size() > 0) {
+      using fold_type = reduce_fold<T, Items, Map, Combine>;
+      const fold_type fold{items, map, combine};
+      return fold.merge(std::move(init), splitter<fold_type>::run(fold, items.size(), cut));
+    }
   }
-  using fold_type = reduce_fold<T, Items, Map, Combine>;
-  const fold_type fold{items, map, combine};
-  return fold.merge(std::move(init), splitter<fold_type>::run(fold, items.size(), cut));
+  return init;
 }
 
 /// An element as it is, or as an rvalue if it can only be moved.

@@ -62,6 +62,33 @@ struct scan_passes {
   Combine& combine;
 };
 
+template <class Input, class Output, class T, class Combine>
+Output scan(Input first, Input last, Output output, T init, Combine& combine, grain cut) {
+  const element_span<Input> input(first, last);
+  const std::size_t size = input.size();
+  if (size == 0) {
+    return output;
+  }
+  const scan_passes<T, Input, Output, Combine> passes{input, output, combine};
+  // One thread has no use for the first pass.
+  const std::size_t block =
+      !grain_access::is_fixed(cut) && structured_parallelism() == 1
+          ? size
+          : std::clamp<std::size_t>(grain_access::fixed_piece(cut, size), 2, size + 1);
+  std::vector<std::optional<T>> carries((size - 1) / block + 1);
+  carries.front().emplace(std::move(init));
+  tine::parallel_for(1, carries.size(), [&](std::size_t index) {
+    carries[index].emplace(passes.total((index - 1) * block, index * block));
+  });
+  for (std::size_t index = 1; index < carries.size(); ++index) {
+    *carries[index] = std::invoke(combine, std::as_const(*carries[index - 1]), *carries[index]);
+  }
+  tine::parallel_for(0, carries.size(), [&](std::size_t index) {
+    passes.write(*carries[index], index * block, std::min(size, (index + 1) * block));
+  });
+  return advanced(output, size);
+}
+
 }  // namespace detail
 
 /// Writes the running totals of [first, last) from `output` on, and returns the end of them: the
@@ -79,30 +106,15 @@ Output parallel_scan(Input first, Input last, Output output, T init, Combine&& c
   static_assert(detail::is_random_access<Output>, "parallel_scan writes by position");
   static_assert(std::is_lvalue_reference_v<decltype(*output)>,
                 "elements behind a proxy, as in vector<bool>, cannot be written in parallel");
-  const detail::element_span<Input> input(first, last);
-  const std::size_t size = input.size();
-  if (size == 0) {
+  constexpr bool fits = std::is_invocable_v<Combine&, const T&, decltype(*first)>;
+  static_assert(
+      fits,
+      "tine: the combine of parallel_scan must take a value of the type of init, and an element.");
+  if constexpr (fits) {
+    return detail::scan(first, last, output, std::move(init), combine, cut);
+  } else {
     return output;
   }
-  const detail::scan_passes<T, Input, Output, std::remove_reference_t<Combine>> passes{
-      input, output, combine};
-  // One thread has no use for the first pass.
-  const std::size_t block =
-      !detail::grain_access::is_fixed(cut) && detail::structured_parallelism() == 1
-          ? size
-          : std::clamp<std::size_t>(detail::grain_access::fixed_piece(cut, size), 2, size + 1);
-  std::vector<std::optional<T>> carries((size - 1) / block + 1);
-  carries.front().emplace(std::move(init));
-  tine::parallel_for(1, carries.size(), [&](std::size_t index) {
-    carries[index].emplace(passes.total((index - 1) * block, index * block));
-  });
-  for (std::size_t index = 1; index < carries.size(); ++index) {
-    *carries[index] = std::invoke(combine, std::as_const(*carries[index - 1]), *carries[index]);
-  }
-  tine::parallel_for(0, carries.size(), [&](std::size_t index) {
-    passes.write(*carries[index], index * block, std::min(size, (index + 1) * block));
-  });
-  return detail::advanced(output, size);
 }
 
 /// The same over a range.

@@ -5,6 +5,7 @@
 
 #include <tine/detail/block_pool.hpp>
 #include <tine/detail/bound_call.hpp>
+#include <tine/detail/misuse.hpp>
 #include <tine/detail/outcome.hpp>
 #include <tine/detail/task.hpp>
 #include <tine/detail/unwinding.hpp>
@@ -44,15 +45,24 @@ class posted_task final : public task, public pooled<posted_task<Call>> {
 template <class Target, class Fn, class... Args, class = detail::if_target<Target>,
           class = detail::call_result<Fn, Args...>>
 void post(Target&& target, Fn&& fn, Args&&... args) {
-  executor& chosen = detail::resolve(target);
-  detail::enqueue(chosen, new detail::posted_task<detail::bound_call_for<Fn, Args...>>(
-                              std::in_place, std::forward<Fn>(fn), std::forward<Args>(args)...));
+  detail::check_kept<Fn, Args...>();
+  if constexpr (detail::can_keep<Fn, Args...>) {
+    executor& chosen = detail::resolve(target);
+    detail::enqueue(chosen, new detail::posted_task<detail::bound_call_for<Fn, Args...>>(
+                                std::in_place, std::forward<Fn>(fn), std::forward<Args>(args)...));
+  }
 }
 
 /// Queues `fn(args...)` on `compute`.
 template <class Fn, class... Args, class = detail::call_result<Fn, Args...>>
 void post(Fn&& fn, Args&&... args) {
   tine::post(compute, std::forward<Fn>(fn), std::forward<Args>(args)...);
+}
+
+/// Says what is wrong with a call that fits no other overload.
+template <class Later = void>
+void post(TINE_ANY_OTHER_CALL) {
+  detail::explain_task_call<Later>();
 }
 
 }  // namespace tine

@@ -9,6 +9,7 @@
 #include <tine/detail/block_pool.hpp>
 #include <tine/detail/bound_call.hpp>
 #include <tine/detail/future_state.hpp>
+#include <tine/detail/misuse.hpp>
 #include <tine/detail/unwinding.hpp>
 #include <tine/future.hpp>
 #include <tine/registry.hpp>
@@ -91,16 +92,21 @@ TINE_API void enqueue_guarded(
 /// thread and cannot start one.
 template <class Target, class Fn, class... Args, class = detail::if_target<Target>>
 future<detail::cancellable_result<Fn, Args...>> submit(Target&& target, Fn&& fn, Args&&... args) {
-  executor& chosen = detail::resolve(target);
-  const cancel_token token = detail::token_for<Fn, Args...>();
-  auto work = detail::make_submitted(detail::task_kind::submitted, token, std::forward<Fn>(fn),
-                                     std::forward<Args>(args)...);
-  if constexpr (detail::takes_token<Fn, Args...>) {
-    detail::enqueue_guarded(chosen, work.get(), token);
+  detail::check_kept<Fn, Args...>();
+  if constexpr (detail::can_keep<Fn, Args...>) {
+    executor& chosen = detail::resolve(target);
+    const cancel_token token = detail::token_for<Fn, Args...>();
+    auto work = detail::make_submitted(detail::task_kind::submitted, token, std::forward<Fn>(fn),
+                                       std::forward<Args>(args)...);
+    if constexpr (detail::takes_token<Fn, Args...>) {
+      detail::enqueue_guarded(chosen, work.get(), token);
+    } else {
+      detail::enqueue(chosen, work.get());
+    }
+    return future<detail::cancellable_result<Fn, Args...>>(std::move(work));
   } else {
-    detail::enqueue(chosen, work.get());
+    return {};
   }
-  return future<detail::cancellable_result<Fn, Args...>>(std::move(work));
 }
 
 /// Queues `fn(args...)` on `compute`.
@@ -115,14 +121,33 @@ future<detail::cancellable_result<Fn, Args...>> submit(Fn&& fn, Args&&... args) 
 template <class Target, class Fn, class... Args, class = detail::if_target<Target>>
 future<detail::cancellable_result<Fn, Args...>> submit_with_deadline(
     Target&& target, std::chrono::steady_clock::time_point deadline, Fn&& fn, Args&&... args) {
-  using result = detail::cancellable_result<Fn, Args...>;
-  executor& chosen = detail::resolve(target);
-  const cancel_token token = detail::token_for<Fn, Args...>();
-  auto work = detail::make_submitted<detail::expiring_state>(
-      detail::task_kind::submitted, token, std::forward<Fn>(fn), std::forward<Args>(args)...);
-  static_cast<detail::expiring_state<result>&>(*work).deadline = deadline;
-  detail::enqueue_guarded(chosen, work.get(), token, deadline);
-  return future<result>(std::move(work));
+  detail::check_kept<Fn, Args...>();
+  if constexpr (detail::can_keep<Fn, Args...>) {
+    using result = detail::cancellable_result<Fn, Args...>;
+    executor& chosen = detail::resolve(target);
+    const cancel_token token = detail::token_for<Fn, Args...>();
+    auto work = detail::make_submitted<detail::expiring_state>(
+        detail::task_kind::submitted, token, std::forward<Fn>(fn), std::forward<Args>(args)...);
+    static_cast<detail::expiring_state<result>&>(*work).deadline = deadline;
+    detail::enqueue_guarded(chosen, work.get(), token, deadline);
+    return future<result>(std::move(work));
+  } else {
+    return {};
+  }
+}
+
+/// Says what is wrong with a call that fits no other overload.
+template <class Later = void>
+detail::any_result submit(TINE_ANY_OTHER_CALL) {
+  detail::explain_task_call<Later>();
+  return {};
+}
+
+/// Says what is wrong with a call that fits no other overload.
+template <class Later = void>
+detail::any_result submit_with_deadline(TINE_ANY_OTHER_CALL) {
+  detail::explain_task_call<Later>();
+  return {};
 }
 
 }  // namespace tine

@@ -16,6 +16,7 @@
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/context.hpp>
 #include <tine/detail/fork_context.hpp>
+#include <tine/detail/misuse.hpp>
 #include <tine/detail/observable_atomic.hpp>
 #include <tine/detail/outcome.hpp>
 #include <tine/detail/process_generation.hpp>
@@ -98,25 +99,13 @@ class TINE_API task_group {
   /// needed but has shut down or can get no thread, the child runs here and now.
   template <class Fn>
   TINE_ALWAYS_INLINE void fork(Fn&& fn) {
-    static_assert(std::is_invocable_v<std::decay_t<Fn>> || detail::takes_token<Fn>,
-                  "a child is called with no arguments, or with a token");
-    using made = child<std::decay_t<Fn>>;
-    detail::fork_context* context = detail::this_fork_context;
-    const bool is_plain =
-        is_home(context) && !detail::has_context_hook() && context->forks.has_room();
-    void* room = TINE_LIKELY(is_plain) ? take_room<made>() : nullptr;
-    made* forked = TINE_LIKELY(room != nullptr)
-                       ? ::new (room) made(*this, std::forward<Fn>(fn))
-                       : new pooled_child<std::decay_t<Fn>>(*this, std::forward<Fn>(fn));
-    // A constructor of the user's may itself have forked.
-    if (TINE_LIKELY(room != nullptr && (std::is_trivially_constructible_v<std::decay_t<Fn>, Fn> ||
-                                        context->forks.has_room()))) {
-      add_local(1, std::memory_order_relaxed);  // The push publishes it.
-      context->has_forked_child = true;
-      context->forks.push_into_room(forked);
-      context->signal_work();
-    } else {
-      adopt(*forked);
+    constexpr bool fits = std::is_invocable_v<std::decay_t<Fn>> || detail::takes_token<Fn>;
+    static_assert(fits,
+                  "tine: a group's child is called with no arguments, or with a token. Capture "
+                  "its arguments in a lambda.");
+    detail::check_kept<Fn>();
+    if constexpr (fits && detail::can_keep<Fn>) {
+      fork_child(std::forward<Fn>(fn));
     }
   }
 
@@ -210,6 +199,28 @@ class TINE_API task_group {
   static constexpr std::uint8_t cancelled = 1;
   static constexpr std::uint8_t failed = 2;
   static constexpr std::uint8_t has_token = 4;
+
+  template <class Fn>
+  TINE_ALWAYS_INLINE void fork_child(Fn&& fn) {
+    using made = child<std::decay_t<Fn>>;
+    detail::fork_context* context = detail::this_fork_context;
+    const bool is_plain =
+        is_home(context) && !detail::has_context_hook() && context->forks.has_room();
+    void* room = TINE_LIKELY(is_plain) ? take_room<made>() : nullptr;
+    made* forked = TINE_LIKELY(room != nullptr)
+                       ? ::new (room) made(*this, std::forward<Fn>(fn))
+                       : new pooled_child<std::decay_t<Fn>>(*this, std::forward<Fn>(fn));
+    // A constructor of the user's may itself have forked.
+    if (TINE_LIKELY(room != nullptr && (std::is_trivially_constructible_v<std::decay_t<Fn>, Fn> ||
+                                        context->forks.has_room()))) {
+      add_local(1, std::memory_order_relaxed);  // The push publishes it.
+      context->has_forked_child = true;
+      context->forks.push_into_room(forked);
+      context->signal_work();
+    } else {
+      adopt(*forked);
+    }
+  }
 
   [[nodiscard]] TINE_ALWAYS_INLINE bool is_home(
       const detail::fork_context* context) const noexcept {

@@ -10,6 +10,7 @@
 
 #include <tine/detail/bound_call.hpp>
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/misuse.hpp>
 #include <tine/detail/timeout.hpp>
 #include <tine/detail/timer_function.hpp>
 #include <tine/submit.hpp>
@@ -104,12 +105,17 @@ template <class Target, class Rep, class Period, class Fn, class... Args,
           class = detail::if_target<Target>>
 future<detail::cancellable_result<Fn, Args...>> submit_after(
     Target&& target, std::chrono::duration<Rep, Period> delay, Fn&& fn, Args&&... args) {
-  executor& chosen = detail::resolve(target);
-  const cancel_token token = detail::token_for<Fn, Args...>();
-  auto work = detail::make_submitted(detail::task_kind::promised, token, std::forward<Fn>(fn),
-                                     std::forward<Args>(args)...);
-  detail::enqueue_after(chosen, detail::clamp_timeout(delay), work.get(), token);
-  return future<detail::cancellable_result<Fn, Args...>>(std::move(work));
+  detail::check_kept<Fn, Args...>();
+  if constexpr (detail::can_keep<Fn, Args...>) {
+    executor& chosen = detail::resolve(target);
+    const cancel_token token = detail::token_for<Fn, Args...>();
+    auto work = detail::make_submitted(detail::task_kind::promised, token, std::forward<Fn>(fn),
+                                       std::forward<Args>(args)...);
+    detail::enqueue_after(chosen, detail::clamp_timeout(delay), work.get(), token);
+    return future<detail::cancellable_result<Fn, Args...>>(std::move(work));
+  } else {
+    return {};
+  }
 }
 
 /// As tine::post, but the task is queued once `delay` has passed.
@@ -117,10 +123,15 @@ template <class Target, class Rep, class Period, class Fn, class... Args,
           class = detail::if_target<Target>, class = detail::call_result<Fn, Args...>>
 timer post_after(Target&& target, std::chrono::duration<Rep, Period> delay, Fn&& fn,
                  Args&&... args) {
-  executor& chosen = detail::resolve(target);
-  return detail::post_once(
-      chosen, detail::clamp_timeout(delay),
-      detail::make_timer_function(std::forward<Fn>(fn), std::forward<Args>(args)...));
+  detail::check_kept<Fn, Args...>();
+  if constexpr (detail::can_keep<Fn, Args...>) {
+    executor& chosen = detail::resolve(target);
+    return detail::post_once(
+        chosen, detail::clamp_timeout(delay),
+        detail::make_timer_function(std::forward<Fn>(fn), std::forward<Args>(args)...));
+  } else {
+    return {};
+  }
 }
 
 /// Runs `fn(args...)` on `target` again and again, until it is cancelled or the executor shuts
@@ -132,11 +143,39 @@ timer post_after(Target&& target, std::chrono::duration<Rep, Period> delay, Fn&&
 template <class Target, class Fn, class... Args, class = detail::if_target<Target>,
           class = std::invoke_result_t<std::decay_t<Fn>&, std::decay_t<Args>&...>>
 timer post_every(Target&& target, cadence when, Fn&& fn, Args&&... args) {
-  executor& chosen = detail::resolve(target);
-  return detail::post_repeatedly(
-      chosen, when,
-      detail::make_timer_function(detail::invoke_as_lvalues{}, std::forward<Fn>(fn),
-                                  std::forward<Args>(args)...));
+  detail::check_kept<Fn, Args...>();
+  if constexpr (detail::can_keep<Fn, Args...>) {
+    executor& chosen = detail::resolve(target);
+    return detail::post_repeatedly(
+        chosen, when,
+        detail::make_timer_function(detail::invoke_as_lvalues{}, std::forward<Fn>(fn),
+                                    std::forward<Args>(args)...));
+  } else {
+    return {};
+  }
+}
+
+/// Says what is wrong with a call that fits no other overload.
+template <class Later = void>
+detail::any_result submit_after(TINE_ANY_OTHER_CALL) {
+  detail::explain_task_call<Later>();
+  return {};
+}
+
+/// Says what is wrong with a call that fits no other overload.
+template <class Later = void>
+detail::any_result post_after(TINE_ANY_OTHER_CALL) {
+  detail::explain_task_call<Later>();
+  return {};
+}
+
+/// Says what is wrong with a call that fits no other overload.
+template <class Later = void>
+detail::any_result post_every(TINE_ANY_OTHER_CALL) {
+  static_assert(detail::is_never<Later>,
+                "tine: post_every takes a tag or an executor, a period, and a callable that can be "
+                "called with lvalue copies of these arguments.");
+  return {};
 }
 
 }  // namespace tine

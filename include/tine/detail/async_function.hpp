@@ -7,6 +7,7 @@
 
 #include <tine/detail/bound_call.hpp>
 #include <tine/detail/call.hpp>
+#include <tine/detail/misuse.hpp>
 #include <tine/registry.hpp>
 
 // The releases whose <future> has been read. Any other gets std::async itself.
@@ -59,23 +60,40 @@ class async_function {
   template <class Fn, class... Args>
   [[nodiscard]] future_of<Fn, Args...> operator()(fresh_thread_t /*where*/, std::launch policy,
                                                   Fn&& fn, Args&&... args) const {
-    return std::async(policy, invoke_in_context{}, std::forward<Fn>(fn),
-                      std::forward<Args>(args)...);
+    check_kept<Fn, Args...>();
+    if constexpr (can_keep<Fn, Args...>) {
+      return std::async(policy, invoke_in_context{}, std::forward<Fn>(fn),
+                        std::forward<Args>(args)...);
+    } else {
+      return {};
+    }
+  }
+
+  /// Says what is wrong with a call that fits no other overload.
+  template <class Later = void>
+  any_result operator()(TINE_ANY_OTHER_CALL) const {
+    explain_task_call<Later>();
+    return {};
   }
 
  private:
   template <class Fn, class... Args>
   static future_of<Fn, Args...> start([[maybe_unused]] executor* target, std::launch policy,
                                       Fn&& fn, Args&&... args) {
+    check_kept<Fn, Args...>();
+    if constexpr (can_keep<Fn, Args...>) {
 #ifdef TINE_KNOWS_STD_FUTURE
-    if ((policy & std::launch::async) == std::launch::async &&
-        (target != nullptr || !untagged_calls_use_std())) {
-      return async_call<bound_call_for<Fn, Args...>>::start(target, policy, std::forward<Fn>(fn),
-                                                            std::forward<Args>(args)...);
-    }
+      if ((policy & std::launch::async) == std::launch::async &&
+          (target != nullptr || !untagged_calls_use_std())) {
+        return async_call<bound_call_for<Fn, Args...>>::start(target, policy, std::forward<Fn>(fn),
+                                                              std::forward<Args>(args)...);
+      }
 #endif
-    return std::async(policy, invoke_in_context{}, std::forward<Fn>(fn),
-                      std::forward<Args>(args)...);
+      return std::async(policy, invoke_in_context{}, std::forward<Fn>(fn),
+                        std::forward<Args>(args)...);
+    } else {
+      return {};
+    }
   }
 };
 

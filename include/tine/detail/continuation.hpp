@@ -10,6 +10,7 @@
 #include <utility>
 
 #include <tine/detail/context.hpp>
+#include <tine/detail/misuse.hpp>
 #include <tine/detail/promised.hpp>
 #include <tine/detail/unwinding.hpp>
 
@@ -214,9 +215,14 @@ using then_result = typename flattened<step_result<std::decay_t<Fn>, T>>::type;
 
 template <class T, class Fn>
 then_result<Fn, T> continue_with(executor* target, future<T>& source, Fn&& fn) {
-  using chained = continuation<T, std::decay_t<Fn>>;
-  return flattened<typename chained::result_type>::from(
-      [&] { return chained::start(target, source, std::forward<Fn>(fn)); });
+  check_kept<Fn>();
+  if constexpr (can_keep<Fn>) {
+    using chained = continuation<T, std::decay_t<Fn>>;
+    return flattened<typename chained::result_type>::from(
+        [&] { return chained::start(target, source, std::forward<Fn>(fn)); });
+  } else {
+    return {};
+  }
 }
 
 }  // namespace detail

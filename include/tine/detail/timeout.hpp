@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include <tine/detail/compiler.hpp>
+
 namespace tine::detail {
 
 using clock = std::chrono::steady_clock;

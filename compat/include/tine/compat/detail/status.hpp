@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include <tine/detail/compiler.hpp>
+
 namespace tine::compat::detail {
 
 /// An object's one atomic word. A task's state shares it with the count of references, so that a
