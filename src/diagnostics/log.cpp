@@ -14,6 +14,7 @@
 #include "diagnostics/immortal.hpp"
 #include "diagnostics/private_spdlog.hpp"
 #include "platform/futex.hpp"
+#include "platform/process.hpp"
 #include "platform/standard_error.hpp"
 #include "platform/thread.hpp"
 
@@ -118,6 +119,9 @@ void run_writer() noexcept {
   std::unique_lock lock(log_mutex);
   earlier = std::move(backlog->earlier_writer);
   write_backlog(lock, if_stderr_is_full::wait);
+  if (platform::has_main_thread_ended) {
+    backlog->newest_writer = {};  // This thread, which that detaches.
+  }
 }
 
 /// With the mutex held.

@@ -18,6 +18,7 @@
 #include "platform/fp_mode.hpp"
 #include "stealing/hold.hpp"
 #include "stealing/scheduler.hpp"
+#include "stealing/scheduler_index.hpp"
 
 // In the child of a fork(), an inherited executor acts as one that has terminated.
 
@@ -28,6 +29,7 @@ executor::executor(executor_kind kind, const detail::options_view& options)
       options_(std::make_unique<const executor_options>(options.copy())),
       scheduler_(std::make_shared<detail::scheduler>(detail::resolve_options(kind, *options_))) {
   scheduler_->facade.store(this, std::memory_order_relaxed);
+  detail::add_to_index(scheduler_);
 }
 
 executor::executor(const detail::pool_handle& viewed)

@@ -134,7 +134,8 @@ settings resolve_options(executor_kind kind, const executor_options& options,
   if (threads.least < threads.most) {
     resolved.follows_quota = threads;
   }
-  resolved.min_threads = threads.fit(resolved.follows_quota ? platform::cpu_quota() : std::nullopt);
+  resolved.min_threads =
+      threads.fit(resolved.follows_quota ? platform::read_cpu_quota().cpus : std::nullopt);
   resolved.max_threads = options.max_threads.value_or(std::max(fallback.max_threads, threads.most));
   resolved.max_threads_for_untagged_calls = options.max_threads.value_or(thread_limit);
   // A blocking executor is one that always has room for another thread, and keeps few of them.

@@ -4,11 +4,16 @@
 #include "platform/cpu_quota.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
 #include <cstdint>
-#include <fstream>
+#include <cstdio>
+#include <iterator>
 #include <limits>
+#include <memory>
 #include <span>
 #include <string>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -38,13 +43,23 @@ struct cgroup_mount {
   fs::path mount_point;
 };
 
+/// Throws std::system_error, unless the file is read whole or does not exist. A stream would leave
+/// its descriptor to a program that another thread starts meanwhile.
 std::vector<std::string> read_lines(const fs::path& file) {
-  std::ifstream stream{file};
-  std::vector<std::string> lines;
-  for (std::string line; std::getline(stream, line);) {
-    lines.push_back(line);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "re"),
+                                                               std::fclose);
+  if (stream == nullptr && errno == ENOENT) {
+    return {};
   }
-  return lines;
+  std::string text;
+  std::array<char, 4096> piece{};
+  while (stream != nullptr && std::feof(stream.get()) == 0 && std::ferror(stream.get()) == 0) {
+    text.append(piece.data(), std::fread(piece.data(), 1, piece.size(), stream.get()));
+  }
+  if (stream == nullptr || std::ferror(stream.get()) != 0) {
+    throw std::system_error(errno, std::generic_category());
+  }
+  return absl::StrSplit(text, '\n', absl::SkipEmpty());
 }
 
 std::string first_line(const fs::path& file) {
@@ -143,30 +158,40 @@ std::optional<int> quota_of(const fs::path& folder, cgroup_version version) {
   return whole_cpus(limit.first, limit.second);
 }
 
+/// The folders that can hold a quota for `member`. A hierarchy may be mounted more than once, and
+/// each mount may show different ancestors.
+std::vector<fs::path> quota_folders(const fs::path& root, const membership& member) {
+  std::vector<fs::path> folders;
+  for (const std::string& line : read_lines(root / "proc/self/mountinfo")) {
+    if (const std::optional<cgroup_mount> mount = parse_mount(line, member.version)) {
+      std::ranges::move(visible_ancestry(root, *mount, member.cgroup), std::back_inserter(folders));
+    }
+  }
+  return folders;
+}
+
 }  // namespace
 
-std::optional<int> cpu_quota() { return cpu_quota("/"); }
+quota_reading read_cpu_quota() { return read_cpu_quota("/"); }
 
-std::optional<int> cpu_quota(const fs::path& root) {
+quota_reading read_cpu_quota(const fs::path& root) try {
   const std::optional<membership> member = find_membership(root);
-  if (!member) {
-    return std::nullopt;
-  }
-  // A hierarchy may be mounted more than once, and each mount may show different ancestors.
-  std::optional<int> tightest;
-  for (const std::string& line : read_lines(root / "proc/self/mountinfo")) {
-    const std::optional<cgroup_mount> mount = parse_mount(line, member->version);
-    if (!mount) {
-      continue;
-    }
-    for (const fs::path& folder : visible_ancestry(root, *mount, member->cgroup)) {
+  const std::vector<fs::path> folders =
+      member ? quota_folders(root, *member) : std::vector<fs::path>();
+  quota_reading reading{.cpus = std::nullopt, .is_complete = !folders.empty()};
+  for (const fs::path& folder : folders) {
+    try {
       const std::optional<int> quota = quota_of(folder, member->version);
-      if (quota && (!tightest || *quota < *tightest)) {
-        tightest = quota;
+      if (quota && (!reading.cpus || *quota < *reading.cpus)) {
+        reading.cpus = quota;
       }
+    } catch (const std::system_error&) {
+      reading.is_complete = false;
     }
   }
-  return tightest;
+  return reading;
+} catch (const std::system_error&) {
+  return {.cpus = std::nullopt, .is_complete = false};
 }
 
 }  // namespace tine::detail::platform

@@ -23,8 +23,10 @@ void on_exit(void (*handler)()) noexcept { static_cast<void>(std::atexit(handler
 void watch_main_thread(void (*at_exit)(), void (*at_own_end)()) noexcept {
   // exit() destroys its caller's thread_local objects first, and runs no destructor of a key.
   // pthread_exit() in the main thread does the opposite.
-  static constinit thread_exit_hook own_end(
-      [](void* call) { reinterpret_cast<void (*)()>(call)(); });
+  static constinit thread_exit_hook own_end([](void* call) {
+    has_main_thread_ended = true;
+    reinterpret_cast<void (*)()>(call)();
+  });
   static constinit thread_local bool is_watched = false;
   if (!is_watched && syscall(SYS_gettid) == getpid()) {
     is_watched = true;

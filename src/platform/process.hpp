@@ -26,6 +26,11 @@ void watch_main_thread(void (*at_exit)(), void (*at_own_end)()) noexcept;
 /// Sequentially consistent: whoever clears it then wakes those threads, through their own locks.
 inline constinit std::atomic<bool> idle_threads_may_stay{true};
 
+/// True once the main thread has ended. Whichever thread is last then runs the exit handlers, so
+/// one that could be last must not be joined. Sequentially consistent: it is set before
+/// idle_threads_may_stay is cleared.
+inline constinit std::atomic<bool> has_main_thread_ended{false};
+
 int process_id() noexcept;
 
 /// Nothing in a program that gained privilege when it was started, as a set-user-ID one does: its

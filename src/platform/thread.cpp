@@ -24,6 +24,7 @@ struct launch {
   const thread_traits& traits;
   absl::AnyInvocable<void()> body;
   absl::AnyInvocable<void()> epilogue;
+  bool has_waited_a_round = false;
 };
 
 constinit thread_local thread_starter* starter_for_this_thread = nullptr;
@@ -36,14 +37,21 @@ void report_refusal(const thread_traits& traits, const char* trait, std::error_c
   return;  // The thread matters more than the warning.
 }
 
+void end_launch(void* argument) noexcept;
+
+constinit thread_exit_hook launch_ender(end_launch);
+
 void end_launch(void* argument) noexcept {
-  const std::unique_ptr<launch> ended(static_cast<launch*>(argument));
+  auto* mine = static_cast<launch*>(argument);
+  // The destructors of the user's keys may come after this one, within a round.
+  if (!std::exchange(mine->has_waited_a_round, true) && launch_ender.arm(mine)) {
+    return;
+  }
+  const std::unique_ptr<launch> ended(mine);
   if (ended->epilogue) {
     ended->epilogue();
   }
 }
-
-constinit thread_exit_hook launch_ender(end_launch);
 
 void* thread_main(void* argument) {
   auto* mine = static_cast<launch*>(argument);

@@ -57,7 +57,7 @@ class thread {
   thread() = default;
 
   /// `traits` must outlive the call of `body`. `epilogue` is called, and destroyed, after the
-  /// thread's thread_local objects are. Throws std::system_error.
+  /// thread's thread_local objects and the values of its keys are. Throws std::system_error.
   thread(std::string name, const thread_traits& traits, absl::AnyInvocable<void()> body,
          absl::AnyInvocable<void()> epilogue = nullptr);
 

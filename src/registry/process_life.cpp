@@ -108,6 +108,7 @@ void start_afresh_in_child() noexcept {
   this_loose_lane = nullptr;
   active_observer = nullptr;
   platform::idle_threads_may_stay = true;
+  platform::has_main_thread_ended = false;
   directory::forget_executors();
   forget_log_of_parent();
   unlock_after_fork();

@@ -71,7 +71,8 @@ bool crew::rest_monitor(clock::time_point deadline) noexcept {
     deadline = has_stall_tick_ ? clock::now() + stall_tick : no_deadline;
   }
   monitor_parking_.park(deadline);
-  platform::thread gone;  // Joined after the mutex is released. It has no user code left to run.
+  platform::thread gone;    // Joined after the mutex is released. It has no user code left to run.
+  platform::thread itself;  // Detached then.
   lock held(*this);
   gone = std::move(last_to_leave_);
   if (is_monitor_needed(held)) {
@@ -86,7 +87,7 @@ bool crew::rest_monitor(clock::time_point deadline) noexcept {
     }
     has_stall_tick_ = false;
     set_saturated(held, false);
-    last_to_leave_ = std::move(monitor_);
+    (platform::has_main_thread_ended ? itself : last_to_leave_) = std::move(monitor_);
     changed_.notify_all();
     respond(held);  // The re-check, as in park().
   }

@@ -1,5 +1,6 @@
 #include "stealing/process_end.hpp"
 
+#include <atomic>
 #include <chrono>
 #include <memory>
 #include <utility>
@@ -33,8 +34,14 @@ class time_allowance {
 constinit time_allowance for_parking{std::chrono::milliseconds(500)};
 constinit time_allowance for_thread_locals{std::chrono::seconds(2)};
 
-enum class exit_stage { not_exiting, idle_threads_retired, retirement_arranged };
-constinit thread_local exit_stage this_threads_exit_stage = exit_stage::not_exiting;
+// Set during exit while no handler is registered to retire idle threads. Sequentially consistent:
+// it carries no data.
+constinit std::atomic<bool> is_retirement_unarranged{false};
+constinit thread_local bool is_exiting_thread = false;
+
+// How many handlers other threads may still register, so that one which goes on using tine cannot
+// keep the exit from ending. A guess.
+constinit std::atomic<int> handlers_left_for_others{100};
 
 /// Holds no lock during `visit`, since a thread_local's destructor may make or destroy an executor.
 void visit_schedulers(absl::FunctionRef<void(scheduler&)> visit) noexcept {
@@ -64,13 +71,14 @@ void retire_idle_threads() noexcept {
   });
   flush_log_for_exit();
   // Otherwise threads retire by themselves, and there may be no handler left to come after this.
-  this_threads_exit_stage =
-      platform::idle_threads_may_stay ? exit_stage::idle_threads_retired : exit_stage::not_exiting;
+  is_exiting_thread = true;
+  is_retirement_unarranged = platform::idle_threads_may_stay.load();
 }
 
 void note_use_during_exit() noexcept {
-  if (TINE_UNLIKELY(this_threads_exit_stage == exit_stage::idle_threads_retired)) {
-    this_threads_exit_stage = exit_stage::retirement_arranged;
+  if (TINE_UNLIKELY(is_retirement_unarranged) &&
+      (is_exiting_thread || (handlers_left_for_others > 0 && --handlers_left_for_others >= 0)) &&
+      is_retirement_unarranged.exchange(false)) {
     platform::on_exit(retire_idle_threads);
   }
 }

@@ -14,8 +14,8 @@ void watch_process_end() noexcept;
 /// bounded time for them. Executors stay open.
 void retire_idle_threads() noexcept;
 
-/// Call after starting a worker or waiting for one. During exit, it has the idle threads retired
-/// again as soon as the current destructor or handler returns.
+/// Call after starting a worker or waiting for one, on any thread. During exit, it has the idle
+/// threads retired again as soon as the current destructor or handler returns.
 void note_use_during_exit() noexcept;
 
 /// From now on, a thread of tine's ends when it has nothing to do. Does not wait.

@@ -19,7 +19,10 @@ class quota_watch {
     const clock::time_point now = clock::now();
     if (crew_.config().follows_quota && now >= next_look_) {
       next_look_ = now + interval;
-      crew_.follow_quota(crew_.config().follows_quota->fit(platform::cpu_quota()));
+      // Out of descriptors, or after a chroot, the quota is unknown and not gone.
+      if (const platform::quota_reading quota = platform::read_cpu_quota(); quota.is_complete) {
+        crew_.follow_quota(crew_.config().follows_quota->fit(quota.cpus));
+      }
     }
   } catch (const std::bad_alloc&) {
     return;  // The next look tries again.

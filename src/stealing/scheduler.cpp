@@ -52,7 +52,6 @@ task* take_all_tasks(work_queues& queues) noexcept {
 
 scheduler::scheduler(settings initial) : threads(*this, queues, std::move(initial)) {
   watch_process_end();  // In case another thread loaded the library.
-  id = add_to_index(*this);
 }
 
 scheduler::~scheduler() {

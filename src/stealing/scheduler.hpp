@@ -115,7 +115,7 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
 
   work_queues queues;
   crew threads;
-  executor_id id = executor_id::none;  ///< Constant once constructed.
+  executor_id id = executor_id::none;  ///< Constant after add_to_index().
 
   /// Null once the executor is destroyed. Relaxed: it is only ever handed to the executor's tasks.
   std::atomic<executor*> facade{nullptr};

@@ -11,9 +11,14 @@
 namespace tine::detail {
 namespace {
 
+struct index_entry {
+  const scheduler* listed;  // Whole until it is removed, even when `owned` has expired.
+  std::weak_ptr<scheduler> owned;
+};
+
 struct scheduler_index {
   std::mutex mutex;
-  std::map<executor_id, scheduler*> by_id;
+  std::map<executor_id, index_entry> by_id;
 };
 
 constinit per_process<scheduler_index> live_schedulers;
@@ -21,14 +26,15 @@ constinit std::atomic<std::uint32_t> schedulers_made{0};
 
 }  // namespace
 
-executor_id add_to_index(scheduler& added) {
+void add_to_index(const std::shared_ptr<scheduler>& added) {
   scheduler_index& index = live_schedulers.get();
   const std::lock_guard lock(index.mutex);
   executor_id id = executor_id::none;
-  while (id == executor_id::none || !index.by_id.emplace(id, &added).second) {
+  while (id == executor_id::none ||
+         !index.by_id.emplace(id, index_entry{added.get(), added}).second) {
     id = executor_id{++schedulers_made};
   }
-  return id;
+  added->id = id;
 }
 
 void remove_from_index(executor_id removed) noexcept {
@@ -45,7 +51,7 @@ std::shared_ptr<scheduler> find_scheduler(executor_id wanted) noexcept {
   }
   const std::lock_guard lock(index->mutex);
   const auto found = index->by_id.find(wanted);
-  return found != index->by_id.end() ? found->second->weak_from_this().lock() : nullptr;
+  return found != index->by_id.end() ? found->second.owned.lock() : nullptr;
 }
 
 std::shared_ptr<scheduler> next_scheduler(executor_id after) noexcept {
@@ -55,7 +61,7 @@ std::shared_ptr<scheduler> next_scheduler(executor_id after) noexcept {
   }
   const std::lock_guard lock(index->mutex);
   for (auto next = index->by_id.upper_bound(after); next != index->by_id.end(); ++next) {
-    if (std::shared_ptr<scheduler> alive = next->second->weak_from_this().lock()) {
+    if (std::shared_ptr<scheduler> alive = next->second.owned.lock()) {
       return alive;
     }
   }
@@ -65,8 +71,8 @@ std::shared_ptr<scheduler> next_scheduler(executor_id after) noexcept {
 void for_each_scheduler(absl::FunctionRef<void(executor_id, const scheduler&)> visit) {
   scheduler_index& index = live_schedulers.get();
   const std::lock_guard lock(index.mutex);
-  for (const auto& [id, engine] : index.by_id) {
-    visit(id, *engine);
+  for (const auto& [id, entry] : index.by_id) {
+    visit(id, *entry.listed);
   }
 }
 

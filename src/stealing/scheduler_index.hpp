@@ -10,7 +10,8 @@
 
 namespace tine::detail {
 
-executor_id add_to_index(scheduler& added);
+/// Gives the scheduler its id.
+void add_to_index(const std::shared_ptr<scheduler>& added);
 void remove_from_index(executor_id removed) noexcept;
 
 /// Null if it has been destroyed, or was left in the parent of a fork().

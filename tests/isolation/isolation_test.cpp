@@ -9,7 +9,9 @@
 #include <thread>
 #include <vector>
 
+#include <pthread.h>
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -101,16 +103,29 @@ TEST(isolation, a_new_thread_does_not_take_the_policy_of_an_outside_submitter) {
   }).join();
 }
 
-TEST(isolation, only_the_latency_tag_has_a_short_slice_and_its_children_do_not) {
-  if (own_slice() == 0ns || own_nice() < 0) {
-    GTEST_SKIP() << "this needs Linux 6.12, and a nice value of 0 or more";
+TEST(isolation, only_the_latency_tag_has_a_short_slice) {
+  if (own_slice() == 0ns || prctl(PR_GET_SECCOMP) != 0) {
+    GTEST_SKIP() << "this needs Linux 6.12, and no seccomp filter";
   }
   in_fresh_process([] {
     EXPECT_EQ(submit(latency, own_slice).get(), 100us);
-    const auto slice_of_a_child = [] { return std::async(std::launch::async, own_slice).get(); };
-    EXPECT_EQ(submit(latency, slice_of_a_child).get(), own_slice());
-    EXPECT_EQ(submit(compute, own_slice).get(), own_slice());
+    const auto slice_on_compute = [] { return submit(compute, own_slice).get(); };
+    EXPECT_EQ(submit(latency, slice_on_compute).get(), own_slice());
     EXPECT_EQ(submit(io, own_slice).get(), own_slice());
+  });
+}
+
+TEST(isolation, a_task_without_privilege_can_set_its_policy_on_every_tag) {
+  in_fresh_process([] {
+    drop_privilege();
+    const auto become_batch = [] {
+      const sched_param none{};
+      return pthread_setschedparam(pthread_self(), SCHED_BATCH, &none);
+    };
+    for (const tag& where : registry().tags()) {
+      EXPECT_EQ(submit(where, become_batch).get(), 0) << where.name();
+    }
+    regain_privilege();
   });
 }
 

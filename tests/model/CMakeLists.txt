@@ -41,7 +41,8 @@ if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")
   file(GLOB production_sources CONFIGURE_DEPENDS ${src}/executors/*.cpp ${src}/futures/*.cpp
     ${src}/registry/*.cpp ${src}/stealing/*.cpp ${src}/structured/*.cpp ${src}/sync/*.cpp
     ${src}/diagnostics/context.cpp ${src}/diagnostics/duration_histogram.cpp
-    ${src}/diagnostics/lost_exceptions.cpp ${src}/platform/thread_starter.cpp)
+    ${src}/diagnostics/lost_exceptions.cpp ${src}/diagnostics/unwinding.cpp
+    ${src}/platform/thread_starter.cpp)
   list(FILTER production_sources EXCLUDE REGEX "/(block_pool|slab_store)\\.cpp$")
   add_library(model_production OBJECT ${production_sources})
   target_link_libraries(model_production PRIVATE model_instrumentation)

@@ -62,7 +62,7 @@ class cpu_quota : public testing::Test {
     return quota();
   }
 
-  std::optional<int> quota() const { return tine::detail::platform::cpu_quota(root_); }
+  std::optional<int> quota() const { return tine::detail::platform::read_cpu_quota(root_).cpus; }
 
  private:
   fs::path root_;

@@ -1,5 +1,8 @@
-add_executable(static_user programs/static_user.cpp)
-target_link_libraries(static_user PRIVATE tine::tine)
+foreach(program static_user main_thread_leaves)
+  add_executable(${program} programs/${program}.cpp)
+  target_link_libraries(${program} PRIVATE tine::tine)
+  tine_strict(${program})
+endforeach()
 
 # It does not link tine, so closing the plugin drops the last reference to the library as well.
 add_executable(plugin_host programs/plugin_host.cpp)
@@ -17,13 +20,13 @@ foreach(plugin first_plugin second_plugin)
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/plugin/exports.map)
 endforeach()
 
-foreach(target static_user plugin_host plugin_code)
+foreach(target plugin_host plugin_code)
   tine_strict(${target})
 endforeach()
 
 find_package(Boost 1.74 CONFIG REQUIRED)
 tine_test_program(process_tests tine::compat tine_test_faults Boost::headers)
-foreach(helper static_user plugin_host first_plugin second_plugin)
+foreach(helper static_user main_thread_leaves plugin_host first_plugin second_plugin)
   string(TOUPPER ${helper} macro)
   target_compile_definitions(process_tests PRIVATE ${macro}="$<TARGET_FILE:${helper}>")
   add_dependencies(process_tests ${helper})

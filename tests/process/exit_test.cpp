@@ -9,9 +9,6 @@
 #include <iostream>
 #include <memory>
 #include <thread>
-#include <utility>
-
-#include <unistd.h>
 
 #include <gtest/gtest.h>
 
@@ -33,15 +30,6 @@ using testing::ExitedWithCode;
 // Longer than the watchdog allows, so an exit that waits for it to pass fails the test.
 const environment::value_type endless_exit_timeout{"TINE_EXIT_TIMEOUT", "1h"};
 
-/// Runs `last_words` as the destructor of a static object that is constructed now.
-void at_static_destruction(action last_words) {
-  struct speaker {
-    ~speaker() { speak(); }
-    action speak;
-  };
-  static const speaker object{std::move(last_words)};
-}
-
 void read_for_ever() {
   const byte_pipe silent;
   silent.read();
@@ -50,11 +38,6 @@ void read_for_ever() {
 void post_stuck_read(const tag& where) {
   post(where, read_for_ever);
   wait_for_count(registry().get(where), &executor_stats::running, 1);
-}
-
-void become(const char* program, const char* argument = nullptr) {
-  arm_watchdog(100s);  // The alarm survives exec.
-  execl(program, program, argument, nullptr);
 }
 
 TEST(exit, finishes_running_and_queued_tasks_before_older_statics_are_destroyed) {

@@ -1,6 +1,5 @@
-// What an executor's threads carry, how many there are by default, and when none can be had.
+// What an executor's threads carry, and what happens when none can be had.
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -31,6 +30,7 @@
 #include <tine/tine.hpp>
 
 #include "faults/faults.hpp"
+#include "process/cpus.hpp"
 #include "support/capture.hpp"
 #include "support/process.hpp"
 #include "support/waiting.hpp"
@@ -108,19 +108,6 @@ sigset_t block(int signal) {
   sigaddset(&set, signal);
   pthread_sigmask(SIG_BLOCK, &set, nullptr);
   return set;
-}
-
-int allowed_cpus() {
-  cpu_set_t set;
-  EXPECT_EQ(sched_getaffinity(0, sizeof set, &set), 0);
-  return CPU_COUNT(&set);
-}
-
-void pin_to_one_cpu() {
-  cpu_set_t set;
-  CPU_ZERO(&set);
-  CPU_SET(static_cast<std::size_t>(sched_getcpu()), &set);
-  ASSERT_EQ(sched_setaffinity(0, sizeof set, &set), 0);
 }
 
 TEST_P(threads_of, are_named_after_their_executor_within_fifteen_bytes) {
@@ -306,39 +293,6 @@ TEST(no_threads, leave_a_join_to_its_caller) {
   in_fresh_process([] {
     const thread_shortage shortage;
     EXPECT_EQ(join(gettid, gettid), std::pair(gettid(), gettid()));
-  });
-}
-
-int default_parallelism() { return work_stealing_pool{}.stats().parallelism; }
-
-/// The default parallelism in a container whose cpu.max holds `limit`.
-void expect_parallelism_under(const std::string& limit, int expected) {
-  in_fresh_process([&] {
-    const fs::path root = fs::temp_directory_path() / ("tine-quota-" + std::to_string(getpid()));
-    fs::create_directories(root / "proc/self");
-    std::ofstream{root / "proc/self/cgroup"} << "0::/\n";
-    std::ofstream{root / "proc/self/mountinfo"} << "2 1 0:2 / " << root.string()
-                                                << " rw - cgroup2 none rw\n";
-    std::ofstream{root / "cpu.max"} << limit << '\n';
-    move_proc_below(root);
-    EXPECT_EQ(default_parallelism(), expected) << limit;
-    fs::remove_all(root);
-  });
-}
-
-TEST(default_size, is_the_smaller_of_the_quota_and_the_affinity_mask) {
-  expect_parallelism_under("1000 100000", 1);
-  expect_parallelism_under("150000 100000", std::min(2, allowed_cpus()));
-  expect_parallelism_under("900000000 100000", allowed_cpus());
-  expect_parallelism_under("unreadable", allowed_cpus());
-}
-
-TEST(default_size, follows_a_narrow_affinity_mask_and_can_be_overridden) {
-  in_fresh_process({{"TINE_COMPUTE_THREADS", "6"}}, [] {
-    pin_to_one_cpu();
-    EXPECT_EQ(default_parallelism(), 1);
-    EXPECT_EQ(registry().get(latency).stats().parallelism, 2);
-    EXPECT_EQ(registry().get(compute).stats().parallelism, 6);
   });
 }
 

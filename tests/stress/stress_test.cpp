@@ -72,9 +72,12 @@ class leak_check {
     require(count_memory().mapped_bytes <= most_mapped_bytes, "the block pool keeps growing");
   }
 
-  void before_program() { most_allocations_ = count_memory().live_allocations; }
+  void before_program() { most_allocations_ = count_memory().live_allocations + timer_allocations; }
 
  private:
+  // The timer thread gets its cache of the block pool when it first frees a block.
+  static constexpr std::int64_t timer_allocations = 1;
+
   const int threads_ = process_threads();
   const std::int64_t first_allocations_ = count_memory().live_allocations;
   std::int64_t most_allocations_ = 0;

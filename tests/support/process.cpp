@@ -8,6 +8,8 @@
 #include <filesystem>
 #include <iostream>
 #include <iterator>
+#include <utility>
+#include <vector>
 
 #include <pthread.h>
 #include <unistd.h>
@@ -67,6 +69,22 @@ std::size_t own_stack_size() {
   pthread_attr_getstacksize(&attributes, &size);
   pthread_attr_destroy(&attributes);
   return size;
+}
+
+void at_static_destruction(std::function<void()> last_words) {
+  // Handlers and static destructors run from one list, newest first.
+  static auto* const pending = new std::vector<std::function<void()>>;
+  pending->push_back(std::move(last_words));
+  std::atexit([] {
+    const std::function<void()> newest = std::move(pending->back());
+    pending->pop_back();
+    newest();
+  });
+}
+
+void become(const char* program, const char* argument) {
+  arm_watchdog(std::chrono::seconds{100});  // The alarm survives exec.
+  execl(program, program, argument, nullptr);
 }
 
 void in_fresh_process(const environment& variables, const std::function<void()>& body,

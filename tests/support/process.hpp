@@ -24,6 +24,12 @@ int process_threads();
 
 std::size_t own_stack_size();
 
+/// Runs `last_words` at exit, when a static object that is constructed now would be destroyed.
+void at_static_destruction(std::function<void()> last_words);
+
+/// Replaces this process by `program`, which inherits a watchdog.
+void become(const char* program, const char* argument = nullptr);
+
 using environment = std::map<std::string, std::string>;
 
 /// Runs `body` in a new copy of the test program, which has an untouched registry and `variables`

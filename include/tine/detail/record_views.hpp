@@ -26,7 +26,8 @@ class options_view {
   using plain_members = member_list<16>;
 
  public:
-  explicit options_view(const executor_options& viewed) noexcept
+  // Inlined, it makes GCC 12 warn in the user's code that an unset `cpus` may be read.
+  TINE_COLD explicit options_view(const executor_options& viewed) noexcept
       : plain_(use_plain_members(viewed, [](const auto&... all) { return plain_members(all...); })),
         cpus_(viewed.cpus) {}
 

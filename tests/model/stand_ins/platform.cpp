@@ -85,7 +85,7 @@ double host_gauge::read(time_point /*now*/, const char* /*file*/) {
 }  // NOLINT(*-const)
 
 int cpu_mask::count() const noexcept { return 2; }  // NOLINT(*-to-static)
-std::optional<int> cpu_quota() { return std::nullopt; }
+quota_reading read_cpu_quota() { return {}; }
 int configured_cpus() noexcept { return 2; }
 scheduling scheduling::of_process() noexcept { return {}; }
 
