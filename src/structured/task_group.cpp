@@ -50,6 +50,7 @@ class listed_fork final : public task, public pooled<listed_fork> {
   void run() override {
     job& forked = forked_;
     task_group& group = *forked.group();
+    const fp_mode forkers_mode = mode();
     {
       const std::lock_guard lock(group.mutex_);
       (newer_ != nullptr ? newer_->older : group.listed_) = older;
@@ -57,12 +58,12 @@ class listed_fork final : public task, public pooled<listed_fork> {
         older->newer_ = newer_;
       }
     }
-    release();
+    release();  // This may be the last reference.
     if (this_fork_context != nullptr) {
-      run_in_new_frame(static_cast<worker&>(*this_fork_context), forked, mode());
+      run_in_new_frame(static_cast<worker&>(*this_fork_context), forked, forkers_mode);
     } else {
       const absl::Cleanup finish = [&] { group.finish_child(); };
-      const platform::fp_mode_scope forkers_mode(mode());
+      const platform::fp_mode_scope in_forkers_mode(forkers_mode);
       forked.execute();
     }
   }
