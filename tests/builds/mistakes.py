@@ -1,6 +1,8 @@
 """Common mistakes in a call get one short explanation.
 
-usage: mistakes.py COMPILER [FLAGS], where the flags let the compiler find tine's headers
+usage: mistakes.py [--sample] COMPILER [FLAGS], where the flags let the compiler find tine's headers
+
+--sample tries one in every few mistakes and headers.
 """
 
 import re
@@ -10,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 MOST_LINES = 24
+SAMPLE_STEP = 5
 
 PRELUDE = """
 #include <memory>
@@ -100,7 +103,7 @@ def fault_in(output, explanation):
     return None
 
 
-def check_all(compiler, folder):
+def check_all(compiler, folder, step):
     # Precompiled, since the headers take far longer than the statements. Both compilers look for
     # a file of this name beside what -include names.
     prelude = folder / "prelude.hpp"
@@ -108,7 +111,7 @@ def check_all(compiler, folder):
     command = [*compiler, "-std=c++17"]
     subprocess.run([*command, "-xc++-header", prelude, "-o", f"{prelude}.gch"], check=True)
     command += ["-include", prelude]
-    for statement, explanation in MISTAKES.items():
+    for statement, explanation in list(MISTAKES.items())[::step]:
         _, output = compile_text(command, f"void f() {{ {statement}; }}")
         yield statement, fault_in(output, explanation), output
     compiled, output = compile_text(command, STILL_VALID)
@@ -116,7 +119,7 @@ def check_all(compiler, folder):
 
     root = Path(__file__).resolve().parents[2]
     for include in (root / "include", root / "compat/include"):
-        for path in sorted(include.rglob("*.hpp")):
+        for path in sorted(include.rglob("*.hpp"))[::step]:
             header = path.relative_to(include)
             if "detail" not in header.parts and "asio" not in str(header) and path.stem != "version":
                 _, output = compile_text([*compiler, "-std=c++14"], f"#include <{header}>")
@@ -124,8 +127,10 @@ def check_all(compiler, folder):
 
 
 def main():
+    is_sample = sys.argv[1] == "--sample"
+    compiler, step = (sys.argv[2:], SAMPLE_STEP) if is_sample else (sys.argv[1:], 1)
     with tempfile.TemporaryDirectory() as folder:
-        results = list(check_all(sys.argv[1:], Path(folder)))
+        results = list(check_all(compiler, Path(folder), step))
     failures = [result for result in results if result[1]]
     for subject, fault, output in failures:
         print(f"{subject} {fault}:\n{output}")
