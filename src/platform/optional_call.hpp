@@ -14,7 +14,7 @@ class optional_call {
   /// that such an option changed may start others, which then need the call to undo the change.
   /// Relaxed: that thread's start orders the store before their loads.
   bool may_be_made(bool is_asked_for) noexcept {
-    if (prctl(PR_GET_SECCOMP) == 0) {
+    if (prctl(PR_GET_SECCOMP, 0UL, 0UL, 0UL, 0UL) == 0) {
       return true;
     }
     if (is_asked_for) {

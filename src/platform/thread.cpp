@@ -154,8 +154,8 @@ thread::~thread() {
 bool is_tines_thread() noexcept { return stack_start != nullptr; }
 
 // A scope, since a thread that this one starts would inherit the slack. Zero restores the default.
-punctual_scope::punctual_scope() noexcept { prctl(PR_SET_TIMERSLACK, 1UL); }
-punctual_scope::~punctual_scope() { prctl(PR_SET_TIMERSLACK, 0UL); }
+punctual_scope::punctual_scope() noexcept { prctl(PR_SET_TIMERSLACK, 1UL, 0UL, 0UL, 0UL); }
+punctual_scope::~punctual_scope() { prctl(PR_SET_TIMERSLACK, 0UL, 0UL, 0UL, 0UL); }
 
 std::span<const std::byte> this_threads_stack() noexcept {
   // With no limit set, the main thread's stack is said to reach the next mapping, wherever that is.
