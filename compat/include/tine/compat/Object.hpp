@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <exception>
 #include <new>
 
 #include <tine/compat/detail/status.hpp>
@@ -84,8 +85,9 @@ class TINE_API Object {
     self.release_reference();
   }
 
-  /// A kept object holds a reference to its keeper only while it has references itself.
-  virtual Object* keeper() noexcept { return nullptr; }
+  /// A kept object holds a reference to its keeper only while it has references itself. Only a
+  /// class that overrides this is ever kept.
+  virtual Object* keeper() noexcept { std::terminate(); }
 
   /// A task hides this.
   static constexpr bool holds_error() noexcept { return false; }
