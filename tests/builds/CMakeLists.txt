@@ -21,14 +21,29 @@ add_test(NAME builds_uninstall COMMAND ${CMAKE_COMMAND} -E rm -rf ${prefix})
 set_property(TEST builds_install PROPERTY FIXTURES_SETUP installed_tine)
 set_property(TEST builds_uninstall PROPERTY FIXTURES_CLEANUP installed_tine)
 
-get_target_property(boost_include Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
-get_target_property(spdlog_include spdlog::spdlog INTERFACE_INCLUDE_DIRECTORIES)
-set(environment CXX=${CMAKE_CXX_COMPILER} LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}
-  BOOST_INCLUDE=${boost_include} SPDLOG_INCLUDE=${spdlog_include})
+# The programs name only tine to pkg-config, so they are told where the other headers are.
+set(flags "")
+foreach(library IN ITEMS Boost::headers spdlog::spdlog prometheus-cpp::core)
+  if(TARGET ${library})
+    get_property(folders TARGET ${library} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+    list(TRANSFORM folders PREPEND -idirafter)
+    list(APPEND flags ${folders})
+  endif()
+endforeach()
+list(JOIN flags " " flags)
+set(environment CXX=${CMAKE_CXX_COMPILER} CXXFLAGS=${flags} LDFLAGS=${CMAKE_EXE_LINKER_FLAGS})
 
 # ./dev matrix builds runs the checks that take longer.
 set(checks debug_containers string_abi qt_macros no_exceptions_or_rtti own_spdlog own_asio
-  thread_sanitizer address_sanitizer valgrind unknown_libstdcxx some_mistakes)
+  thread_sanitizer address_sanitizer unknown_libstdcxx some_mistakes)
+find_program(TINE_CLANG clang++-19)
+if(TINE_CLANG)
+  execute_process(COMMAND ${TINE_CLANG} -stdlib=libc++ -include version -E -xc++ /dev/null
+    RESULT_VARIABLE libcxx_status OUTPUT_QUIET ERROR_QUIET)
+  if(libcxx_status EQUAL 0)
+    list(APPEND checks libcxx)
+  endif()
+endif()
 foreach(check IN LISTS checks)
   add_test(NAME builds_${check}
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${check} ${prefix}/${CMAKE_INSTALL_LIBDIR})

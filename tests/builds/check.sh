@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Builds a user's program with the user's flags against an installed tine, and runs it.
-# usage: check.sh CHECK LIBDIR
-# It reads CXX, CXXFLAGS and LDFLAGS, and the include folders BOOST_INCLUDE and SPDLOG_INCLUDE.
+# usage: check.sh CHECK LIBDIR, with the compiler in CXX, and any flags in CXXFLAGS and LDFLAGS
 set -euo pipefail
 
 here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
@@ -9,7 +8,6 @@ libdir=$(readlink -f "$2")
 export PKG_CONFIG_LIBDIR=$libdir/pkgconfig
 includedir=$(pkg-config --variable=includedir tine)
 read -ra compiler <<<"${CXX:-c++} ${CXXFLAGS:-} $(pkg-config --cflags tine-compat)"
-boost=(-idirafter "${BOOST_INCLUDE:-/usr/include}")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"

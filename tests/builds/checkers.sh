@@ -3,6 +3,10 @@
 
 unset ASAN_OPTIONS LSAN_OPTIONS TSAN_OPTIONS
 
+# Without fair scheduling, a thread that waits by yielding can keep the others from running.
+valgrind=(valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full
+  --errors-for-leak-kinds=definite,indirect,possible)
+
 check_thread_sanitizer() {
   expect_to_work correct -std=c++20 -fsanitize=thread
   build faulty -std=c++17 -fsanitize=thread
@@ -31,9 +35,7 @@ check_leak_sanitizer() {
 }
 
 check_valgrind() {
-  # Without fair scheduling, a thread that waits by yielding can keep the others from running.
-  launcher+=(valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full
-    --errors-for-leak-kinds=definite,indirect,possible)
+  launcher+=("${valgrind[@]}")
   expect_to_work correct -std=c++17
   build faulty -std=c++17
   expect_report 'by .*leak_an_int' "${launcher[@]}" ./faulty.shared leak

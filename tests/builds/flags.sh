@@ -1,13 +1,11 @@
 # The checks of flags that change the language or the standard library. check.sh sources this file.
 
-check_plain() {
-  expect_to_work correct -std=c++17
-}
-
+# Valgrind also sees what the library does with a container, which a sanitizer would not.
 check_debug_containers() {
+  launcher+=("${valgrind[@]}")
   expect_to_work correct -std=c++20 -D_GLIBCXX_DEBUG
   if [[ -e $includedir/tine/prometheus.hpp ]]; then
-    expect_refusal "prometheus-cpp's ABI" tine/prometheus.hpp -D_GLIBCXX_DEBUG "${boost[@]}"
+    expect_refusal "prometheus-cpp's ABI" tine/prometheus.hpp -D_GLIBCXX_DEBUG
   fi
 }
 
@@ -24,14 +22,14 @@ check_old_string_abi() {
   expect_to_work correct -std=c++17 -D_GLIBCXX_USE_CXX11_ABI=0
 }
 
-# For Clang.
 check_libcxx() {
+  compiler[0]=clang++-19
   expect_refusal 'ABI of libc\+\+: build tine with the same flag' tine/tine.hpp -stdlib=libc++
 }
 
 check_no_exceptions_or_rtti() {
   expect_to_work correct -std=c++17 -fno-exceptions -fno-rtti
-  "${compiler[@]}" -std=c++20 -fno-exceptions -fno-rtti "${boost[@]}" -fsyntax-only -xc++ - \
+  "${compiler[@]}" -std=c++20 -fno-exceptions -fno-rtti -fsyntax-only -xc++ - \
     <<<"$(include_public_headers | grep -v asio)"
 }
 
@@ -55,7 +53,7 @@ include_headers_of() {
 
 check_qt_macros() {
   # From Boost 1.77 on Asio has a function named emit, so a Qt program includes Asio first.
-  "${compiler[@]}" -std=c++20 -Wall -Wextra -Werror "${boost[@]}" -fsyntax-only -xc++ - <<END
+  "${compiler[@]}" -std=c++20 -Wall -Wextra -Werror -fsyntax-only -xc++ - <<END
 #include <utility>
 $(include_headers_of boost/)
 #define slots
@@ -66,7 +64,7 @@ $(include_headers_of boost/)
 $(include_public_headers)
 END
   # An empty macro can also change a line's meaning and leave it valid, as in emit(event).
-  "${compiler[@]}" -std=c++20 "${boost[@]}" -E -o /dev/null -xc++ - <<END
+  "${compiler[@]}" -std=c++20 -E -o /dev/null -xc++ - <<END
 $(include_headers_of '')
 #pragma GCC poison slots signals emit foreach forever
 $(include_public_headers)

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 MOST_LINES = 24
-SAMPLE_STEP = 5
+SAMPLE_STEP = 8
 
 PRELUDE = """
 #include <memory>

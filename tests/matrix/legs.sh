@@ -1,6 +1,6 @@
-# The legs of ./dev matrix. ./dev sources this file, and lends it need, configure and die.
+# The legs of ./dev matrix. ./dev sources this file, and lends it need, configure, launch and die.
 
-all_legs=(gcc clang conda aarch64 package)
+all_legs=(gcc clang conda aarch64 package builds)
 core_tests=(internals_tests platform_tests structured_tests allocation_tests stealing_tests)
 
 # Builds a preset and runs its tests. With the names of test programs, only those.
@@ -9,8 +9,8 @@ build_and_test() {
   pattern=$(IFS='|' && echo "${programs[*]:-.*}")
   configure "$preset"
   cmake --build "build/$preset" --target "${programs[@]:-all}" -- -k 0
-  ctest --test-dir "build/$preset" --tests-regex "^($pattern)\$" --no-tests=error \
-    --output-on-failure --timeout 600 --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
+  launch "$preset" ctest --test-dir "build/$preset" --tests-regex "^($pattern)\$" \
+    --no-tests=error --output-on-failure --timeout 600 --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
 }
 
 # Unpacks Debian's arm64 packages of tine's dependencies, with package lists of its own, so that the
@@ -40,8 +40,12 @@ download_source_archives() {
   local apt=(apt-get -qq -o Dir::Etc::SourceList="$work/sources.list" -o Dir::Etc::SourceParts=-
     -o Dir::State="$work" -o Dir::Cache="$work"
     -o Debug::NoLocking=true -o APT::Sandbox::User="$(id -un)")
+  local mirror
+  # shellcheck disable=SC2016 # apt expands it.
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
+  [[ -n $mirror ]] || die "apt knows no mirror of Debian; add one, or run apt-get update"
   mkdir -p "$work"/{lists/partial,sources}
-  echo "deb-src [signed-by=$keys] http://deb.debian.org/debian trixie main" >"$work/sources.list"
+  echo "deb-src [signed-by=$keys] $mirror trixie main" >"$work/sources.list"
   "${apt[@]}" update
   (cd "$work/sources" &&
     "${apt[@]}" source --download-only --tar-only abseil fmtlib nlohmann-json3 spdlog)
@@ -49,19 +53,36 @@ download_source_archives() {
   rm -r "$work"
 }
 
+# Builds the libraries alone in build/$1, with the CMake options that follow, and installs them in
+# build/$1/prefix.
+install_libraries() {
+  cmake --preset release -B "build/$1" -DTINE_BUILD_TESTS=OFF -DCMAKE_INSTALL_LIBDIR=lib "${@:2}"
+  cmake --build "build/$1"
+  cmake --install "build/$1" --prefix "$root/build/$1/prefix"
+}
+
+# Runs the named checks of tests/builds/check.sh on what install_libraries made in build/$1.
+check_users_builds() {
+  local check
+  for check in "${@:2}"; do
+    bash tests/builds/check.sh "$check" "build/$1/prefix/lib"
+    echo "matrix: $check holds with ${CXX:-c++}"
+  done
+}
+
 leg_gcc() {
   CI=true run_test release
 }
 
 leg_clang() {
-  need_toolchain clang-19 libclang-rt-19-dev prometheus-cpp-dev spin
+  need_toolchain clang-19 libclang-rt-19-dev prometheus-cpp-dev python3-dev spin valgrind
   unpack_prometheus
   build_and_test clang
   TSAN_OPTIONS=halt_on_error=1 build_and_test clang-tsan structured_tests
 }
 
 leg_conda() {
-  need cmake ninja-build pkg-config python3 spin
+  need_toolchain python3-dev spin valgrind
   unpack_prometheus
   if [[ ! -d build/conda-env ]]; then
     command -v micromamba >/dev/null || die "the conda leg needs micromamba on the PATH"
@@ -70,6 +91,8 @@ leg_conda() {
       gxx_linux-64 libboost-devel libabseil spdlog nlohmann_json prometheus-cpp gtest
   fi
   build_and_test conda
+  install_libraries builds
+  CXXFLAGS="-isystem $root/build/conda-env/include" check_users_builds builds own_spdlog own_asio
 }
 
 leg_aarch64() {
@@ -89,6 +112,17 @@ leg_package() {
     SOURCE_ARCHIVES=$root/build/source-archives CMAKE_GENERATOR=Ninja \
       bash tests/package/check.sh $check build/package
   done
+  install_libraries old-string-abi -DCMAKE_CXX_FLAGS=-D_GLIBCXX_USE_CXX11_ABI=0
+  check_users_builds old-string-abi old_string_abi
+}
+
+# The users' builds that take too long for ctest: see tests/builds/check.sh.
+leg_builds() {
+  need_toolchain clang-19 libc++-19-dev libclang-rt-19-dev valgrind
+  install_libraries builds
+  CXX=g++ check_users_builds builds mistakes each_restriction leak_sanitizer valgrind
+  CXX=clang++-19 check_users_builds builds mistakes libcxx thread_sanitizer address_sanitizer
+  TSAN_OPTIONS=halt_on_error=1 build_and_test user-tsan futures_tests structured_tests
 }
 
 run_legs() {
