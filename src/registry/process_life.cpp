@@ -82,9 +82,9 @@ __attribute__((destructor(outermost_priority))) void shut_down_with_library() no
     finish_tasks_before_exit();
     directory::instance().advance_to(phase::closed);
   }
+  stop_timer_thread();  // First, or it would detach itself, and might outlast the process.
   stop_keeping_idle_threads();
   retire_idle_threads();
-  stop_timer_thread();
   finish_environment_recording();
   flush_log_for_exit();
 }
