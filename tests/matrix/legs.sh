@@ -122,7 +122,9 @@ leg_builds() {
   install_libraries builds
   CXX=g++ check_users_builds builds mistakes each_restriction leak_sanitizer valgrind
   CXX=clang++-19 check_users_builds builds mistakes libcxx thread_sanitizer address_sanitizer
-  TSAN_OPTIONS=halt_on_error=1 build_and_test user-tsan futures_tests structured_tests
+  # That test fills its stack by design, which can take more frames than ThreadSanitizer can hold.
+  GTEST_FILTER='-coroutines.a_chain_of_frames_whose_members_wait_*' TSAN_OPTIONS=halt_on_error=1 \
+    build_and_test user-tsan futures_tests structured_tests
 }
 
 run_legs() {
