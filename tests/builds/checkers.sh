@@ -1,8 +1,10 @@
 # The checks of a user's sanitizers and Valgrind, on a tine that is not instrumented. Each must pass
-# a correct program, and still report a faulty one. The reports are matched without function
-# names, which Clang's sanitizers may be unable to find. check.sh sources this file.
+# a correct program, and still report a faulty one. check.sh sources this file.
 
 unset ASAN_OPTIONS LSAN_OPTIONS TSAN_OPTIONS
+
+# The expected reports name no functions: that is slow, and Clang's symbolizer may be missing.
+unnamed=(env {A,L,T}SAN_OPTIONS=symbolize=0)
 
 # Without fair scheduling, a thread that waits by yielding can keep the others from running.
 valgrind=(valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full
@@ -13,7 +15,8 @@ check_thread_sanitizer() {
   build faulty -std=c++17 -fsanitize=thread
   for linkage in shared static; do
     for fault in race_of_tasks race_in_a_join; do
-      expect_report 'Previous write of size 4' "${launcher[@]}" ./faulty.$linkage $fault
+      expect_report 'Previous write of size 4' \
+        "${launcher[@]}" "${unnamed[@]}" ./faulty.$linkage $fault
     done
   done
 }
@@ -22,7 +25,8 @@ expect_leaks_to_be_found_by() {
   expect_to_work correct -std=c++17 "$1"
   build faulty -std=c++17 "$1"
   for linkage in shared static; do
-    expect_report 'Direct leak of .* in (9[0-9]|100) object' "${launcher[@]}" ./faulty.$linkage leak
+    expect_report 'Direct leak of .* in (9[0-9]|100) object' \
+      "${launcher[@]}" "${unnamed[@]}" ./faulty.$linkage leak
   done
 }
 

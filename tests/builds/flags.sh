@@ -1,9 +1,9 @@
 # The checks of flags that change the language or the standard library. check.sh sources this file.
 
-# Valgrind also sees what the library does with a container, which a sanitizer would not.
 check_debug_containers() {
-  launcher+=("${valgrind[@]}")
   expect_to_work correct -std=c++20 -D_GLIBCXX_DEBUG
+  # Valgrind also sees what the library does with a container, which a sanitizer would not.
+  "${launcher[@]}" "${valgrind[@]}" ./correct.shared
   if [[ -e $includedir/tine/prometheus.hpp ]]; then
     expect_refusal "prometheus-cpp's ABI" tine/prometheus.hpp -D_GLIBCXX_DEBUG
   fi
