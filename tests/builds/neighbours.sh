@@ -3,7 +3,7 @@
 # CXXFLAGS can name the headers of another version than tine's. Even in the same version, these
 # settings change the logger's layout and the formatter's code.
 check_own_spdlog() {
-  expect_to_work own_spdlog -std=c++17 -rdynamic -DSPDLOG_FMT_EXTERNAL \
+  expect_to_work own_spdlog -std=c++17 -DSPDLOG_FMT_EXTERNAL \
     -DFMT_HEADER_ONLY -DSPDLOG_NO_ATOMIC_LEVELS -DSPDLOG_EOL='" (mine)\n"' -D_GLIBCXX_DEBUG
   for linkage in shared static; do
     grep -q '\[tine\] \[error\] .*for standard error$' $linkage.log ||
@@ -12,5 +12,5 @@ check_own_spdlog() {
 }
 
 check_own_asio() {
-  expect_to_work own_asio -std=c++17 -rdynamic -DBOOST_ASIO_DISABLE_EPOLL
+  expect_to_work own_asio -std=c++17 -DBOOST_ASIO_DISABLE_EPOLL
 }
