@@ -111,7 +111,7 @@ namespace detail {
 
 namespace {
 
-void enqueue_or_drop(executor& target, task* work, capacity_rule capacity) {
+TINE_ALWAYS_INLINE void enqueue_or_drop(executor& target, task* work, capacity_rule capacity) {
   work->set_mode(platform::read_fp_mode());
   try {
     executor_access::scheduler_of(target).submit(*work, capacity);

@@ -24,7 +24,9 @@ class alignas(cache_line) call_ledger {
   /// Takes over one reference to a call that has been queued.
   void record(call& queued) noexcept {
     const std::lock_guard lock(mutex_);
-    drop_started();
+    if (++recorded_ % records_per_drop == 0) {
+      drop_started();
+    }
     (oldest_ != nullptr ? newest_->next_in_ledger : oldest_) = &queued;
     newest_ = &queued;
   }
@@ -53,6 +55,9 @@ class alignas(cache_line) call_ledger {
   std::atomic<bool> thread_on_its_way{false};
 
  private:
+  // Looking at the oldest call takes its cache line from the worker that is about to run it.
+  static constexpr std::uint64_t records_per_drop = 16;
+
   call* pop() noexcept {
     call* popped = oldest_;
     oldest_ = popped->next_in_ledger;
@@ -60,7 +65,7 @@ class alignas(cache_line) call_ledger {
     return popped;
   }
 
-  void drop_started() noexcept {
+  TINE_ALWAYS_INLINE void drop_started() noexcept {
     while (oldest_ != nullptr && oldest_->state.is_claimed()) {
       pop()->release();
     }
@@ -69,6 +74,7 @@ class alignas(cache_line) call_ledger {
   adaptive_mutex mutex_;
   call* oldest_ = nullptr;
   call* newest_ = nullptr;
+  std::uint64_t recorded_ = 0;
   std::uint64_t dropped_ = 0;
 };
 

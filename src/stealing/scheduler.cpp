@@ -16,14 +16,13 @@
 #include "platform/fp_mode.hpp"
 #include "stealing/hold.hpp"
 #include "stealing/process_end.hpp"
+#include "stealing/run_claimed.hpp"
 #include "stealing/sampler.hpp"
 #include "stealing/scheduler_index.hpp"
 #include "trace/recorder.hpp"
 
 namespace tine::detail {
 namespace {
-
-bool is_counted(const task& work) noexcept { return work.kind != task_kind::listed_fork; }
 
 /// Empties every queue of tasks, and links them through task::next in the order taken.
 task* take_all_tasks(work_queues& queues) noexcept {
@@ -84,7 +83,6 @@ TINE_ALWAYS_INLINE scheduler::entrance& scheduler::this_threads_entrance() noexc
 
 void scheduler::submit(task& work, capacity_rule capacity) {
   worker* own = own_worker();
-  std::shared_ptr<scheduler> keep_alive;  // Must outlast the visit.
   // The registry never destroys an executor.
   observable_atomic<int>* visitors =
       own == nullptr && !is_registered.load(std::memory_order_relaxed)
@@ -93,7 +91,7 @@ void scheduler::submit(task& work, capacity_rule capacity) {
   if (visitors != nullptr) {
     visitors->fetch_add(1, std::memory_order_relaxed);  // Queueing the task publishes it.
   }
-  const absl::Cleanup end_visit = [visitors] {
+  absl::Cleanup end_visit = [visitors] {
     if (visitors != nullptr) {
       visitors->fetch_sub(1, std::memory_order_release);  // Pairs with the destructor.
     }
@@ -115,7 +113,12 @@ void scheduler::submit(task& work, capacity_rule capacity) {
     refused_.add(is_counted(work) && work.kind != task_kind::untagged_call ? 1 : 0);
     throw;
   }
-  keep_alive = shared_from_this();  // The task may destroy the executor.
+  const std::shared_ptr<scheduler> keep_alive = shared_from_this();  // The task may destroy it.
+  std::move(end_visit).Invoke();
+  run_in_caller(work);
+}
+
+void scheduler::run_in_caller(task& work) {
   const task_ref reference(&work);
   this_threads_entrance().submitted.of(work).add();
   work.state.try_claim();
@@ -211,39 +214,6 @@ void scheduler::refuse(refusal cause) const {
       formatted("tine: executor %s refused a task: %s", in_quotes(config().name), why));
 }
 
-void scheduler::run_claimed(task& work, worker* runner) {
-  sanitizer::acquire(&work);
-  if (!is_counted(work)) {
-    work.run();
-    return;
-  }
-  if (TINE_UNLIKELY(threads.current_phase() == phase::cancelling)) {
-    withdraw(work, withdrawal::stopped);
-    return;
-  }
-  if (TINE_UNLIKELY(work.has_deadline) && work.is_overdue()) {
-    withdraw(work, withdrawal::expired);
-    return;
-  }
-  count_start(work, runner);
-  const absl::Cleanup end = [&] {  // Also if the thread is cancelled.
-    conclude(work, runner != nullptr ? runner->counts : outsiders_);
-  };
-  work.run();
-}
-
-TINE_ALWAYS_INLINE void scheduler::count_start(task& work, worker* runner) noexcept {
-  if (runner != nullptr) {
-    runner->counts.started.of(work).add_unshared();
-    runner->meter.note_delay(work);
-  } else {
-    outsiders_.started.of(work).add();
-  }
-  if (work.holds_queue_slot) {
-    slots_.give_back();
-  }
-}
-
 std::exception_ptr scheduler::reason_for(withdrawal cause, const scheduler* owner) noexcept {
   const auto where = [owner] {
     return owner != nullptr ? "executor " + in_quotes(owner->config().name)
@@ -306,25 +276,6 @@ void scheduler::note_stale_entry(task& withdrawn) noexcept {
     // As many as are left, so that the cost per withdrawal is constant.
     withdrawals_until_sweep_ = static_cast<std::int64_t>(std::max(kept, least_between_sweeps));
   }
-}
-
-TINE_ALWAYS_INLINE void scheduler::conclude(task& work, task_counts& counts) noexcept {
-  counter& ends = counts.completed.of(work);
-  if (work.kind == task_kind::posted) {
-    ends.add();
-  } else if (TINE_UNLIKELY(work.state.is_watched() || work.state.is_abandoned())) {
-    settle(work);  // It queues a continuation or destroys a result, which is part of the task.
-    ends.add();
-  } else if (work.is_call()) {
-    ends.add();  // First, so that whoever waits for a task finds it counted.
-    settle(work);
-  } else {
-    counts.settling.add();  // A continuation may still come between the two.
-    ends.add();
-    settle(work);
-    counts.settling.add(-1);
-  }
-  threads.signal_task_ended();
 }
 
 std::size_t scheduler::cancel_queued(task_filter filter) noexcept {

@@ -73,8 +73,9 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
   /// so often this sweeps such entries out: an executor that is stuck would pile them up.
   void note_stale_entry(task& withdrawn) noexcept;
 
-  /// Runs a task that the caller has claimed. `runner` is null on an outside thread.
-  void run_claimed(task& work, worker* runner);
+  /// Runs a task that the caller has claimed. `runner` is null on an outside thread. Its callers
+  /// include run_claimed.hpp.
+  inline void run_claimed(task& work, worker* runner);
 
   /// Runs a loose job that a worker has dequeued, or cancels it after shutdown_now().
   void run_loose(loose_job& dequeued) const {
@@ -137,9 +138,10 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
 
   entrance& this_threads_entrance() noexcept;
   bool take_queue_slot(task& work, const worker* own);
+  TINE_COLD void run_in_caller(task& work);
   void queue(task& work, worker* own, phase accepted_until = phase::open);
-  void count_start(task& work, worker* runner) noexcept;
-  void conclude(task& work, task_counts& counts) noexcept;
+  inline void count_start(task& work, worker* runner) noexcept;
+  inline void conclude(task& work, task_counts& counts) noexcept;
   [[nodiscard]] progress sum_progress(const std::deque<worker>& workers,
                                       task_filter filter) const noexcept;
   [[nodiscard]] std::uint64_t sum_stage(const std::deque<worker>& workers,

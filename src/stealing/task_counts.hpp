@@ -12,12 +12,12 @@ namespace tine::detail {
 /// and that waiter registers and then reads the counts.
 class counter {
  public:
-  void add(std::int64_t amount = 1) noexcept {
+  TINE_ALWAYS_INLINE void add(std::int64_t amount = 1) noexcept {
     value_.fetch_add(static_cast<std::uint64_t>(amount));
   }
 
   /// For a counter that one thread writes and nobody awaits. Release: pairs with read().
-  void add_unshared() noexcept {
+  TINE_ALWAYS_INLINE void add_unshared() noexcept {
     value_.store(value_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
   }
 

@@ -8,6 +8,7 @@
 
 #include "stealing/forks.hpp"
 #include "stealing/process_end.hpp"
+#include "stealing/run_claimed.hpp"
 #include "stealing/scheduler.hpp"
 #include "sync/completion_wait.hpp"
 #include "sync/shallow_call.hpp"

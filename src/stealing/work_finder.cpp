@@ -15,40 +15,6 @@ work_finder::work_finder(worker& self) noexcept
       config_(self.owner.config()),
       random_(static_cast<unsigned>(self.number) + 1) {}
 
-template <class T>
-TINE_ALWAYS_INLINE T* work_finder::take_own(work_deque<T>& own) noexcept {
-  T* taken = nullptr;
-  while (taken == nullptr && !own.empty()) {
-    taken = config_.local_order == local_order::newest_first ? own.pop() : own.steal();
-  }
-  return taken;
-}
-
-found_work work_finder::take_nearby() noexcept {
-  found_work found;
-  if (!config_.stealing) {
-    queues_.submissions.claim({&found.dequeued, 1}, 1);
-    return found;
-  }
-  if (is_starvers_turn()) {
-    found = serve_the_starving();
-  }
-  if (!found) {
-    found.loose = take_own(self_.loose);
-  }
-  if (!found) {
-    found.dequeued = take_own(self_.tasks);
-  }
-  if (!found && queues_.has_stranded_work.load(std::memory_order_relaxed)) {
-    found = take_stranded();
-  }
-  if (!found) {
-    found.dequeued = take_submission();
-  }
-  taken_ += found ? 1U : 0U;
-  return found;
-}
-
 found_work work_finder::search() noexcept {
   spin_wait spin = spin_budget_.start();
   found_work found;
@@ -125,11 +91,6 @@ found_work work_finder::take_stranded() noexcept {
     return {.dequeued = steal_submissions(*with_submissions)};
   }
   return {};
-}
-
-TINE_ALWAYS_INLINE task* work_finder::take_submission() noexcept {
-  task* next = self_.inbox.pop();
-  return next != nullptr ? next : claim_submissions();
 }
 
 task* work_finder::claim_submissions() noexcept {

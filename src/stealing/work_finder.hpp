@@ -30,7 +30,7 @@ class work_finder {
 
   /// The worker's own tasks, stopped workers' work, its inbox, and then the submission queue.
   /// Every so often it first serves whatever that order would starve.
-  found_work take_nearby() noexcept;
+  inline found_work take_nearby() noexcept;
 
   /// Those, and every other worker's queues, again and again for a short while.
   found_work search() noexcept;
@@ -57,11 +57,11 @@ class work_finder {
   }
 
   template <class T>
-  T* take_own(work_deque<T>& own) noexcept;
+  inline T* take_own(work_deque<T>& own) noexcept;
   [[nodiscard]] bool is_worth_spinning() const noexcept;
   found_work serve_the_starving() noexcept;
   found_work take_stranded() noexcept;
-  task* take_submission() noexcept;
+  inline task* take_submission() noexcept;
   task* claim_submissions() noexcept;
   task* take_overdue_submission() noexcept;
   found_work steal_from_any() noexcept;
@@ -77,5 +77,44 @@ class work_finder {
   std::minstd_rand random_;
   spin_budget spin_budget_;
 };
+
+template <class T>
+TINE_ALWAYS_INLINE T* work_finder::take_own(work_deque<T>& own) noexcept {
+  T* taken = nullptr;
+  while (taken == nullptr && !own.empty()) {
+    taken = config_.local_order == local_order::newest_first ? own.pop() : own.steal();
+  }
+  return taken;
+}
+
+TINE_ALWAYS_INLINE found_work work_finder::take_nearby() noexcept {
+  found_work found;
+  if (!config_.stealing) {
+    queues_.submissions.claim({&found.dequeued, 1}, 1);
+    return found;
+  }
+  if (is_starvers_turn()) {
+    found = serve_the_starving();
+  }
+  if (!found) {
+    found.loose = take_own(self_.loose);
+  }
+  if (!found) {
+    found.dequeued = take_own(self_.tasks);
+  }
+  if (!found && queues_.has_stranded_work.load(std::memory_order_relaxed)) {
+    found = take_stranded();
+  }
+  if (!found) {
+    found.dequeued = take_submission();
+  }
+  taken_ += found ? 1U : 0U;
+  return found;
+}
+
+TINE_ALWAYS_INLINE task* work_finder::take_submission() noexcept {
+  task* next = self_.inbox.pop();
+  return next != nullptr ? next : claim_submissions();
+}
 
 }  // namespace tine::detail

@@ -9,6 +9,7 @@
 #include "platform/fp_mode.hpp"
 #include "stealing/forks.hpp"
 #include "stealing/poll_turns.hpp"
+#include "stealing/run_claimed.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/work_finder.hpp"
 #include "trace/environment_recording.hpp"
@@ -97,11 +98,13 @@ class worker_loop final : public thread_duty {
 
   void use_pools_fp_mode() noexcept { use_fp_mode(crew_.first_users_fp_mode()); }
 
-  void run_task(task& claimed) {
-    as_task([&] {
-      use_fp_mode(claimed.mode());
-      owner_.run_claimed(claimed, &self_);
-    });
+  TINE_ALWAYS_INLINE void run_task(task& claimed) {
+    begin_turn();
+    self_.meter.begin_task();
+    use_fp_mode(claimed.mode());
+    owner_.run_claimed(claimed, &self_);
+    self_.meter.end_task();
+    self_.meter.end_turn();
   }
 
   void stop_searching() noexcept {
@@ -190,6 +193,12 @@ class worker_loop final : public thread_duty {
 
   template <class Body>
   void as_turn(Body body) {
+    begin_turn();
+    body();
+    self_.meter.end_turn();
+  }
+
+  TINE_ALWAYS_INLINE void begin_turn() noexcept {
     stop_searching();
     self_.meter.begin_turn();
     self_.has_forked_child = false;
@@ -198,8 +207,6 @@ class worker_loop final : public thread_duty {
       use_pools_fp_mode();
       call_hook(owner_.config().on_thread_start);
     }
-    body();
-    self_.meter.end_turn();
   }
 
   /// The task boundary, where a surplus thread stops.

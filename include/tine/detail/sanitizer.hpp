@@ -11,8 +11,9 @@ namespace tine::detail::sanitizer {
 
 #ifdef TINE_BUILDING_LIBRARY
 
-// Each is null unless a sanitizer's run-time library defines it.
-#define TINE_SANITIZER_ENTRY extern "C" __attribute__((weak, visibility("default")))
+// Each is null unless a sanitizer's run-time library defines it. Cold, so that a function saves no
+// registers for a call that it almost never makes.
+#define TINE_SANITIZER_ENTRY extern "C" __attribute__((weak, cold, visibility("default")))
 TINE_SANITIZER_ENTRY void tine_tsan_acquire(const void* address) noexcept __asm__("__tsan_acquire");
 TINE_SANITIZER_ENTRY void tine_tsan_release(const void* address) noexcept __asm__("__tsan_release");
 TINE_SANITIZER_ENTRY void tine_tsan_ignore_writes(const char* file, int line) noexcept

@@ -58,7 +58,7 @@ class TINE_API task {
     references_.store(static_cast<std::uint8_t>(references + 1), std::memory_order_relaxed);
   }
 
-  void release() noexcept {
+  TINE_ALWAYS_INLINE void release() noexcept {
     // Acquire and release: every holder's accesses come before the last holder frees the block.
     if (references_.load(std::memory_order_acquire) == 1 ||
         references_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
