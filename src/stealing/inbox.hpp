@@ -28,7 +28,7 @@ class alignas(cache_line) inbox {
   }
 
   /// The oldest entry, or null.
-  T* pop() noexcept {
+  TINE_ALWAYS_INLINE T* pop() noexcept {
     std::uint64_t head = head_.load(std::memory_order_seq_cst);  // As in take().
     while (head != tail_.load(std::memory_order_seq_cst)) {
       T* entry = slots_[head % Capacity].load(std::memory_order_relaxed);

@@ -91,7 +91,7 @@ void scheduler::submit(task& work, capacity_rule capacity) {
   if (visitors != nullptr) {
     visitors->fetch_add(1, std::memory_order_relaxed);  // Queueing the task publishes it.
   }
-  absl::Cleanup end_visit = [visitors] {
+  absl::Cleanup end_visit = [visitors]() __attribute__((always_inline)) {
     if (visitors != nullptr) {
       visitors->fetch_sub(1, std::memory_order_release);  // Pairs with the destructor.
     }

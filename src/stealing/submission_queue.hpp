@@ -22,7 +22,7 @@ namespace tine::detail {
 /// A gate shares the stack's word. While it is shut, try_push() fails and the producer has to ask
 /// the crew, which settles its race with shutdown and with the last thread's retirement.
 ///
-/// incoming_ and ready_count_ are sequentially consistent against the headcount.
+/// Whatever makes the queue non-empty is sequentially consistent, against the headcount.
 template <class T>
 class submission_queue {
  public:
@@ -53,7 +53,9 @@ class submission_queue {
       ready_ = ready_->next;
     }
     claimed_count_.store(claimed.ticket + claimed.count, std::memory_order_relaxed);
-    ready_count_.store(ready - claimed.count);
+    // Not a fence: until it is seen, the queue only looks fuller than it is. Release: pairs with
+    // empty().
+    ready_count_.store(ready - claimed.count, std::memory_order_release);
     return claimed;
   }
 

@@ -25,7 +25,10 @@ found_work work_finder::search() noexcept {
     if (found || !is_worth_spinning() || !spin.pause()) {
       break;
     }
-    self_.meter.search();
+    // Reading the clock for a shorter gap would delay the next task by a good part of that gap.
+    if (!spin.has_just_begun()) {
+      self_.meter.search();
+    }
   }
   // Work that was there at once, as after a wake-up, says nothing about spinning.
   if (has_spun) {

@@ -89,7 +89,7 @@ class worker_loop final : public thread_duty {
   }
 
   /// Each turn sets the mode that it needs, so none has to undo what its task did.
-  void use_fp_mode(fp_mode mode) noexcept {
+  TINE_ALWAYS_INLINE void use_fp_mode(fp_mode mode) noexcept {
     platform::exchange_fp_mode(mode);
     if (TINE_UNLIKELY(self_.root_frame.mode != mode)) {
       self_.root_frame.mode = mode;  // Seldom written, since thieves read its cache line.

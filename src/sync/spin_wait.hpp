@@ -43,6 +43,9 @@ class spin_wait {
     return now < deadline_;
   }
 
+  /// True for the first few hundred nanoseconds.
+  [[nodiscard]] bool has_just_begun() const noexcept { return rounds_ < rounds_per_step; }
+
   /// Spins until `ready()`, and returns false if the budget runs out first.
   template <class Predicate>
   bool until(Predicate ready) noexcept {
