@@ -31,6 +31,7 @@ function(add_runner name)
   target_link_libraries(run_${name} PRIVATE bench_harness ${ARGN})
 endfunction()
 
+add_subdirectory(call_shapes)
 add_subdirectory(diagnosis)
 
 add_runner(tine tine::tine)

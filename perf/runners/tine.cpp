@@ -17,37 +17,25 @@ namespace bench {
 namespace {
 
 /// Calls the algorithms from the main thread, which is one of the threads that work, as in oneTBB
-/// and OpenMP. A pool cannot be empty, so at one thread the caller hands a long job to the worker.
+/// and OpenMP.
 class looping_peer {
  public:
-  explicit looping_peer(int threads) : pool_(std::max(threads - 1, 1)), is_alone_(threads == 1) {
-    confine_to_cpus(threads);
+  explicit looping_peer(int threads) : pool_(threads) { confine_to_cpus(threads); }
+
+  template <shape Shape>
+  static void for_each(std::size_t count, const auto& body) {
+    tine::parallel_for(std::size_t{0}, count, body);
   }
 
   template <shape Shape>
-  void for_each(std::size_t count, const auto& body) const {
-    run([&] { tine::parallel_for(std::size_t{0}, count, body); }, Shape != shape::tiny);
+  [[nodiscard]] static std::uint64_t sum(std::size_t count, const auto& item) {
+    return tine::parallel_reduce(std::size_t{0}, count, std::uint64_t{0}, item, std::plus<>{});
   }
 
-  template <shape Shape>
-  [[nodiscard]] std::uint64_t sum(std::size_t count, const auto& item) const {
-    const auto reduce = [&] {
-      return tine::parallel_reduce(std::size_t{0}, count, std::uint64_t{0}, item, std::plus<>{});
-    };
-    return run(reduce, Shape != shape::tiny);
-  }
-
-  void sort(auto& elements) const {
-    run([&] { tine::parallel_sort(elements.begin(), elements.end()); }, true);
-  }
+  static void sort(auto& elements) { tine::parallel_sort(elements.begin(), elements.end()); }
 
  private:
-  auto run(const auto& job, bool is_long) const {
-    return is_alone_ && is_long ? tine_peer::enter(job) : job();
-  }
-
   tine_peer pool_;
-  bool is_alone_;
 };
 
 /// An executor held to the same number of threads as its peers.

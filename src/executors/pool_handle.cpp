@@ -119,7 +119,7 @@ void pool_handle::listen() const noexcept {
   }
 }
 
-void pool_handle::add_spare() const noexcept { engine_->threads.add_extra_runner(nullptr); }
+void pool_handle::add_spare() const noexcept { engine_->threads.add_extra_runner(); }
 
 int pool_handle::set_parallelism(int threads) const {
   // Gradual growth would be left to chance, since the monitor looks for work before it sleeps.

@@ -1,8 +1,10 @@
 #include "platform/process.hpp"
 
 #include <cstdlib>
+#include <ctime>
 
 #include <pthread.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -36,6 +38,17 @@ void watch_main_thread(void (*at_exit)(), void (*at_own_end)()) noexcept {
 }
 
 int process_id() noexcept { return getpid(); }
+
+std::chrono::nanoseconds process_cpu_time() noexcept {
+  timespec used{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+}
+
+int count_process_threads() noexcept {
+  struct stat folder {};  // It has a link for each thread, as well as a folder's usual two.
+  return stat("/proc/self/task", &folder) == 0 ? static_cast<int>(folder.st_nlink) - 2 : 0;
+}
 
 std::optional<std::string> environment_variable(const std::string& name) {
   const char* value = secure_getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): only read

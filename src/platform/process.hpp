@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -32,6 +33,12 @@ inline constinit std::atomic<bool> idle_threads_may_stay{true};
 inline constinit std::atomic<bool> has_main_thread_ended{false};
 
 int process_id() noexcept;
+
+/// Of all the process's threads. Those that are running now are booked only up to the last tick.
+std::chrono::nanoseconds process_cpu_time() noexcept;
+
+/// Zero without /proc.
+int count_process_threads() noexcept;
 
 /// Nothing in a program that gained privilege when it was started, as a set-user-ID one does: its
 /// caller must not choose the files that it writes.

@@ -83,11 +83,21 @@ std::optional<futex_call> read_futex_call(pid_t id_in_proc) noexcept {
 }  // namespace
 
 void thread_probe::attach_to_this_thread() noexcept {
+  // A guest attaches for each join. The clock names the thread, so it differs after a fork().
+  struct identity {
+    clockid_t cpu_clock = 0;
+    pid_t id = 0;
+    pid_t id_in_proc = 0;
+  };
+  static constinit thread_local identity mine;
   clockid_t cpu_clock = 0;
   pthread_getcpuclockid(pthread_self(), &cpu_clock);
-  cpu_clock_.store(cpu_clock, std::memory_order_relaxed);
-  id_.store(static_cast<pid_t>(syscall(SYS_gettid)), std::memory_order_relaxed);
-  id_in_proc_.store(this_threads_id_in_proc(), std::memory_order_relaxed);
+  if (mine.cpu_clock != cpu_clock) {
+    mine = {cpu_clock, static_cast<pid_t>(syscall(SYS_gettid)), this_threads_id_in_proc()};
+  }
+  cpu_clock_.store(mine.cpu_clock, std::memory_order_relaxed);
+  id_.store(mine.id, std::memory_order_relaxed);
+  id_in_proc_.store(mine.id_in_proc, std::memory_order_relaxed);
 }
 
 std::optional<std::chrono::nanoseconds> thread_probe::cpu_time() const noexcept {

@@ -58,6 +58,8 @@ void launch(executor* target, std::launch policy, call& work) {
   work.set_mode(platform::read_fp_mode());
   work.generation = process_generation;
   work.launched_as = call::launch_state::launched;
+  work.may_run_on_waiter =
+      target == nullptr && (policy & std::launch::deferred) == std::launch::deferred;
   work.retain_unshared();
   absl::Cleanup undo = [&] {
     work.launched_as = call::launch_state::unlaunched;

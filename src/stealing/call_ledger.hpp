@@ -1,19 +1,20 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <mutex>
-#include <optional>
+#include <utility>
 
 #include <tine/detail/adaptive_mutex.hpp>
 #include <tine/detail/call.hpp>
 #include <tine/detail/compiler.hpp>
 
+#include "sync/completion_wait.hpp"
+
 namespace tine::detail {
 
 /// The tine::async calls of a stealing pool in order of age, whichever queues they sit in, so that
-/// the oldest can be given a thread. A worker that starts a call does not touch the ledger: started
-/// calls are dropped from the front by whoever comes next.
+/// those that wait can be given threads. A worker that starts a call does not touch the ledger:
+/// started calls are dropped from the front by whoever comes next.
 class alignas(cache_line) call_ledger {
  public:
   call_ledger() = default;
@@ -31,14 +32,51 @@ class alignas(cache_line) call_ledger {
     newest_ = &queued;
   }
 
-  /// The serial number of the oldest call that has not started, if there is one.
-  std::optional<std::uint64_t> oldest_waiting() noexcept {
+  struct backlog {
+    bool is_waiting = false;
+    int overdue = 0;           ///< Calls that were waiting at the last review too.
+    std::uint64_t oldest = 0;  ///< The oldest waiting call's number.
+  };
+
+  /// Counts up to `most` overdue calls, and drops the started ones among them.
+  backlog review(int most) noexcept {
     const std::lock_guard lock(mutex_);
     drop_started();
-    return oldest_ != nullptr ? std::optional(dropped_) : std::nullopt;
+    backlog found{.is_waiting = oldest_ != nullptr, .oldest = dropped_};
+    for (call* kept = newest_reviewed_ != nullptr ? oldest_ : nullptr;
+         kept != nullptr && ++found.overdue < most;) {
+      while (kept != newest_reviewed_ && kept->next_in_ledger->state.is_claimed()) {
+        drop_after(*kept);
+      }
+      kept = kept != newest_reviewed_ ? kept->next_in_ledger : nullptr;
+    }
+    newest_reviewed_ = oldest_ != nullptr ? newest_ : nullptr;
+    return found;
   }
 
-  /// Claims that call, and hands over the ledger's reference to it. Null if there is none.
+  bool has_waiting_untagged_call() noexcept {
+    const std::lock_guard lock(mutex_);
+    const call* next = oldest_;
+    while (next != nullptr &&
+           (next->kind != task_kind::untagged_call || next->state.is_claimed())) {
+      next = next->next_in_ledger;
+    }
+    return next != nullptr;
+  }
+
+  /// For when the system refuses threads. Asks whoever waits for a call to run it, now or later, if
+  /// the call's launch policy allows that.
+  void offer_to_waiters() noexcept {
+    const std::lock_guard lock(mutex_);
+    for (call* next = oldest_; next != nullptr; next = next->next_in_ledger) {
+      if (next->may_run_on_waiter && !next->state.is_claimed()) {
+        nudge(next->state);
+      }
+    }
+  }
+
+  /// Claims the oldest waiting call, and hands over the ledger's reference to it. Null if there is
+  /// none.
   call* claim_oldest() noexcept {
     const std::lock_guard lock(mutex_);
     while (oldest_ != nullptr) {
@@ -51,9 +89,6 @@ class alignas(cache_line) call_ledger {
     return nullptr;
   }
 
-  /// Set while a thread is on its way to claim_oldest(). Relaxed: it only paces the monitor.
-  std::atomic<bool> thread_on_its_way{false};
-
  private:
   // Looking at the oldest call takes its cache line from the worker that is about to run it.
   static constexpr std::uint64_t records_per_drop = 16;
@@ -61,8 +96,16 @@ class alignas(cache_line) call_ledger {
   call* pop() noexcept {
     call* popped = oldest_;
     oldest_ = popped->next_in_ledger;
+    newest_reviewed_ = newest_reviewed_ != popped ? newest_reviewed_ : nullptr;
     ++dropped_;
     return popped;
+  }
+
+  void drop_after(call& kept) noexcept {
+    call* started = std::exchange(kept.next_in_ledger, kept.next_in_ledger->next_in_ledger);
+    newest_ = newest_ != started ? newest_ : &kept;
+    newest_reviewed_ = newest_reviewed_ != started ? newest_reviewed_ : &kept;
+    started->release();
   }
 
   TINE_ALWAYS_INLINE void drop_started() noexcept {
@@ -74,6 +117,7 @@ class alignas(cache_line) call_ledger {
   adaptive_mutex mutex_;
   call* oldest_ = nullptr;
   call* newest_ = nullptr;
+  call* newest_reviewed_ = nullptr;  // The calls up to this one were here at the last review.
   std::uint64_t recorded_ = 0;
   std::uint64_t dropped_ = 0;
 };

@@ -8,9 +8,9 @@
 #include <string>
 #include <utility>
 
+#include "monitor/monitor.hpp"
 #include "platform/fp_mode.hpp"
 #include "platform/process.hpp"
-#include "stealing/monitor.hpp"
 #include "stealing/process_end.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/thread_traits.hpp"
@@ -89,68 +89,73 @@ void crew::respond(lock& held) noexcept {
   if (now.searching() > 0 || terminated_ || !queues_.has_work()) {
     return;
   }
-  if (now.surplus() >= 0 || (now.surplus() == -1 && recall_waiter(held))) {
+  const int for_tasks = guests_beyond_half();
+  const int room =
+      (for_tasks > 0 && queues_.has_work_besides_forks() ? for_tasks : 0) - now.surplus();
+  if (room <= 0 || (room == 1 && recall_waiter(held))) {
     if (config_.stealing) {
       rouse_monitor(held);
     }
-  } else if (!add_runner(held, nullptr)) {
+  } else if (add_runner(held, {}) != dispatch::sent) {
     recall_waiter(held);
     set_saturated(held, true);
     rouse_monitor(held);
   }
 }
 
-bool crew::add_runner(lock& held, call_ledger* errand) noexcept {
+crew::dispatch crew::add_runner(lock& held, call_assignment assignment) noexcept {
   if (!idle_.empty()) {
     worker& chosen = *idle_.back();
     idle_.pop_back();
-    activate(held, chosen, errand);
+    activate(held, chosen, assignment);
     held.unpark_later(chosen.parking);
     watch_for_stalls(held);
-    return true;
+    return dispatch::sent;
   }
-  if (threads_ >= config_.max_threads) {
-    call_ledger& exempt = queues_.untagged_calls;
-    if (threads_ >= config_.max_threads_for_untagged_calls ||
-        (errand != nullptr && errand != &exempt) || !exempt.oldest_waiting()) {
-      ++troubles_.uncompensated;
-      rouse_monitor(held);
-      return false;
-    }
-    errand = &exempt;
+  if (threads_ >= config_.max_threads &&
+      (!assignment || threads_ >= config_.max_threads_for_untagged_calls ||
+       !(assignment.awaited != nullptr ? assignment.awaited->kind == task_kind::untagged_call
+                                       : queues_.calls.has_waiting_untagged_call()))) {
+    ++troubles_.uncompensated;
+    rouse_monitor(held);
+    return dispatch::at_max_threads;
   }
   if (clock::now() < next_start_attempt_) {
-    return false;
+    return dispatch::refused;
   }
   try {
-    start_thread(held, errand);
-    return true;
+    start_thread(held, assignment);
+    return dispatch::sent;
   } catch (const std::exception&) {
     start_back_off_ = std::clamp(2 * start_back_off_, first_back_off, longest_back_off);
     next_start_attempt_ = clock::now() + start_back_off_;
-    return false;
+    return dispatch::refused;
   }
 }
 
-void crew::start_thread(lock& held, call_ledger* errand) {
+void crew::start_monitor(const lock& /*held*/) {
+  if (!monitor_) {
+    monitor_ = platform::thread(platform::thread_name(config_.name, "mon"), monitor_traits_,
+                                [owner = owner_.shared_from_this()] { run_monitor(*owner); });
+  }
+}
+
+void crew::start_thread(lock& held, call_assignment assignment) {
   worker* record = nullptr;
   const auto undo = [&](std::error_code refusal) {
     ++troubles_.refused_threads;
     troubles_.last_refusal = refusal;
     if (record != nullptr) {
-      deactivate(held, *record, true);
+      deactivate(held, *record, !assignment);
       unused_.push_back(record);
     }
   };
   try {
     // The monitor comes first, because it is what retries when a later thread is refused.
-    if (!monitor_) {
-      monitor_ = platform::thread(platform::thread_name(config_.name, "mon"), monitor_traits_,
-                                  [owner = owner_.shared_from_this()] { run_monitor(*owner); });
-    }
+    start_monitor(held);
     record = &take_record(held);
     // Counted before it starts, so that other producers need not queue for the mutex meanwhile.
-    activate(held, *record, errand);
+    activate(held, *record, assignment);
     record->thread = platform::thread(
         platform::thread_name(config_.name, std::to_string(record->number)), worker_traits_,
         [this, record, is_first = threads_ == 0] {
@@ -195,23 +200,32 @@ worker& crew::take_record(const lock& /*held*/) {
   return records_.emplace_back(owner_, static_cast<int>(records_.size()));
 }
 
-void crew::activate(const lock& held, worker& chosen, call_ledger* errand) noexcept {
+void crew::activate(const lock& held, worker& chosen, call_assignment assignment) noexcept {
   unlist_stopped_workers(held);
-  chosen.errand = errand;
-  if (errand != nullptr) {
-    errand->thread_on_its_way.store(true, std::memory_order_relaxed);
+  chosen.assignment = assignment;
+  chosen.is_draining = assignment.drains;
+  if (assignment.awaited != nullptr) {
+    assignment.awaited->retain();
   }
-  chosen.doing = activity::running;
+  call_traffic_.on_their_way += assignment ? 1 : 0;
+  call_traffic_.draining += assignment.drains ? 1 : 0;
+  const bool has_place = !assignment || assignment.lender != nullptr;
+  chosen.doing = has_place ? activity::running : activity::extra;
   enlist(held, chosen);
-  headcount_.add(headcount::runner + headcount::searcher);
+  headcount_.add((has_place ? headcount::runner : 0) + (assignment ? 0 : headcount::searcher));
 }
 
 void crew::deactivate(const lock& held, worker& self, bool searching) noexcept {
-  if (call_ledger* errand = std::exchange(self.errand, nullptr)) {
-    errand->thread_on_its_way.store(false, std::memory_order_relaxed);
+  if (const call_assignment undone = std::exchange(self.assignment, {})) {
+    --call_traffic_.on_their_way;
+    const task_ref reference(undone.awaited);
   }
+  call_traffic_.draining -= std::exchange(self.is_draining, false) ? 1 : 0;
   const bool was_counted = self.doing.exchange(activity::idle) == activity::running;
   headcount_.add(-(was_counted ? headcount::runner : 0) - (searching ? headcount::searcher : 0));
+  if (was_counted && self.is_guest()) {
+    headcount_.add_guests(-1);
+  }
   if (self.has_work()) {
     note_stranded_work(self);
   } else {

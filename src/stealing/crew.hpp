@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -42,9 +43,10 @@ enum class phase : std::uint8_t {
 /// has the argument.
 ///
 /// crew.cpp wakes, starts, parks and retires threads; crew_blocking.cpp accounts for those that
-/// stop running; crew_resizing.cpp changes the parallelism; crew_shutdown.cpp admits tasks and
-/// detects quiescence; crew_polling.cpp lets them into the poller; crew_watching.cpp serves the
-/// monitor and stats(); crew_exit.cpp lets idle threads go at the end of the process.
+/// stop running; crew_calls.cpp sends threads for tine::async calls; crew_resizing.cpp changes the
+/// parallelism; crew_shutdown.cpp admits tasks and detects quiescence; crew_polling.cpp lets them
+/// into the poller; crew_watching.cpp serves the monitor and stats(); crew_exit.cpp lets idle
+/// threads go at the end of the process.
 class crew {
  public:
   crew(scheduler& owner, work_queues& queues, settings initial);
@@ -72,6 +74,18 @@ class crew {
     return parallelism_.load(std::memory_order_relaxed);
   }
 
+  /// Whether a worker should stop at its next task boundary. Guests take workers' places, but leave
+  /// half of those to tasks, which could otherwise starve.
+  [[nodiscard]] bool is_overfull() const noexcept {
+    const int surplus = count().surplus();
+    return surplus > 0 && surplus > guests_beyond_half();
+  }
+
+  /// Whether guests have taken the places in which workers would steal forks.
+  [[nodiscard]] bool is_crowded_by_guests() const noexcept {
+    return headcount_.guests() > 0 && count().surplus() > 0;
+  }
+
   enum class pace {
     prompt,   ///< Wakes a thread for queued work, and dismisses idle ones.
     gradual,  ///< Leaves that to the next signal_work(), and to keep_alive.
@@ -87,7 +101,10 @@ class crew {
 
   /// Call after queueing work.
   void signal_work() noexcept {
-    if (TINE_UNLIKELY(count().wants_announcements())) {
+    const headcount::reading now = count();
+    if (TINE_UNLIKELY(now.wants_announcements() ||
+                      (headcount_.guests() > 0 && now.searching() == 0 &&
+                       now.surplus() < guests_beyond_half()))) {
       lock held(*this);
       respond(held);
     }
@@ -133,6 +150,30 @@ class crew {
   worker& admit_guest();
   void dismiss_guest(worker& guest) noexcept;
 
+  // Threads for tine::async calls.
+
+  enum class dispatch { sent, at_max_threads, refused };
+  dispatch send_for_calls(call_assignment assignment) noexcept;
+
+  /// For a thread that was sent, as it begins.
+  call_assignment take_assignment(worker& self) noexcept;
+
+  /// For a thread that has run a lender's call, or has found it started. It is extra afterwards.
+  void return_place(worker& self, worker& lender, const call* finished) noexcept;
+
+  /// For a lender, after its wait.
+  void reclaim_place(worker& self) noexcept;
+
+  /// Makes a running worker an extra thread, which frees its place.
+  void leave_to_its_call(worker& busy) noexcept;
+
+  struct call_traffic {
+    int on_their_way = 0;
+    int draining = 0;
+    std::uint64_t nested = 0;  ///< Threads that were ever sent by one of this crew's own.
+  };
+  [[nodiscard]] call_traffic read_call_traffic() const noexcept;
+
   // Polling.
 
   void attach_poller(poller& source);
@@ -158,10 +199,10 @@ class crew {
   void reinstate(worker& woken) noexcept;
   void count_lock_wait() noexcept;
 
-  /// Sets one more thread running, room or no room: on `errand` if that is given.
-  bool add_extra_runner(call_ledger* errand) noexcept;
+  /// Sets one more thread running, room or no room.
+  bool add_extra_runner() noexcept;
 
-  /// Tries again to get the thread that could not be had.
+  /// Tries again to get a thread for the work that is queued.
   void retry() noexcept;
 
   /// Sleeps until `deadline` or, with none, until there is work to watch; but while threads are in
@@ -171,6 +212,12 @@ class crew {
 
   /// By number. They last as long as the crew.
   [[nodiscard]] std::vector<const worker*> list_records() const;
+  void update_list_of_records(std::vector<worker*>& listed);
+
+  [[nodiscard]] int count_threads() const noexcept;
+
+  /// Rises when a worker ends anything but a call.
+  [[nodiscard]] std::int64_t count_ended_turns() const noexcept;
 
   struct troubles {
     std::uint64_t uncompensated = 0;
@@ -257,10 +304,11 @@ class crew {
 
   void freeze_settings();
   void respond(lock& held) noexcept;
-  bool add_runner(lock& held, call_ledger* errand) noexcept;
-  void start_thread(lock& held, call_ledger* errand);
+  dispatch add_runner(lock& held, call_assignment assignment) noexcept;
+  void start_monitor(const lock& held);
+  void start_thread(lock& held, call_assignment assignment);
   worker& take_record(const lock& held);
-  void activate(const lock& held, worker& chosen, call_ledger* errand) noexcept;
+  void activate(const lock& held, worker& chosen, call_assignment assignment) noexcept;
   void deactivate(const lock& held, worker& self, bool searching) noexcept;
   bool try_retire(const lock& held, worker& self) noexcept;
   bool try_uncount_idle_thread(const lock& held) noexcept;
@@ -272,8 +320,15 @@ class crew {
   void strike_off(lock& held, worker& self, bool searching) noexcept;
   void set_saturated(const lock& held, bool saturated) noexcept;
   void rouse_monitor(lock& held) noexcept;
+  void let_monitor_sleep(lock& held) noexcept;
   void watch_for_stalls(lock& held) noexcept;
 
+  [[nodiscard]] int guests_beyond_half() const noexcept {
+    return std::max(headcount_.guests() - parallelism() / 2, 0);
+  }
+  void take_place(const worker& taker) noexcept;
+  headcount::reading free_place(const worker& leaver) noexcept;
+  void give_up_place(const worker& self) noexcept;
   void restore(const lock& held, worker& self) noexcept;
   void enlist(const lock& held, worker& listed) noexcept;
   void unlist_stopped_workers(const lock& held) noexcept;
@@ -319,7 +374,6 @@ class crew {
   int threads_ = 0;           // Those that have not been told to leave.
   int threads_to_leave_ = 0;  // Those that have, and are not yet through.
   int min_threads_ = 0;
-  int guests_ = 0;
   int holders_ = 0;
   int awaiting_own_tasks_ = 0;
   bool is_resized_ = false;
@@ -340,6 +394,7 @@ class crew {
   std::uint64_t rescues_ = 0;
   std::uint64_t lock_waits_ = 0;
   troubles troubles_;
+  call_traffic call_traffic_;
 
   platform::thread monitor_;
   // Each thread that leaves joins the one before it, and the monitor joins the last. A monitor

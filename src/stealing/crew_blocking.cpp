@@ -7,25 +7,51 @@
 
 namespace tine::detail {
 
-void crew::begin_block(worker& self) noexcept {
-  resume_from_poller(self);
-  for (activity expected = activity::running;
-       !self.doing.compare_exchange_strong(expected, activity::blocked);
-       expected = activity::running) {
-    const lock held(*this);
-    restore(held, self);  // It had been rescued.
+void crew::take_place(const worker& taker) noexcept {
+  headcount_.add(headcount::runner);
+  if (taker.is_guest()) {
+    headcount_.add_guests(1);
   }
-  note_stranded_work(self);
+}
+
+headcount::reading crew::free_place(const worker& leaver) noexcept {
   const headcount::reading now = headcount_.add(-headcount::runner);
-  if (now.has_listener() || (now.searching() == 0 && now.surplus() < 0 && queues_.has_work())) {
+  if (leaver.is_guest()) {
+    headcount_.add_guests(-1);
+  }
+  return now;
+}
+
+void crew::give_up_place(const worker& self) noexcept {
+  const headcount::reading now = free_place(self);
+  if (now.has_listener() ||
+      (now.searching() == 0 && now.surplus() < guests_beyond_half() && queues_.has_work())) {
     lock held(*this);
     respond(held);
   }
 }
 
+void crew::begin_block(worker& self) noexcept {
+  resume_from_poller(self);
+  activity before = self.doing;
+  while (before == activity::rescued ||
+         !self.doing.compare_exchange_strong(before, activity::blocked)) {
+    const lock held(*this);
+    restore(held, self);
+    before = self.doing;
+  }
+  self.before_block = before;
+  note_stranded_work(self);
+  if (before == activity::running) {
+    give_up_place(self);
+  }
+}
+
 void crew::end_block(worker& self) noexcept {
-  headcount_.add(headcount::runner);
-  self.doing = activity::running;
+  if (self.before_block == activity::running) {
+    take_place(self);
+  }
+  self.doing = self.before_block;
   check_in(self);
 }
 
@@ -38,7 +64,7 @@ bool crew::rescue(worker& sleeper) noexcept {
   sleeper.wake_signal = &must_check_in;
   ++rescues_;
   note_stranded_work(sleeper);
-  headcount_.add(-headcount::runner);
+  free_place(sleeper);
   respond(held);
   return true;
 }
@@ -57,7 +83,7 @@ void crew::count_lock_wait() noexcept {
 
 void crew::restore(const lock& held, worker& self) noexcept {
   if (self.doing == activity::rescued) {
-    headcount_.add(headcount::runner);
+    take_place(self);
     self.doing = activity::running;
   }
   enlist(held, self);
@@ -72,12 +98,11 @@ void crew::enlist(const lock& /*held*/, worker& listed) noexcept {
 
 void crew::unlist_stopped_workers(const lock& /*held*/) noexcept {
   const victim_list::view listed = queues_.victims.read();
-  if (std::ssize(listed) <= count().surplus() + parallelism() + guests_) {
+  if (std::ssize(listed) <= count().surplus() + parallelism()) {
     return;
   }
   const auto has_stopped = [](const worker& candidate) {
-    const activity doing = candidate.doing;
-    return doing != activity::running && doing != activity::guest && !candidate.has_work();
+    return candidate.doing != activity::running && !candidate.has_work();
   };
   for (worker& candidate : listed) {
     if (!has_stopped(candidate)) {
@@ -139,24 +164,27 @@ void crew::break_deadlock(const lock& /*held*/) noexcept {
 
 worker& crew::admit_guest() {
   mark_used();
-  const lock held(*this);
+  lock held(*this);
   worker& guest = take_record(held);
-  guest.doing = activity::guest;
+  guest.guest_visits.fetch_add(1, std::memory_order_relaxed);  // The mutex publishes it.
+  guest.probe.attach_to_this_thread();
   guest.meter.guest_arrived();
-  ++guests_;
+  guest.doing = activity::running;
+  take_place(guest);
   enlist(held, guest);
   if (!monitor_ && !terminated_) {
-    set_saturated(held, false);  // There is nobody else to try again.
+    let_monitor_sleep(held);  // So that the first fork tries again to start one.
   }
   return guest;
 }
 
 void crew::dismiss_guest(worker& guest) noexcept {
-  const lock held(*this);
+  lock held(*this);
   guest.meter.guest_left();
-  --guests_;
   deactivate(held, guest, false);
+  guest.guest_visits.fetch_add(1, std::memory_order_relaxed);
   unused_.push_back(&guest);
+  respond(held);
 }
 
 }  // namespace tine::detail

@@ -33,7 +33,7 @@ void crew::attach_poller(poller& source) {
         formatted("tine: executor %s already has a poller", in_quotes(config_.name)));
   }
   if (threads_ == 0) {
-    start_thread(held, nullptr);
+    start_thread(held, {});
     set_saturated(held, false);
   }
   seat.source = &source;
@@ -68,7 +68,7 @@ poller* crew::begin_polling() noexcept {
 poller* crew::begin_waiting(worker& self, bool searching) noexcept {
   lock held(*this);
   poller_seat& seat = queues_.seat;
-  if (!seat.is_unattended || count().surplus() > 0 || queues_.has_queued_work()) {
+  if (!seat.is_unattended || is_overfull() || queues_.has_queued_work()) {
     return nullptr;
   }
   ++seat.users;

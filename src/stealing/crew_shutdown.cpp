@@ -16,7 +16,7 @@ bool crew::admit(task& work, phase latest) {
     return false;
   }
   if (threads_ == 0) {
-    start_thread(held, nullptr);
+    start_thread(held, {});
     set_saturated(held, false);
   }
   queues_.submissions.push_past_gate(work);
@@ -58,9 +58,7 @@ int crew::idle_threads(const lock& held) const noexcept {
 
 bool crew::is_quiescent(const lock& held) const noexcept {
   // Only guests can have forks by now, and a guest runs its own if nobody else does.
-  const auto has_tasks = [](const worker& listed) {
-    return !listed.loose.empty() || !listed.tasks.empty() || !listed.inbox.empty();
-  };
+  const auto has_tasks = [](const worker& listed) { return listed.has_tasks(); };
   return idle_threads(held) == threads_ && holders_ == 0 && queues_.submissions.empty() &&
          !queues_.victims.read().has_any(has_tasks);
 }

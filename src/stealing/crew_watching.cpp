@@ -1,6 +1,7 @@
 // What the monitor and stats() ask of a crew.
 
 #include <algorithm>
+#include <exception>
 #include <utility>
 
 #include "platform/process.hpp"
@@ -9,14 +10,14 @@
 
 namespace tine::detail {
 
-bool crew::add_extra_runner(call_ledger* errand) noexcept {
+bool crew::add_extra_runner() noexcept {
   lock held(*this);
-  return !terminated_ && add_runner(held, errand);
+  return !terminated_ && add_runner(held, {}) == dispatch::sent;
 }
 
 void crew::retry() noexcept {
   lock held(*this);
-  if (saturated_ && !terminated_) {
+  if ((saturated_ || headcount_.guests() > 0) && !terminated_) {
     const std::uint64_t already_counted = troubles_.uncompensated;
     set_saturated(held, false);
     respond(held);
@@ -25,10 +26,23 @@ void crew::retry() noexcept {
 }
 
 void crew::rouse_monitor(lock& held) noexcept {
-  if (std::exchange(monitor_asleep_, false)) {
-    headcount_.add(config_.stealing ? -headcount::unwatched : 0);
-    held.unpark_later(monitor_parking_);
+  if (!std::exchange(monitor_asleep_, false)) {
+    return;
   }
+  headcount_.add(config_.stealing ? -headcount::unwatched : 0);
+  held.unpark_later(monitor_parking_);
+  try {
+    start_monitor(held);  // Guests can fill a pool that has no thread.
+  } catch (const std::exception&) {
+    return;  // Then no worker could be had either.
+  }
+}
+
+void crew::let_monitor_sleep(lock& held) noexcept {
+  if (!std::exchange(monitor_asleep_, true)) {
+    headcount_.add(config_.stealing ? headcount::unwatched : 0);
+  }
+  set_saturated(held, false);
 }
 
 bool crew::wants_slow_tick() const noexcept {
@@ -57,12 +71,34 @@ std::vector<const worker*> crew::list_records() const {
   return listed;
 }
 
+void crew::update_list_of_records(std::vector<worker*>& listed) {
+  const lock held(*this);
+  while (listed.size() < records_.size()) {
+    listed.push_back(&records_[listed.size()]);
+  }
+}
+
+int crew::count_threads() const noexcept {
+  const lock held(*this);
+  return threads_ + threads_to_leave_;
+}
+
+std::int64_t crew::count_ended_turns() const noexcept {
+  const lock held(*this);
+  std::int64_t ended = 0;
+  for (const worker& record : records_) {
+    // In this order a call that ends meanwhile does not pass for a task.
+    ended += record.meter.heartbeat() / 2;
+    ended -= static_cast<std::int64_t>(record.counts.completed.read_calls());
+  }
+  return ended;
+}
+
 bool crew::rest_monitor(clock::time_point deadline) noexcept {
   if (deadline == no_deadline) {
     lock held(*this);
-    if (!terminated_ && !std::exchange(monitor_asleep_, true)) {
-      headcount_.add(config_.stealing ? headcount::unwatched : 0);
-      set_saturated(held, false);
+    if (!terminated_ && !monitor_asleep_) {
+      let_monitor_sleep(held);
       respond(held);  // The re-check, as in park().
     }
     const bool is_active =
@@ -82,11 +118,8 @@ bool crew::rest_monitor(clock::time_point deadline) noexcept {
     worker_traits_.starter->stop();
   }
   if (!terminated_) {  // The next thread to start brings a new monitor.
-    if (!std::exchange(monitor_asleep_, true)) {
-      headcount_.add(config_.stealing ? headcount::unwatched : 0);
-    }
+    let_monitor_sleep(held);
     has_stall_tick_ = false;
-    set_saturated(held, false);
     (platform::has_main_thread_ended ? itself : last_to_leave_) = std::move(monitor_);
     changed_.notify_all();
     respond(held);  // The re-check, as in park().
@@ -123,7 +156,7 @@ executor_stats crew::read_stats(
   stats.peak_threads = peak_threads_;
   stats.idle_threads = idle_threads(held);
   for (const worker& record : records_) {
-    const activity doing = record.doing;
+    const activity doing = record.is_guest() ? activity::idle : record.doing.load();
     stats.blocked_threads += doing == activity::blocked || doing == activity::rescued ? 1 : 0;
     stats.rescued_threads += doing == activity::rescued ? 1 : 0;
     stats.steals += record.meter.steals();

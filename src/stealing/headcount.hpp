@@ -54,8 +54,13 @@ class alignas(cache_line) headcount {
   reading add(std::int64_t amount) noexcept { return reading(word_.fetch_add(amount) + amount); }
   [[nodiscard]] const std::atomic<std::int64_t>* word() const noexcept { return &word_; }
 
+  /// How many of the running threads are guests. It changes just after the word does.
+  [[nodiscard]] int guests() const noexcept { return guests_.load(); }
+  void add_guests(int amount) noexcept { guests_ += amount; }
+
  private:
   std::atomic<std::int64_t> word_{0};
+  std::atomic<int> guests_{0};
 };
 
 }  // namespace tine::detail

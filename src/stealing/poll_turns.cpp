@@ -50,7 +50,7 @@ void poll_turns::poll() {
       break;
     }
     owner.threads.check_in(self_);
-    if (owner.threads.count().surplus() > 0) {
+    if (owner.threads.is_overfull()) {
       break;
     }
   }

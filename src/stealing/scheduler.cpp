@@ -161,7 +161,7 @@ TINE_ALWAYS_INLINE void scheduler::queue(task& work, worker* own, phase accepted
   // Once the task is queued it may be gone, unless the ledger's reference keeps it.
   call_ledger* ledger = nullptr;
   if (work.is_call() && config().stealing) {
-    ledger = work.kind == task_kind::tagged_call ? &queues.tagged_calls : &queues.untagged_calls;
+    ledger = &queues.calls;
     work.retain_unshared();
   }
   counter* submitted = nullptr;
@@ -267,7 +267,7 @@ void scheduler::note_stale_entry(task& withdrawn) noexcept {
   } else if (--withdrawals_until_sweep_ == 0) {
     const hold sweeping(*this, hold::on_wait::stays);
     const std::size_t kept = queues.submissions.sweep([](task& entry) {
-      const bool is_stale = entry.kind == task_kind::submitted && entry.state.is_claimed();
+      const bool is_stale = entry.kind != task_kind::posted && entry.state.is_claimed();
       if (is_stale) {
         entry.release();
       }

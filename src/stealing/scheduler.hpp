@@ -69,7 +69,7 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
   void withdraw(task& work, withdrawal cause) noexcept;
   static std::exception_ptr reason_for(withdrawal cause, const scheduler* owner = nullptr) noexcept;
 
-  /// Call for a task that is withdrawn from the middle of a queue. Its entry stays there, so every
+  /// Call for a task that is claimed in the middle of a queue. Its entry stays there, so every
   /// so often this sweeps such entries out: an executor that is stuck would pile them up.
   void note_stale_entry(task& withdrawn) noexcept;
 
@@ -101,6 +101,9 @@ class scheduler : public std::enable_shared_from_this<scheduler> {
     std::uint64_t submitted = 0;  ///< Read last, so it is never less than `ended`.
   };
   [[nodiscard]] progress read_progress(task_filter filter) const noexcept;
+
+  /// Whether a task other than a call has been queued and has not started.
+  [[nodiscard]] bool has_waiting_tasks() const noexcept;
 
   /// Waits until at most `allowed` tasks are unfinished, and none is settling. False if the
   /// deadline passes first.

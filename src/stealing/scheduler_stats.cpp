@@ -61,6 +61,19 @@ scheduler::progress scheduler::read_progress(task_filter filter) const noexcept 
   return seen;
 }
 
+bool scheduler::has_waiting_tasks() const noexcept {
+  bool has_any = false;
+  threads.read_records([&](const std::deque<worker>& workers) {
+    const auto total = [&](task_counts::stage task_counts::*stage) {
+      return sum_stage(workers, stage, task_filter::without_calls);
+    };
+    const std::uint64_t submitted = total(&task_counts::submitted);
+    has_any = submitted > total(&task_counts::started) + total(&task_counts::cancelled);
+  });
+  return has_any ||
+         queues.victims.read().has_any([](const worker& victim) { return !victim.loose.empty(); });
+}
+
 bool scheduler::await_tasks(task_filter filter, std::uint64_t allowed, clock::time_point deadline) {
   return threads.await_counts(
       [&](const std::deque<worker>& workers) {

@@ -6,13 +6,13 @@
 #include <tine/detail/task.hpp>
 #include <tine/managed_block.hpp>
 
+#include "stealing/await_call.hpp"
 #include "stealing/forks.hpp"
 #include "stealing/process_end.hpp"
 #include "stealing/run_claimed.hpp"
 #include "stealing/scheduler.hpp"
 #include "sync/completion_wait.hpp"
 #include "sync/shallow_call.hpp"
-#include "sync/spin_wait.hpp"
 
 namespace tine::detail {
 namespace {
@@ -40,16 +40,19 @@ bool await_on_own_executor(worker& self, task& awaited) {
 }
 
 bool block_until(task& awaited, clock::time_point deadline) {
-  static constinit thread_local spin_budget budget __attribute__((tls_model("initial-exec")));
   const blocking_scope blocked;
-  return budget.record(budget.start().until([&] { return awaited.state.is_done(); })) ||
-         sleep_until(awaited.state, completion::done, deadline);
+  return spin_until_done(awaited.state) || sleep_until(awaited.state, completion::done, deadline);
 }
 
 /// The record that this thread has borrowed for a join, if it has.
 worker* this_guest() noexcept {
   auto* forker = static_cast<worker*>(this_fork_context);
   return forker != this_worker ? forker : nullptr;
+}
+
+/// Not so for a profile's record.
+bool has_a_place(const worker& guest) noexcept {
+  return guest.is_guest() && !guest.owner.is_left_in_parent();
 }
 
 }  // namespace
@@ -73,6 +76,9 @@ void wait(task& awaited) {
   }
   make_postponed_calls();
   note_use_during_exit();
+  if (awaited.is_call() && await_call(static_cast<call&>(awaited))) {
+    return;
+  }
   if (worker* self = own_worker_of(awaited.owner)) {
     if (self->owner.config().stealing ? try_run_here(*self, awaited)
                                       : await_on_own_executor(*self, awaited)) {
@@ -94,6 +100,9 @@ bool wait_for(task& awaited, std::chrono::nanoseconds timeout) {
 blocking_scope::blocking_scope() noexcept : blocked_(this_worker) {
   if (worker* guest = this_guest()) {
     guest->meter.begin_block();
+    if (guest->guests_blocking_scopes++ == 0 && has_a_place(*guest)) {
+      guest->owner.threads.begin_block(*guest);
+    }
   }
   // Relaxed: only this thread sets or clears activity::blocked.
   if (blocked_ == nullptr || blocked_->doing.load(std::memory_order_relaxed) == activity::blocked) {
@@ -107,6 +116,9 @@ blocking_scope::blocking_scope() noexcept : blocked_(this_worker) {
 blocking_scope::~blocking_scope() {
   if (worker* guest = this_guest()) {
     guest->meter.end_block();
+    if (--guest->guests_blocking_scopes == 0 && has_a_place(*guest)) {
+      guest->owner.threads.end_block(*guest);
+    }
   }
   if (blocked_ != nullptr && !blocked_->owner.is_left_in_parent()) {
     blocked_->meter.end_block();

@@ -42,7 +42,8 @@ bool work_finder::is_worth_spinning() const noexcept {
   // enough to lose that, and then the thread waits for the next tick, as measured.
   constexpr std::chrono::milliseconds long_slice{1};  // A guess.
   const bool wants_prompt_wakes = config_.time_slice.count() > 0 && config_.time_slice < long_slice;
-  return !wants_prompt_wakes && !queues_.seat.is_unattended;
+  return !wants_prompt_wakes && !queues_.seat.is_unattended &&
+         !self_.owner.threads.is_crowded_by_guests();
 }
 
 found_work work_finder::serve_the_starving() noexcept {
@@ -80,7 +81,7 @@ found_work work_finder::take_stranded() noexcept {
   worker* with_submissions = nullptr;
   for (worker& victim : queues_.victims.read()) {
     const activity doing = victim.doing;
-    if (doing == activity::running || doing == activity::guest || !victim.has_work()) {
+    if (doing == activity::running || !victim.has_work()) {
       continue;
     }
     queues_.has_stranded_work.store(true, std::memory_order_relaxed);
@@ -159,7 +160,9 @@ found_work work_finder::steal_from_any() noexcept {
 }
 
 found_work work_finder::steal_forked(worker& victim) noexcept {
-  found_work found{.fork = victim.forks.steal()};
+  // In this order, so that a guest's fork is not seen without the guest.
+  const bool may_steal_fork = !victim.forks.empty() && !self_.owner.threads.is_crowded_by_guests();
+  found_work found{.fork = may_steal_fork ? victim.forks.steal() : nullptr};
   if (found) {
     victim.last_thief.store(&self_, std::memory_order_release);  // Pairs with steal_descendant().
   } else if (found.loose = victim.loose.steal(); found) {

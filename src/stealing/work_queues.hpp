@@ -23,12 +23,17 @@ struct work_queues {
            listed.has_any([](const worker& victim) { return victim.has_work(); });
   }
 
+  /// The same, but for the forks of joins and groups.
+  [[nodiscard]] bool has_work_besides_forks() const noexcept {
+    return seat.is_unattended || !submissions.empty() ||
+           victims.read().has_any([](const worker& victim) { return victim.has_tasks(); });
+  }
+
   /// Whether a thread that is not running yet would have something to do.
   [[nodiscard]] bool has_work() const noexcept { return seat.is_unattended || has_queued_work(); }
 
   submission_queue<task> submissions;
-  call_ledger tagged_calls;
-  call_ledger untagged_calls;
+  call_ledger calls;
 
   alignas(cache_line) victim_list victims;
   /// A worker may have stopped running with forks or tasks of its own still queued. Those come

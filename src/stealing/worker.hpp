@@ -21,7 +21,8 @@
 
 namespace tine::detail {
 
-class call_ledger;
+class call;
+struct worker;
 
 /// The most outside submissions that a worker claims at once. A guess.
 inline constexpr std::size_t batch_limit = 32;
@@ -32,7 +33,16 @@ enum class activity : std::uint8_t {
   blocked,  ///< In managed_block or one of tine's waits.
   rescued,  ///< Found asleep by the monitor. It does not know until it checks in.
   polling,  ///< Idle, but in the poller, which may call a handler on it unannounced.
-  guest,    ///< Lent to an outside thread for a join.
+  extra,    ///< It runs only tine::async calls, and takes no worker's place.
+};
+
+/// What a thread is sent to do for tine::async calls. A thread without one is an ordinary worker.
+struct call_assignment {
+  explicit operator bool() const noexcept { return awaited != nullptr || drains; }
+
+  call* awaited = nullptr;   ///< The call to run first. The thread gets a reference to it.
+  worker* lender = nullptr;  ///< If set, the thread has this waiter's place while it runs that.
+  bool drains = false;       ///< Whether it then runs waiting calls until none is left.
 };
 
 /// What the monitor saw at its last look. Only the monitor touches it.
@@ -53,8 +63,23 @@ struct worker : fork_context, loose_lane {
     innermost_frame.store(&root_frame, std::memory_order_relaxed);  // Not yet shared.
   }
 
-  [[nodiscard]] bool has_work() const noexcept {
-    return !forks.empty() || !loose.empty() || !tasks.empty() || !inbox.empty();
+  [[nodiscard]] bool has_work() const noexcept { return !forks.empty() || has_tasks(); }
+  [[nodiscard]] bool has_tasks() const noexcept {
+    return !loose.empty() || !tasks.empty() || !inbox.empty();
+  }
+
+  /// Whether an outside thread has this record for a join. Relaxed: a hint to any other thread.
+  [[nodiscard]] bool is_guest() const noexcept {
+    return guest_visits.load(std::memory_order_relaxed) % 2 == 1;
+  }
+
+  /// Odd while it is in a task or has a guest, and different each time. Relaxed, as is_guest().
+  [[nodiscard]] std::uint32_t turn() const noexcept {
+    return meter.heartbeat() + guest_visits.load(std::memory_order_relaxed);
+  }
+
+  [[nodiscard]] bool is_in_call() const noexcept {
+    return counts.started.read_calls() > counts.completed.read_calls();
   }
 
   /// Tasks that this worker made. They have a deque of their own so that no join finds one.
@@ -63,7 +88,9 @@ struct worker : fork_context, loose_lane {
 
   // Written by the worker's own thread, for each task.
   alignas(cache_line) task_counts counts;
-  bool is_in_poller_seat = false;  ///< Only its own thread touches this.
+  bool is_in_poller_seat = false;             ///< Only its own thread touches this.
+  activity before_block = activity::running;  ///< The same.
+  int guests_blocking_scopes = 0;             ///< The same.
   worker_meter meter{*this};
 
   // Read by thieves and helpers, and seldom written.
@@ -71,13 +98,18 @@ struct worker : fork_context, loose_lane {
   const int number;
   /// Sequentially consistent, against wake_signal: see crew::unlist_stopped_workers().
   std::atomic<activity> doing{activity::idle};
+  std::atomic<std::uint32_t> guest_visits{0};  ///< Arrivals and departures.
+  /// The call for which it has lent its place. Whoever clears this first, the lender or the
+  /// borrower, leaves that place to the other to give up. Sequentially consistent.
+  std::atomic<const call*> has_lent_place_for{nullptr};
   adaptive_mutex frames_mutex;  ///< Held to leave a frame, and by a helper that reads the frames.
   std::atomic<worker*> last_thief{nullptr};  ///< Where a joiner looks first.
   frame root_frame;
 
-  // Guarded by the crew's mutex. The parker hands `errand` and `must_leave` to the thread.
+  // Guarded by the crew's mutex. The parker hands `assignment` and `must_leave` to the thread.
   std::size_t victim_index = unlisted;
-  call_ledger* errand = nullptr;  ///< If set, the thread was sent to run this ledger's oldest call.
+  call_assignment assignment;
+  bool is_draining = false;
   bool must_leave = false;
   task* awaited = nullptr;  ///< The task of its own executor that a non-stealing worker waits for.
   platform::thread thread;

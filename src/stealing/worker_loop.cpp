@@ -6,6 +6,8 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <tine/detail/call.hpp>
+
 #include "platform/fp_mode.hpp"
 #include "stealing/forks.hpp"
 #include "stealing/poll_turns.hpp"
@@ -43,9 +45,14 @@ class worker_loop final : public thread_duty {
   /// Returns when the thread has retired, or finds itself in the child of a fork().
   void serve() override {
     has_served_ = true;
-    for (;; searching_ = true) {
-      if (self_.errand == nullptr || run_errand()) {
+    for (;; searching_ = !self_.assignment) {
+      if (self_.assignment) {
+        run_assignment(crew_.take_assignment(self_));
+      } else {
         while (run_next() || wait_in_poller()) {
+        }
+        if (self_.doing == activity::extra) {  // The monitor has left it to a long call.
+          run_waiting_calls();
         }
       }
       if (!is_started_) {
@@ -129,19 +136,35 @@ class worker_loop final : public thread_duty {
     return goes_on;
   }
 
-  /// Like run_next(), returns whether to go on.
-  bool run_errand() {
-    call_ledger& ledger = *std::exchange(self_.errand, nullptr);
-    const task_ref oldest(ledger.claim_oldest());
-    ledger.thread_on_its_way.store(false, std::memory_order_relaxed);
-    if (oldest != nullptr) {
-      run_task(*oldest);
+  void run_assignment(call_assignment assigned) {
+    const task_ref reference(assigned.awaited);
+    const bool is_claimed = reference != nullptr && reference->state.try_claim();
+    if (is_claimed) {
+      run_out_of_turn(*reference);
     }
-    return may_go_on();
+    if (assigned.lender != nullptr && !owner_.is_left_in_parent()) {
+      crew_.return_place(self_, *assigned.lender, is_claimed ? assigned.awaited : nullptr);
+    }
+    if (assigned.drains) {
+      run_waiting_calls();
+    }
+  }
+
+  void run_waiting_calls() {
+    while (const task_ref oldest{owner_.is_left_in_parent() ? nullptr
+                                                            : owner_.queues.calls.claim_oldest()}) {
+      run_out_of_turn(*oldest);
+    }
+  }
+
+  TINE_COLD void run_out_of_turn(task& claimed) {
+    owner_.note_stale_entry(claimed);
+    run_task(claimed);
   }
 
   bool wait_in_poller() {
-    poller* source = !owner_.is_left_in_parent() && owner_.queues.seat.is_unattended
+    poller* source = !owner_.is_left_in_parent() && owner_.queues.seat.is_unattended &&
+                             self_.doing != activity::extra
                          ? crew_.begin_waiting(self_, searching_)
                          : nullptr;
     if (source == nullptr) {
@@ -215,7 +238,7 @@ class worker_loop final : public thread_duty {
       return false;
     }
     crew_.check_in(self_);
-    return crew_.count().surplus() <= 0;
+    return !crew_.is_overfull() && self_.doing != activity::extra;
   }
 
   worker& self_;
@@ -223,7 +246,7 @@ class worker_loop final : public thread_duty {
   crew& crew_;
   work_finder finder_;
   poll_turns turns_;
-  bool searching_ = true;
+  bool searching_ = !self_.assignment;
   bool is_started_ = false;
   bool has_served_ = false;
   bool has_retired_ = false;

@@ -21,6 +21,7 @@
 #include "platform/fp_mode.hpp"
 #include "stealing/forks.hpp"
 #include "stealing/scheduler.hpp"
+#include "stealing/scheduler_index.hpp"
 #include "stealing/span_profiler.hpp"
 #include "structured/structured_pool.hpp"
 #include "sync/stop_state.hpp"
@@ -33,8 +34,10 @@ __thread thread_notes this_threads_notes{};
 /// One reference belongs to the queue it is in, and one to its group's list.
 class listed_fork final : public task, public pooled<listed_fork> {
  public:
-  explicit listed_fork(job& forked) noexcept
-      : task(task_kind::listed_fork, block_kind_of<listed_fork>), forked_(forked) {
+  listed_fork(job& forked, const scheduler& pool) noexcept
+      : task(task_kind::listed_fork, block_kind_of<listed_fork>),
+        submitted_to(pool.own_worker() == nullptr ? pool.id : executor_id::none),
+        forked_(forked) {
     set_mode(platform::read_fp_mode());
     retain_unshared();
   }
@@ -72,6 +75,7 @@ class listed_fork final : public task, public pooled<listed_fork> {
   void cancel(std::exception_ptr /*reason*/) noexcept override { std::terminate(); }
 
   listed_fork* older = nullptr;
+  const executor_id submitted_to;  ///< None if it is on a worker's own deque.
 
  private:
   job& forked_;
@@ -162,7 +166,7 @@ void task_group::adopt_listed(detail::group_job& forked) {
     return;
   }
   detail::scheduler& pool = detail::structured_pool();
-  auto* listed = new detail::listed_fork(forked);
+  auto* listed = new detail::listed_fork(forked, pool);
   static_cast<void>(unadopted.release());
   {
     const std::lock_guard lock(mutex_);
@@ -320,6 +324,11 @@ bool task_group::run_listed_fork() {
   }
   if (auto* self = static_cast<detail::worker*>(detail::this_fork_context)) {
     detail::drop_claimed_entries(*self, *claimed);
+  }
+  if (claimed->submitted_to != detail::executor_id::none) {
+    if (const auto pool = detail::find_scheduler(claimed->submitted_to)) {
+      pool->note_stale_entry(*claimed);
+    }
   }
   claimed->run();
   return true;

@@ -1,5 +1,7 @@
 #include "sync/completion_wait.hpp"
 
+#include "sync/spin_wait.hpp"
+
 namespace tine::detail {
 namespace {
 
@@ -17,6 +19,11 @@ std::uint32_t raise_flag(observable_atomic<std::uint32_t>& word, std::uint32_t f
 std::uint32_t completion::finish() noexcept { return raise_flag(word, done); }
 
 void nudge(completion& state) noexcept { raise_flag(state.word, completion::nudged); }
+
+bool spin_until_done(const completion& state) noexcept {
+  static constinit thread_local spin_budget budget __attribute__((tls_model("initial-exec")));
+  return budget.record(budget.start().until([&] { return state.is_done(); }));
+}
 
 bool sleep_until(completion& state, std::uint32_t flags, clock::time_point deadline) noexcept {
   for (bool in_time = true;;) {

@@ -13,7 +13,7 @@
 
 #include "executors/executor_access.hpp"
 #include "executors/options.hpp"
-#include "stealing/convoy_watch.hpp"
+#include "monitor/convoy_watch.hpp"
 #include "stealing/scheduler.hpp"
 #include "support/capture.hpp"
 #include "support/waiting.hpp"

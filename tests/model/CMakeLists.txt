@@ -39,7 +39,8 @@ set(model_targets model_subject model_check)
 if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")
   set(src ${PROJECT_SOURCE_DIR}/src)
   file(GLOB production_sources CONFIGURE_DEPENDS ${src}/executors/*.cpp ${src}/futures/*.cpp
-    ${src}/registry/*.cpp ${src}/stealing/*.cpp ${src}/structured/*.cpp ${src}/sync/*.cpp
+    ${src}/monitor/*.cpp ${src}/registry/*.cpp
+    ${src}/stealing/*.cpp ${src}/structured/*.cpp ${src}/sync/*.cpp
     ${src}/diagnostics/context.cpp ${src}/diagnostics/duration_histogram.cpp
     ${src}/diagnostics/lost_exceptions.cpp ${src}/diagnostics/unwinding.cpp
     ${src}/platform/thread_starter.cpp)

@@ -23,6 +23,7 @@ class TINE_API call : public task {
 
   call* next_in_ledger = nullptr;
   launch_state launched_as = launch_state::unlaunched;
+  bool may_run_on_waiter = false;  ///< If the system refuses it a thread after it was queued.
 
  protected:
   using task::task;

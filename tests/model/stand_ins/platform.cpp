@@ -113,6 +113,9 @@ thread_probe::state thread_probe::read_state() const noexcept {
 
 std::optional<mutex_address> thread_probe::awaited_mutex() const noexcept { return std::nullopt; }
 
+std::chrono::nanoseconds process_cpu_time() noexcept { return {}; }
+int count_process_threads() noexcept { return 0; }
+
 void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) noexcept {}
 void watch_main_thread(void (* /*at_exit*/)(), void (* /*at_own_end*/)()) noexcept {}
 void on_exit(void (* /*handler*/)()) noexcept {}

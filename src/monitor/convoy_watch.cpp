@@ -1,4 +1,4 @@
-#include "stealing/convoy_watch.hpp"
+#include "monitor/convoy_watch.hpp"
 
 #include <algorithm>
 #include <new>
@@ -31,7 +31,7 @@ bool convoy_watch::may_replace(const worker& waiter, platform::mutex_address mut
   convoy& joined = convoys_[mutex];
   if (joined.replaced.size() >= joined.limit) {
     std::erase_if(joined.replaced, [&](const member& earlier) {
-      return earlier.waiter == &waiter || earlier.waiter->meter.heartbeat() != earlier.turn;
+      return earlier.waiter == &waiter || earlier.waiter->turn() != earlier.turn;
     });
   }
   if (joined.replaced.size() >= joined.limit && now >= joined.next_review) {
@@ -40,17 +40,14 @@ bool convoy_watch::may_replace(const worker& waiter, platform::mutex_address mut
   if (joined.replaced.size() >= joined.limit) {
     return false;
   }
-  joined.replaced.push_back({&waiter, waiter.meter.heartbeat()});
+  joined.replaced.push_back({&waiter, waiter.turn()});
   return true;
 } catch (const std::bad_alloc&) {
   return true;  // One thread too many is the lesser harm.
 }
 
 void convoy_watch::review(convoy& full, clock::time_point now) const {
-  std::int64_t progress = -errands_;
-  for (const worker* record : crew_.list_records()) {
-    progress += record->meter.heartbeat() / 2;
-  }
+  const std::int64_t progress = crew_.count_ended_turns();
   full.limit = progress > full.most_progress ? usual_limit : growth * full.replaced.size();
   full.most_progress = std::max(full.most_progress, progress);
   full.next_review = now + patience;

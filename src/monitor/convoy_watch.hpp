@@ -40,9 +40,6 @@ class convoy_watch {
     return found != convoys_.end() && found->second.limit > usual_limit;
   }
 
-  /// Call when a thread is started for one call. That call's end brings no queued task nearer.
-  void note_errand() noexcept { ++errands_; }
-
   /// Call when no work is queued.
   void forget() noexcept {
     convoys_.clear();
@@ -65,7 +62,6 @@ class convoy_watch {
 
   const crew& crew_;
   std::uint64_t sleepers_since_mutex_ = 0;
-  std::int64_t errands_ = 0;
   // Not Abseil's table, which is left corrupt if it cannot grow.
   std::unordered_map<platform::mutex_address, convoy> convoys_;
 };

@@ -1,4 +1,4 @@
-#include "stealing/stall_watch.hpp"
+#include "monitor/stall_watch.hpp"
 
 #include <algorithm>
 #include <new>
@@ -18,11 +18,6 @@ constexpr std::chrono::nanoseconds longest_log_pause = std::chrono::seconds(10);
 
 std::string in_milliseconds(std::chrono::nanoseconds duration) {
   return with_unit(std::chrono::floor<std::chrono::milliseconds>(duration));
-}
-
-/// A call never runs inside another task, so an unfinished one is the worker's whole turn.
-bool is_in_call(const worker& record) noexcept {
-  return record.counts.started.read_calls() > record.counts.completed.read_calls();
 }
 
 const char* occupation_of(const worker& stalled) noexcept {
@@ -58,7 +53,7 @@ void stall_watch::look() noexcept try {
     const worker_meter::turn turn = record->meter.look();
     std::uint32_t& reported = reported_turns_[static_cast<std::size_t>(record->number)];
     if (turn.age < stall_after || now < next_log_ ||
-        (!crew_.config().calls_can_stall && is_in_call(*record)) ||
+        (!crew_.config().calls_can_stall && record->is_in_call()) ||
         std::exchange(reported, turn.heartbeat) == turn.heartbeat) {
       continue;
     }

@@ -1,0 +1,76 @@
+#include "monitor/call_rule.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace tine::detail {
+
+int call_rule::threads_to_send(const call_observation& seen) noexcept {
+  const auto elapsed = seen.now - std::exchange(last_look_, seen.now);
+  const bool keeps_pace =
+      seen.is_recursing || static_cast<std::int64_t>(seen.started) * thread_start > 2 * elapsed;
+  if (seen.overdue == 0 || keeps_pace) {
+    next_batch_ = 1;
+    cpu_time_since_an_end_ = cpu_time_in_window_ = {};
+    window_start_ = seen.now;
+  }
+  if (seen.overdue == 0) {
+    oldest_since_ = seen.now;
+    patience_ = first_patience;
+    return 0;
+  }
+  const int wanted = std::max(
+      for_the_oldest(seen),
+      keeps_pace ? 0 : std::max({for_sleepers(seen), for_pollers(seen), for_a_fair_share(seen)}));
+  return std::clamp(seen.overdue - seen.on_their_way, 0, std::min(wanted, most_at_once));
+}
+
+/// The batch doubles for as long as the new threads go to sleep too.
+int call_rule::for_sleepers(const call_observation& seen) noexcept {
+  if (seen.awake >= seen.parallelism) {
+    return 0;
+  }
+  const int batch = std::exchange(next_batch_, std::min(2 * next_batch_, most_at_once));
+  return std::max(batch - seen.on_their_way, 0);
+}
+
+/// Calls that compute and never end may be spinning until a waiting one starts.
+int call_rule::for_pollers(const call_observation& seen) noexcept {
+  cpu_time_since_an_end_ =
+      seen.ended > 0 ? std::chrono::nanoseconds() : cpu_time_since_an_end_ + seen.cpu_time;
+  return cpu_time_since_an_end_ >= seen.parallelism * longest_short_call && seen.on_their_way == 0
+             ? seen.awake
+             : 0;
+}
+
+/// The kernel shares the CPUs by thread, so beside other busy threads more threads get more time.
+int call_rule::for_a_fair_share(const call_observation& seen) noexcept {
+  cpu_time_in_window_ += seen.cpu_time;
+  const auto elapsed = seen.now - window_start_;
+  if (elapsed < window) {
+    return 0;
+  }
+  window_start_ = seen.now;
+  if (std::exchange(cpu_time_in_window_, {}) >= fair_share * seen.parallelism * elapsed) {
+    next_batch_ = 1;
+    return 0;
+  }
+  const int busy = seen.awake + seen.on_their_way;
+  return std::clamp(most_threads_per_cpu * seen.parallelism - busy, 0, busy);
+}
+
+/// Younger calls may go first for ever. A recursion does that for as long as it lasts, and each
+/// thread that is sent starts another branch of it, so they are sent ever more seldom.
+int call_rule::for_the_oldest(const call_observation& seen) noexcept {
+  if (std::exchange(oldest_, seen.oldest) != seen.oldest) {
+    oldest_since_ = seen.now;
+  }
+  if (seen.now - oldest_since_ < patience_ || seen.on_their_way > 0) {
+    return 0;
+  }
+  oldest_since_ = seen.now;
+  patience_ = std::min<std::chrono::nanoseconds>(4 * patience_, longest_patience);
+  return 1;
+}
+
+}  // namespace tine::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include <tine/detail/timeout.hpp>
+
+namespace tine::detail {
+
+/// What the monitor sees of a pool's tine::async calls at one look.
+struct call_observation {
+  clock::time_point now;
+  int overdue = 0;           ///< Calls that were waiting at the last look, and still are.
+  std::uint64_t oldest = 0;  ///< Differs whenever another call is the oldest that waits.
+
+  // Since the last look.
+  std::uint64_t started = 0;
+  std::uint64_t ended = 0;
+  std::chrono::nanoseconds cpu_time{};  ///< Of the threads that ran calls.
+  bool is_recursing = false;            ///< A call was handed a thread by a call that waits for it.
+
+  int awake = 0;         ///< Threads that run calls and are not asleep, and searching workers.
+  int on_their_way = 0;  ///< Threads that were sent for the waiting calls, and have not arrived.
+  int parallelism = 1;
+};
+
+/// Decides how many threads to send for the calls that wait.
+///
+/// std::async would have given each its own. That finishes them sooner only if the threads that run
+/// calls now are asleep, get too little CPU time, or wait for the others to start.
+class call_rule {
+ public:
+  // Guesses.
+  static constexpr std::chrono::milliseconds window{10};
+  static constexpr std::chrono::milliseconds longest_short_call{4};
+  static constexpr std::chrono::milliseconds first_patience{10};
+  static constexpr std::chrono::seconds longest_patience{1};
+  static constexpr int most_at_once = 64;
+  static constexpr int most_threads_per_cpu = 8;
+  static constexpr double fair_share = 0.8;
+  /// How long std::async takes to start a call, as measured.
+  static constexpr std::chrono::microseconds thread_start{30};
+
+  int threads_to_send(const call_observation& seen) noexcept;
+
+ private:
+  int for_sleepers(const call_observation& seen) noexcept;
+  int for_pollers(const call_observation& seen) noexcept;
+  int for_a_fair_share(const call_observation& seen) noexcept;
+  int for_the_oldest(const call_observation& seen) noexcept;
+
+  clock::time_point last_look_;
+  int next_batch_ = 1;
+  std::chrono::nanoseconds cpu_time_since_an_end_{};
+  clock::time_point window_start_;
+  std::chrono::nanoseconds cpu_time_in_window_{};
+  std::uint64_t oldest_ = 0;
+  clock::time_point oldest_since_;
+  std::chrono::nanoseconds patience_ = first_patience;
+};
+
+}  // namespace tine::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "monitor/replacement_rule.hpp"
+#include "stealing/crew.hpp"
+
+namespace tine::detail {
+
+/// Lists the workers that the monitor has replaced, and holds their number to replacement_rule's.
+class replacement_watch {
+ public:
+  explicit replacement_watch(const crew& watched) noexcept : crew_(watched) {}
+
+  /// Call at each tick while work is queued.
+  void look() noexcept;
+
+  /// Whether `sleeper` is on the list, or there is room for it.
+  bool may_replace(const worker& sleeper) noexcept;
+  void note_replaced(const worker& sleeper) noexcept;
+
+  /// How many more may be replaced.
+  [[nodiscard]] int room() const noexcept;
+
+  /// Call when the monitor goes to sleep.
+  void forget() noexcept;
+
+ private:
+  struct replaced_worker {
+    const worker* record;
+    std::uint32_t turn;
+    bool operator==(const replaced_worker&) const = default;
+  };
+
+  const crew& crew_;
+  replacement_rule rule_{crew_.parallelism()};
+  std::vector<replaced_worker> replaced_;
+  bool was_limit_binding_ = false;
+  int cpus_ = 0;  // Zero until the first window begins.
+  clock::time_point window_start_;
+  std::chrono::nanoseconds cpu_time_at_start_{};
+  std::int64_t most_tasks_ended_ = 0;
+};
+
+}  // namespace tine::detail
