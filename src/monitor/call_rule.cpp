@@ -11,7 +11,8 @@ int call_rule::threads_to_send(const call_observation& seen) noexcept {
       seen.is_recursing || static_cast<std::int64_t>(seen.started) * thread_start > 2 * elapsed;
   if (seen.overdue == 0 || keeps_pace) {
     next_batch_ = 1;
-    cpu_time_since_an_end_ = cpu_time_in_window_ = {};
+    since_an_end_ = {};
+    cpu_time_in_window_ = {};
     window_start_ = seen.now;
   }
   if (seen.overdue == 0) {
@@ -30,17 +31,21 @@ int call_rule::for_sleepers(const call_observation& seen) noexcept {
   if (seen.awake >= seen.parallelism) {
     return 0;
   }
-  const int batch = std::exchange(next_batch_, std::min(2 * next_batch_, most_at_once));
-  return std::max(batch - seen.on_their_way, 0);
+  return std::exchange(next_batch_, std::min(2 * next_batch_, most_at_once));
 }
 
-/// Calls that compute and never end may be spinning until a waiting one starts.
+/// Calls that stay awake and never end may be polling for one that waits. Those that yield as they
+/// poll use little CPU time. Looks are counted, and not time, in case the whole process was paused.
 int call_rule::for_pollers(const call_observation& seen) noexcept {
-  cpu_time_since_an_end_ =
-      seen.ended > 0 ? std::chrono::nanoseconds() : cpu_time_since_an_end_ + seen.cpu_time;
-  return cpu_time_since_an_end_ >= seen.parallelism * longest_short_call && seen.on_their_way == 0
-             ? seen.awake
-             : 0;
+  if (seen.ended > 0) {
+    since_an_end_ = {};
+    return 0;
+  }
+  since_an_end_.cpu_time += seen.cpu_time;
+  since_an_end_.looks += seen.awake >= seen.parallelism ? 1 : 0;
+  const bool is_stuck = since_an_end_.cpu_time >= seen.parallelism * longest_short_call ||
+                        since_an_end_.looks >= looks_at_pollers;
+  return is_stuck ? most_at_once : 0;
 }
 
 /// The kernel shares the CPUs by thread, so beside other busy threads more threads get more time.

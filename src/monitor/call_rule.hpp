@@ -19,7 +19,7 @@ struct call_observation {
   std::chrono::nanoseconds cpu_time{};  ///< Of the threads that ran calls.
   bool is_recursing = false;            ///< A call was handed a thread by a call that waits for it.
 
-  int awake = 0;         ///< Threads that run calls and are not asleep, and searching workers.
+  int awake = 0;         ///< Threads that are known to stay awake in calls, and searching workers.
   int on_their_way = 0;  ///< Threads that were sent for the waiting calls, and have not arrived.
   int parallelism = 1;
 };
@@ -35,6 +35,7 @@ class call_rule {
   static constexpr std::chrono::milliseconds longest_short_call{4};
   static constexpr std::chrono::milliseconds first_patience{10};
   static constexpr std::chrono::seconds longest_patience{1};
+  static constexpr int looks_at_pollers = 6;
   static constexpr int most_at_once = 64;
   static constexpr int most_threads_per_cpu = 8;
   static constexpr double fair_share = 0.8;
@@ -44,6 +45,11 @@ class call_rule {
   int threads_to_send(const call_observation& seen) noexcept;
 
  private:
+  struct stretch {
+    std::chrono::nanoseconds cpu_time{};
+    int looks = 0;
+  };
+
   int for_sleepers(const call_observation& seen) noexcept;
   int for_pollers(const call_observation& seen) noexcept;
   int for_a_fair_share(const call_observation& seen) noexcept;
@@ -51,7 +57,7 @@ class call_rule {
 
   clock::time_point last_look_;
   int next_batch_ = 1;
-  std::chrono::nanoseconds cpu_time_since_an_end_{};
+  stretch since_an_end_;
   clock::time_point window_start_;
   std::chrono::nanoseconds cpu_time_in_window_{};
   std::uint64_t oldest_ = 0;

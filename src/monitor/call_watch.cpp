@@ -12,6 +12,9 @@ namespace {
 constexpr std::chrono::milliseconds longest_call_on_a_worker{10};
 /// Thousands of calls may be asleep, and each costs a system call to look at.
 constexpr std::uint64_t looks_per_look_at_a_sleeper = 16;
+/// Asking /proc about a new thread takes a third as long as starting one.
+constexpr int state_reads_per_cpu = 4;
+constexpr std::chrono::microseconds least_use_when_awake{50};
 
 }  // namespace
 
@@ -30,6 +33,7 @@ call_watch::urgency call_watch::look() noexcept try {
     pool_.threads.update_list_of_records(records_);
     readings_.resize(records_.size());
     ++looks_;
+    state_reads_left_ = state_reads_per_cpu * seen.parallelism;
     for (worker* record : records_) {
       reading& last = readings_[static_cast<std::size_t>(record->number)];
       if (std::exchange(last.turn, record->turn()) != record->turn()) {
@@ -62,6 +66,7 @@ void call_watch::observe(worker& record, call_observation& into) noexcept {
   const std::uint64_t ended = record.counts.completed.read_calls();
   const std::uint64_t started = record.counts.started.read_calls();
   const bool runs_calls = started > last.ended;
+  const bool is_new_to_calls = last.started == last.ended && ended == last.ended;
   into.started += started - std::exchange(last.started, started);
   into.ended += ended - std::exchange(last.ended, ended);
   const activity doing = record.doing;
@@ -75,11 +80,15 @@ void call_watch::observe(worker& record, call_observation& into) noexcept {
   const std::chrono::nanoseconds used = total - std::exchange(last.cpu_time, total);
   const std::chrono::nanoseconds elapsed = into.now - last_look_;
   into.cpu_time += std::clamp(used, std::chrono::nanoseconds(), elapsed);
+  if (is_new_to_calls) {
+    return;  // It is awake now even if its call is about to sleep.
+  }
   if (used.count() != 0 || !last.is_asleep) {
     using state = platform::thread_probe::state;
-    const state found =
-        2 * used > elapsed && 2 * used < 3 * elapsed ? state::runnable : record.probe.read_state();
-    last.is_asleep = found == state::unknown ? used.count() == 0 : found == state::asleep;
+    const state found = 2 * used > elapsed         ? state::runnable
+                        : --state_reads_left_ >= 0 ? record.probe.read_state()
+                                                   : state::unknown;
+    last.is_asleep = found == state::unknown ? used < least_use_when_awake : found == state::asleep;
   }
   into.awake += last.is_asleep ? 0 : 1;
 }

@@ -42,6 +42,7 @@ class call_watch {
   std::vector<worker*> records_;
   std::vector<reading> readings_;  // By worker number.
   std::uint64_t looks_ = 0;
+  int state_reads_left_ = 0;  // In this look.
   std::uint64_t handovers_ = 0;
   clock::time_point last_look_;
 };

@@ -14,6 +14,7 @@ void replacement_watch::look() noexcept try {
   std::erase_if(replaced_,
                 [](const replaced_worker& one) { return one.record->turn() != one.turn; });
   const clock::time_point now = clock::now();
+  was_overfull_ = was_overfull_ || crew_.is_overfull();
   const bool has_window = cpus_ != 0;
   // A pool whose workers never sleep is spared the system calls.
   if (has_window ? now - window_start_ < replacement_rule::window : replaced_.empty()) {
@@ -23,13 +24,16 @@ void replacement_watch::look() noexcept try {
   const std::chrono::nanoseconds cpu_time = platform::process_cpu_time();
   const std::chrono::nanoseconds elapsed = now - std::exchange(window_start_, now);
   const std::chrono::duration<double> used = cpu_time - std::exchange(cpu_time_at_start_, cpu_time);
+  // The pool has no use for more threads while those that it replaced are computing again.
+  const bool was_binding = was_limit_binding_ && !was_overfull_;
+  was_limit_binding_ = was_overfull_ = false;
   if (has_window) {
     rule_.review({.elapsed = elapsed,
                   .busy_cpus = used / elapsed,
                   .cpus = cpus_,
                   .parallelism = crew_.parallelism(),
                   .has_task_ended = tasks_ended > most_tasks_ended_,
-                  .was_limit_binding = std::exchange(was_limit_binding_, false),
+                  .was_limit_binding = was_binding,
                   .replaced = replaced_.size(),
                   .other_threads = platform::count_process_threads() - crew_.count_threads()});
   } else {
@@ -64,7 +68,6 @@ int replacement_watch::room() const noexcept {
 void replacement_watch::forget() noexcept {
   rule_ = replacement_rule(crew_.parallelism());
   replaced_.clear();
-  was_limit_binding_ = false;
   cpus_ = 0;
 }
 

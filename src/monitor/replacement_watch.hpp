@@ -38,7 +38,8 @@ class replacement_watch {
   const crew& crew_;
   replacement_rule rule_{crew_.parallelism()};
   std::vector<replaced_worker> replaced_;
-  bool was_limit_binding_ = false;
+  bool was_limit_binding_ = false;  // In this window, as is the next.
+  bool was_overfull_ = false;
   int cpus_ = 0;  // Zero until the first window begins.
   clock::time_point window_start_;
   std::chrono::nanoseconds cpu_time_at_start_{};

@@ -16,7 +16,7 @@ constexpr int fastest_pace = 64;
 // A streak of rescues outlasts this many ticks without one, in which new threads may wait for a
 // CPU.
 constexpr int streak_ticks = 6;
-constexpr std::size_t rescued_rechecked_per_tick = 4;
+constexpr std::size_t rescued_rechecked_per_tick = 16;
 constexpr int motionless_looks_without_proc = 16;
 
 enum class verdict { awake, dozing, stuck };

@@ -207,8 +207,8 @@ void crew::activate(const lock& held, worker& chosen, call_assignment assignment
   if (assignment.awaited != nullptr) {
     assignment.awaited->retain();
   }
-  call_traffic_.on_their_way += assignment ? 1 : 0;
-  call_traffic_.draining += assignment.drains ? 1 : 0;
+  threads_on_their_way_ += assignment ? 1 : 0;
+  draining_threads_ += assignment.drains ? 1 : 0;
   const bool has_place = !assignment || assignment.lender != nullptr;
   chosen.doing = has_place ? activity::running : activity::extra;
   enlist(held, chosen);
@@ -217,10 +217,10 @@ void crew::activate(const lock& held, worker& chosen, call_assignment assignment
 
 void crew::deactivate(const lock& held, worker& self, bool searching) noexcept {
   if (const call_assignment undone = std::exchange(self.assignment, {})) {
-    --call_traffic_.on_their_way;
+    --threads_on_their_way_;
     const task_ref reference(undone.awaited);
   }
-  call_traffic_.draining -= std::exchange(self.is_draining, false) ? 1 : 0;
+  draining_threads_ -= std::exchange(self.is_draining, false) ? 1 : 0;
   const bool was_counted = self.doing.exchange(activity::idle) == activity::running;
   headcount_.add(-(was_counted ? headcount::runner : 0) - (searching ? headcount::searcher : 0));
   if (was_counted && self.is_guest()) {

@@ -169,7 +169,6 @@ class crew {
 
   struct call_traffic {
     int on_their_way = 0;
-    int draining = 0;
     std::uint64_t nested = 0;  ///< Threads that were ever sent by one of this crew's own.
   };
   [[nodiscard]] call_traffic read_call_traffic() const noexcept;
@@ -363,6 +362,7 @@ class crew {
   std::condition_variable changed_;  // Quiescence, termination, or the end of an awaited task.
 
   std::atomic<std::size_t> termination_delays_{0};
+  std::atomic<int> threads_on_their_way_{0};  // Sequentially consistent, though only a hint.
   parker monitor_parking_;
 
   // mutex_ guards the rest.
@@ -394,7 +394,8 @@ class crew {
   std::uint64_t rescues_ = 0;
   std::uint64_t lock_waits_ = 0;
   troubles troubles_;
-  call_traffic call_traffic_;
+  int draining_threads_ = 0;
+  std::uint64_t nested_dispatches_ = 0;
 
   platform::thread monitor_;
   // Each thread that leaves joins the one before it, and the monitor joins the last. A monitor

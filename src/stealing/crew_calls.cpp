@@ -17,15 +17,14 @@ crew::dispatch crew::send_for_calls(call_assignment assignment) noexcept {
   }
   const bool is_nested = this_worker != nullptr && &this_worker->owner == &owner_;
   // One that runs the rest is enough until the monitor has looked.
-  assignment.drains = assignment.drains || (!is_nested && call_traffic_.draining == 0);
+  assignment.drains = assignment.drains || (!is_nested && draining_threads_ == 0);
   const dispatch outcome = add_runner(held, assignment);
-  call_traffic_.nested += is_nested && outcome == dispatch::sent ? 1 : 0;
+  nested_dispatches_ += is_nested && outcome == dispatch::sent ? 1 : 0;
   return outcome;
 }
 
 call_assignment crew::take_assignment(worker& self) noexcept {
-  const lock held(*this);
-  --call_traffic_.on_their_way;
+  --threads_on_their_way_;
   return std::exchange(self.assignment, {});
 }
 
@@ -59,7 +58,7 @@ void crew::leave_to_its_call(worker& busy) noexcept {
 
 crew::call_traffic crew::read_call_traffic() const noexcept {
   const lock held(*this);
-  return call_traffic_;
+  return {threads_on_their_way_, nested_dispatches_};
 }
 
 }  // namespace tine::detail

@@ -75,10 +75,11 @@ TEST_F(convoys, grow_while_no_task_ends) {
   EXPECT_EQ(fill(), 0U);
 }
 
-TEST_F(convoys, grow_while_only_calls_with_their_own_thread_end) {
+TEST_F(convoys, grow_while_only_calls_end) {
   EXPECT_EQ(fill(), usual);
-  watch.note_errand();
-  end_a_task_and_be_patient();
+  tine::async(pool, nothing).get();
+  pool.wait_idle();
+  now += convoy_watch::patience;
   EXPECT_EQ(usual + fill(), growth * usual);
 }
 

@@ -18,6 +18,7 @@ class Bug:
 DEQUE = "include/tine/detail/work_deque.hpp"
 CREW = "src/stealing/crew.cpp"
 BLOCKING = "src/stealing/crew_blocking.cpp"
+CALLS = "src/stealing/crew_calls.cpp"
 SHUTDOWN = "src/stealing/crew_shutdown.cpp"
 SUBMISSIONS = "src/stealing/submission_queue.hpp"
 SEQ_CST = "std::memory_order_seq_cst"
@@ -56,12 +57,12 @@ IN_CODE = [
         "set_saturated(held, true);", "return;", "waking"),
     Bug("growth_wakes_nobody", "src/stealing/crew_resizing.cpp", "int crew::set_parallelism(",
         "respond(held);", ";", "resizing"),
-    Bug("block_skips_the_recheck", BLOCKING, "void crew::begin_block(",
+    Bug("block_skips_the_recheck", BLOCKING, "void crew::give_up_place(",
         "respond(held);", ";", "blocking"),
     Bug("spare_is_not_returned", BLOCKING, "void crew::end_block(",
-        "headcount_.add(headcount::runner);", ";", "blocking"),
+        "take_place(self);", ";", "blocking"),
     Bug("surplus_worker_goes_on", "src/stealing/worker_loop.cpp", "bool may_go_on() noexcept",
-        "crew_.count().surplus() <= 0", "true", "blocking"),
+        "crew_.is_overfull()", "false", "blocking"),
     Bug("unlisting_skips_the_second_look", BLOCKING, "wake_signal.exchange(&must_check_in)",
         "has_stopped(candidate)", "true", "blocking"),
     Bug("resumed_worker_stays_unlisted", BLOCKING, "void crew::enlist(",
@@ -70,9 +71,17 @@ IN_CODE = [
         "nudge(unstarted->state);", ";", "blocking"),
     Bug("rescue_starts_no_spare", BLOCKING, "bool crew::rescue(", "respond(held);", ";", "monitor"),
     Bug("rescued_worker_stays_uncounted", BLOCKING, "void crew::restore(",
-        "headcount_.add(headcount::runner);", ";", "monitor"),
+        "take_place(self);", ";", "monitor"),
     Bug("monitor_skips_the_recheck", "src/stealing/crew_watching.cpp", "bool crew::rest_monitor(",
         "respond(held);", ";", "monitor"),
+    Bug("lender_keeps_two_places", CALLS, "void crew::reclaim_place(",
+        "give_up_place(self);", ";", "calls"),
+    Bug("borrower_keeps_the_place", CALLS, "void crew::return_place(",
+        "give_up_place(self);", ";", "calls"),
+    Bug("guest_leaves_work_behind", BLOCKING, "void crew::dismiss_guest(",
+        "respond(held);", ";", "guests"),
+    Bug("guests_start_no_monitor", "src/stealing/crew_watching.cpp", "void crew::rouse_monitor(",
+        "start_monitor(held);", ";", "guests"),
     Bug("joiner_helps_a_stranger", "src/stealing/forks.cpp", "job* steal_descendant(",
         "descends_from(innermost, scope)", "innermost != nullptr", "forking"),
     Bug("frame_ends_under_a_helper", "src/stealing/forks.cpp", "frame_scope::~frame_scope(",
@@ -91,9 +100,9 @@ IN_CODE = [
         "poller* crew::begin_waiting(", "respond(held);", ";", "polling"),
     Bug("swallowed_interrupt_is_not_repeated", "src/stealing/poll_turns.cpp",
         "void poll_turns::poll(", "source->interrupt();", ";", "polling"),
-    Bug("loose_jobs_are_no_work", "src/stealing/worker.hpp", "bool has_work(",
+    Bug("loose_jobs_are_no_work", "src/stealing/worker.hpp", "bool has_tasks(",
         "!loose.empty()", "false", "layers"),
-    Bug("block_ignores_the_listener", BLOCKING, "void crew::begin_block(",
+    Bug("block_ignores_the_listener", BLOCKING, "void crew::give_up_place(",
         "now.has_listener()", "false", "layers"),
     Bug("listener_is_not_told", CREW, "void crew::respond(",
         "owner_.extension()->on_change();", ";", "layers"),
