@@ -126,7 +126,7 @@ SCENARIO(forking, a_childs_exception_reaches_the_joiner, 1) {
 }
 
 SCENARIO(forking, a_guest_shares_its_forks, 1) {
-  registry().configure(compute, with_threads(1));
+  registry().configure(compute, with_threads(2));
   {
     chores<3> work;
     join_with_a_thief([&] { work[0].run(); });
