@@ -41,12 +41,12 @@ void settle(task& ended) noexcept {
   }
 }
 
-bool try_watch(future_base& source, watcher& waiting) noexcept {
+bool try_watch(future_base& source, watcher& waiting, std::uint32_t flags) noexcept {
   if (source.state.is_done()) {
     return false;
   }
   source.watched_by = &waiting;
-  return (source.state.word.fetch_or(completion::watched) & completion::done) == 0;
+  return (source.state.word.fetch_or(flags) & completion::done) == 0;
 }
 
 bool try_unwatch(future_base& source) noexcept {
@@ -54,7 +54,11 @@ bool try_unwatch(future_base& source) noexcept {
 }
 
 void watch(future_base& source, watcher& waiting) noexcept {
-  if (!try_watch(source, waiting)) {
+  watch_with_flags(source, waiting, completion::watched);
+}
+
+void watch_with_flags(future_base& source, watcher& waiting, std::uint32_t flags) noexcept {
+  if (!try_watch(source, waiting, flags)) {
     source.watched_by = &waiting;
     notify_watcher(source);
   }

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include <tine/detail/context.hpp>
+#include <tine/detail/forwarder.hpp>
 #include <tine/detail/misuse.hpp>
 #include <tine/detail/promised.hpp>
 #include <tine/detail/unwinding.hpp>
@@ -139,55 +140,53 @@ class continuation final : public future_state<step_result<Fn, T>>,
   std::atomic<bool> one_has_let_go_{false};
 };
 
-/// Waits for a future of a future, and then for that one. It owns itself.
+/// Waits for a future of a future, and then for that one.
 template <class T>
-class flattening final : public watcher, public pooled<flattening<T>> {
+class flattening final : public forwarder, public pooled<flattening<T>> {
  public:
   /// `start_outer` is called last, so that no work has been accepted if this throws.
   template <class Start>
   static future_handle<T> start(Start start_outer) {
-    std::unique_ptr<flattening> made(new flattening);
     future_handle<T> flat = make_relay<T>(executor_id::none);
-    TINE_TRY { made->outer_ = start_outer(); }
+    std::unique_ptr<flattening> made;
+    TINE_TRY {
+      made = std::make_unique<flattening>(*flat);
+      made->outer_ = start_outer();
+    }
     TINE_CATCH_ALL {
       end_promised(*flat);
       TINE_RETHROW;
     }
     future_base& awaited = *made->outer_;
     flat->owner = awaited.owner;
-    made->flat_ = flat.get();
-    made.release()->await(awaited);
+    made.release()->follow(awaited);
     return flat;
   }
 
+  explicit flattening(future_state<T>& flat) noexcept : forwarder(flat) {}
+
   void notify(future_base& /*source*/) noexcept override {
+    auto& flat = static_cast<future_state<T>&>(destination());
     if (inner_.valid()) {
-      if (!pass_failure(*future_access::handle_of(inner_), *flat_)) {
-        flat_->result().capture([this]() -> T { return inner_.get(); });
+      if (!pass_failure(*future_access::handle_of(inner_), flat)) {
+        flat.result().capture([this]() -> T { return inner_.get(); });
       }
-    } else if (!pass_failure(*outer_, *flat_)) {
+    } else if (!pass_failure(*outer_, flat)) {
       TINE_TRY {
         inner_ = outer_->result().take();
         outer_.reset();
-        await(future_access::watchable_state(inner_));
+        future_base& awaited = future_access::watchable_state(inner_);
+        skip_later_forwarders();
+        follow(awaited);
         return;
       }
-      TINE_CATCH_ALL { flat_->result().fail(std::current_exception()); }
+      TINE_CATCH_ALL { flat.result().fail(std::current_exception()); }
     }
-    future_base& ended = *flat_;
     delete this;
-    end_promised(ended);
+    end_promised(flat);
   }
 
  private:
-  flattening() = default;
-
-  void await(future_base& awaited) noexcept {
-    depend_on(*flat_, awaited);
-    watch(awaited, *this);
-  }
-
-  future_state<T>* flat_ = nullptr;
   future_handle<future<T>> outer_;
   future<T> inner_;
 };
