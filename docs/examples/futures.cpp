@@ -31,6 +31,12 @@ void chain_steps() {
   assert(size_or_zero.get() == 6);
 }
 
+tine::future<void> read_pages(int from, int to) {
+  return tine::submit(tine::io, read_page, from).then([=](const std::string& /*page*/) {
+    return from < to ? read_pages(from + 1, to) : tine::when_all();
+  });
+}
+
 void combine() {
   auto [front, back] =
       tine::when_all(tine::submit(tine::io, read_page, 1), tine::submit(tine::io, read_page, 2))
@@ -121,6 +127,7 @@ void carry_a_request_id() {
 
 int main() {
   chain_steps();
+  read_pages(1, 100).get();
   combine();
   adapt_a_callback();
   repeat();

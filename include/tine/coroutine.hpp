@@ -79,11 +79,12 @@ template <class Target, class = detail::if_target<Target>>
 template <class Target, class T, class = detail::if_target<Target>>
 future<T> spawn(Target&& target, task<T> work) {
   detail::coroutine_promise<T>::checked_frame(work);
-  return detail::flattened<future<T>>::from([&] {
-    future<future<T>> started = tine::submit(std::forward<Target>(target),
-                                             &detail::coroutine_promise<T>::start, std::move(work));
+  return future<T>(detail::flattening<T>::start([&](detail::future_base& spawned) {
+    future<future<T>> started =
+        tine::submit(std::forward<Target>(target), &detail::coroutine_promise<T>::start,
+                     std::move(work), &spawned);
     return std::move(detail::future_access::handle_of(started));
-  });
+  }));
 }
 
 /// Starts a coroutine on `compute`.
@@ -97,7 +98,7 @@ template <class T>
 T sync_wait(task<T> work) {
   const detail::context_snapshot callers;
   const detail::context_scope restored_afterwards(callers);
-  return detail::coroutine_promise<T>::start(std::move(work)).get();
+  return detail::coroutine_promise<T>::start(std::move(work), nullptr).get();
 }
 
 }  // namespace tine

@@ -49,7 +49,8 @@ class TINE_API executor {
   std::size_t shutdown_now();
 
   /// Waits until a shutdown is complete: no task is left and every on_thread_exit has returned.
-  /// False if `timeout` passed first; stats() then tells what is left.
+  /// False if `timeout` passed first; stats() then tells what is left. On one of its own threads
+  /// this could only time out, so it throws std::system_error unless `timeout` is zero.
   template <class Rep, class Period>
   bool await_termination(std::chrono::duration<Rep, Period> timeout) {
     return await_termination_within(detail::clamp_timeout(timeout));

@@ -21,7 +21,9 @@ namespace tine {
 /// runs, and an exception from it goes to the exception handler.
 ///
 /// Waiting on an executor's thread is safe: a spare takes that thread's place. Every member but
-/// valid() throws std::future_error if the future is not valid.
+/// valid() throws std::future_error if the future is not valid. A wait from inside the future's own
+/// task, continuation or coroutine throws std::system_error (resource_deadlock_would_occur), and
+/// leaves the future valid.
 template <class T>
 class future {
  public:
@@ -43,14 +45,15 @@ class future {
   /// itself if it has not started. No other task is ever run.
   void wait() const {
     if (!is_ready()) {
-      detail::wait(*state_);
+      detail::wait_for_result(*state_);
     }
   }
 
   /// Waits no longer than `timeout`, and runs nothing meanwhile.
   template <class Rep, class Period>
   std::future_status wait_for(std::chrono::duration<Rep, Period> timeout) const {
-    const bool ready = is_ready() || detail::wait_for(*state_, detail::clamp_timeout(timeout));
+    const bool ready =
+        is_ready() || detail::wait_for_result(*state_, detail::clamp_timeout(timeout));
     return ready ? std::future_status::ready : std::future_status::timeout;
   }
 
@@ -64,7 +67,7 @@ class future {
       if (left <= seconds::zero()) {
         return std::future_status::timeout;
       }
-      detail::wait_for(*state_, detail::clamp_timeout(left));
+      detail::wait_for_result(*state_, detail::clamp_timeout(left));
     }
     return std::future_status::ready;
   }

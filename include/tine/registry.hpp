@@ -59,7 +59,7 @@ class TINE_API executor_registry {
 
   /// Shuts every executor down, and waits. New tasks are refused at once, except those that a
   /// registered executor's task hands to any registered executor. Throws std::system_error if
-  /// called from such a task.
+  /// called from such a task, or from a hook of such an executor.
   void shutdown();
 
   /// As shutdown(), but waits no longer than `timeout`. Returns the number of tasks left, which

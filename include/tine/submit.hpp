@@ -10,6 +10,7 @@
 #include <tine/detail/bound_call.hpp>
 #include <tine/detail/future_state.hpp>
 #include <tine/detail/misuse.hpp>
+#include <tine/detail/running_task.hpp>
 #include <tine/detail/unwinding.hpp>
 #include <tine/future.hpp>
 #include <tine/registry.hpp>
@@ -44,11 +45,13 @@ class submitted_task final : public State, public pooled<submitted_task<Call, St
   }
 
   void run() override {
+    const running_task running(*this);
     const scope_exit destroy([this] { call_.destroy(); });
     this->result().capture(call_.get());
   }
 
   void cancel(std::exception_ptr reason) noexcept override {
+    const running_task running(*this);
     this->set_cancelled(std::move(reason));
     call_.destroy();
   }

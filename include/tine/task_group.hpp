@@ -85,7 +85,8 @@ class TINE_API task_group {
   }
 
   /// Joins, after cancelling if an exception is unwinding the group's scope. A child's exception
-  /// that join() has not thrown goes to the exception handler.
+  /// that join() has not thrown goes to the exception handler. Called from a child, it waits only
+  /// for the others.
   TINE_ALWAYS_INLINE ~task_group() {
     if (TINE_UNLIKELY(!is_as_new())) {
       finish_unjoined();

@@ -1,11 +1,10 @@
 #include <exception>
 #include <memory>
 #include <new>
-#include <string>
-#include <system_error>
 
 #include <tine/blocking_executor.hpp>
 #include <tine/detail/pool_extension.hpp>
+#include <tine/detail/running_task.hpp>
 #include <tine/errors.hpp>
 #include <tine/executor.hpp>
 #include <tine/fifo_executor.hpp>
@@ -72,14 +71,18 @@ std::size_t executor::shutdown_now() {
 }
 
 bool executor::await_termination_within(std::chrono::nanoseconds timeout) {
-  detail::hold::give_way(*scheduler_);
+  if (scheduler_->is_left_in_parent()) {
+    return true;
+  }
+  if (!scheduler_->prepare_to_be_awaited() && timeout.count() > 0) {
+    detail::throw_waiting_for_itself("await_termination");
+  }
   const detail::blocking_scope blocked;
-  return scheduler_->is_left_in_parent() ||
-         scheduler_->threads.await_termination(detail::clock::now() + timeout);
+  return scheduler_->threads.await_termination(detail::clock::now() + timeout);
 }
 
 void executor::wait_idle() {
-  if (current_executor() == this || !detail::hold::give_way(*scheduler_)) {
+  if (scheduler_->own_worker() != nullptr || !detail::hold::give_way(*scheduler_)) {
     detail::throw_waiting_for_itself("wait_idle");
   }
   if (!scheduler_->is_left_in_parent()) {
@@ -145,12 +148,6 @@ std::shared_ptr<executor> make_executor(executor_kind kind, const executor_optio
       break;
   }
   return std::make_shared<blocking_executor>(options);
-}
-
-void throw_waiting_for_itself(const char* function) {
-  throw std::system_error(
-      std::make_error_code(std::errc::resource_deadlock_would_occur),
-      std::string("tine: ") + function + " would wait for the task that called it");
 }
 
 }  // namespace detail

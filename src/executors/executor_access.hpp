@@ -19,7 +19,4 @@ struct executor_access {
 
 std::shared_ptr<executor> make_executor(executor_kind kind, const executor_options& options);
 
-/// Throws the std::system_error for a wait that the calling task itself would keep from ending.
-[[noreturn]] void throw_waiting_for_itself(const char* function);
-
 }  // namespace tine::detail

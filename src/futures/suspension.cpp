@@ -8,6 +8,7 @@
 
 #include "executors/executor_access.hpp"
 #include "futures/follow_up.hpp"
+#include "futures/self_waits.hpp"
 #include "futures/settling.hpp"
 #include "platform/fp_mode.hpp"
 #include "sync/shallow_call.hpp"
@@ -18,8 +19,7 @@ namespace {
 struct driver {
   std::coroutine_handle<> running;
   std::coroutine_handle<> next;
-  future_base* abandoned_root = nullptr;
-  std::coroutine_handle<> abandoned_chain{};
+  coroutine_chain abandoned{};
 };
 
 constinit thread_local driver* innermost_driver = nullptr;
@@ -48,16 +48,17 @@ void queue_resumption(executor_id where, suspension& suspended) {
   queue_follow_up(where, entry);
 }
 
-}  // namespace
-
-void drive(std::coroutine_handle<> first) {
+/// Resumes `first`, and whatever it transfers to, until nothing is left to run on this thread.
+/// `result` is the future that a thread could wait on for it, or null.
+void drive(std::coroutine_handle<> first, const future_base* result) {
+  const running_coroutine running(result);
   driver loop{nullptr, first};
   const absl::Cleanup leave = [&loop, outer = std::exchange(innermost_driver, &loop)] {
     innermost_driver = outer;
-    if (TINE_UNLIKELY(loop.abandoned_root != nullptr)) {
-      loop.abandoned_chain.destroy();
-      loop.abandoned_root->cancel(broken_promise_error());
-      end_promised(*loop.abandoned_root);
+    if (TINE_UNLIKELY(loop.abandoned.root != nullptr)) {
+      loop.abandoned.outermost.destroy();
+      loop.abandoned.root->cancel(broken_promise_error());
+      end_chain(loop.abandoned);
     }
   };
   while (loop.next) {
@@ -66,10 +67,34 @@ void drive(std::coroutine_handle<> first) {
   }
 }
 
-void abandon_chain(future_base* root, std::coroutine_handle<> outermost) noexcept {
+bool would_await_itself(const coroutine_chain& chain, const future_base& source) noexcept {
+  // Suspending frees this thread, unless sync_wait has started the chain here and then blocks.
+  return &source == chain.spawned ||
+         (chain.root != nullptr && running_coroutine::is_innermost(*chain.root) &&
+          is_running_on_this_thread(source));
+}
+
+}  // namespace
+
+void start_chain(coroutine_chain chain) {
+  if (chain.spawned != nullptr) {
+    chain.spawned
+        ->retain();  // A forwarder may skip it, and its address must still mean this chain.
+  }
+  drive(chain.outermost, chain.spawned != nullptr ? chain.spawned : chain.root);
+}
+
+void end_chain(const coroutine_chain& chain) noexcept {
+  if (chain.spawned != nullptr) {
+    running_coroutine::forget(*chain.spawned);
+    chain.spawned->release();
+  }
+  end_promised(*chain.root);
+}
+
+void abandon_chain(const coroutine_chain& chain) noexcept {
   if (innermost_driver != nullptr) {
-    innermost_driver->abandoned_root = root;
-    innermost_driver->abandoned_chain = outermost;
+    innermost_driver->abandoned = chain;
   }
 }
 
@@ -78,7 +103,7 @@ void transfer(std::coroutine_handle<> from, std::coroutine_handle<> to) noexcept
   if (loop != nullptr && loop->running == from && !loop->next) {
     loop->next = to;
   } else {
-    drive(to);  // Some other library resumed `from`, so it does not return to a loop.
+    drive(to, nullptr);  // Some other library resumed `from`, so it does not return to a loop.
   }
 }
 
@@ -98,8 +123,10 @@ bool obeys_cancellation(const future_base& root, const std::exception_ptr& error
   }
 }
 
-void suspension::resume_on(executor& target, std::coroutine_handle<> suspended) {
+void suspension::resume_on(executor& target, const coroutine_chain& chain,
+                           std::coroutine_handle<> suspended) {
   suspended_ = suspended;
+  spawned_ = chain.spawned;
   mode = platform::read_fp_mode();
   context_.emplace();
   task_ref entry(new resumption(*this));
@@ -107,13 +134,17 @@ void suspension::resume_on(executor& target, std::coroutine_handle<> suspended) 
   static_cast<void>(entry.release());
 }
 
-bool suspension::resume_after(future_base& source, future_base* root,
+bool suspension::resume_after(future_base& source, const coroutine_chain& chain,
                               std::coroutine_handle<> suspended) {
+  if (would_await_itself(chain, source)) {
+    throw_waiting_for_itself("co_await");
+  }
   suspended_ = suspended;
+  spawned_ = chain.spawned;
   place_ = this_worker != nullptr ? this_worker->owner.id : place_continuation(nullptr, source);
   mode = platform::read_fp_mode();
   context_.emplace();
-  if (root != nullptr) {
+  if (future_base* root = chain.root) {
     root->state.word.fetch_or(completion::suspended);  // Before cancel() can reach the source.
     depend_on(*root, source);
   }
@@ -131,7 +162,7 @@ void suspension::resume(std::exception_ptr refusal) {
   refusal_ = std::move(refusal);
   const context_snapshot context = std::move(*context_);  // This object goes when the await ends.
   const context_scope scope(context);
-  drive(suspended_);
+  drive(suspended_, spawned_);
 }
 
 }  // namespace tine::detail

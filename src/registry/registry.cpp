@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -7,6 +8,7 @@
 
 #include "diagnostics/log.hpp"
 #include "executors/executor_access.hpp"
+#include "futures/self_waits.hpp"
 #include "registry/directory.hpp"
 #include "registry/process_life.hpp"
 #include "stealing/hold.hpp"
@@ -47,15 +49,16 @@ void executor_registry::read_tags(const detail::receiver<tag>& receive) const {
 void executor_registry::shutdown() { shutdown_within(detail::longest_timeout); }
 
 std::size_t executor_registry::shutdown_within(std::chrono::nanoseconds timeout) {
-  const detail::scheduler* mine =
-      detail::this_worker != nullptr ? &detail::this_worker->owner : nullptr;
-  if ((mine != nullptr && mine->is_registered.load(std::memory_order_relaxed)) ||
+  directory& all = directory::instance();
+  const auto waits_for_this_thread = [](const detail::scheduler* engine) {
+    return engine == detail::this_threads_owner || detail::is_in_task_of(engine->id);
+  };
+  if (std::ranges::any_of(all.schedulers(), waits_for_this_thread) ||
       detail::hold::is_on_a_registered_executor()) {
     detail::throw_waiting_for_itself("registry().shutdown");
   }
   const detail::clock::time_point deadline = detail::clock::now() + timeout;
   const detail::blocking_scope blocked;
-  directory& all = directory::instance();
   all.advance_to(detail::phase::draining);
   const std::uint64_t left = detail::drain_registry(detail::task_filter::all, timeout);
   if (left == 0) {

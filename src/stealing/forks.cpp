@@ -10,6 +10,7 @@
 #include <tine/managed_block.hpp>
 
 #include "platform/fp_mode.hpp"
+#include "stealing/running_child.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/span_profiler.hpp"
 #include "sync/completion_wait.hpp"
@@ -119,17 +120,17 @@ algorithm_scope::algorithm_scope() noexcept {
 fp_mode this_threads_fp_mode() noexcept { return platform::read_fp_mode(); }
 
 void run_in_new_frame(worker& self, job& forked, fp_mode mode) {
-  task_group* group = forked.group();
-  const absl::Cleanup finish = [&] {
-    if (group != nullptr) {
-      group_access::finish_child(*group);
-    } else {
-      static_cast<join_job&>(forked).state.finish();
-    }
+  const auto execute_for = [&](const void* awaiter) {
+    const frame_scope scope(self, forked.parent, awaiter, mode);
+    forked.execute();
   };
-  const frame_scope scope(self, forked.parent,
-                          group != nullptr ? static_cast<const void*>(group) : &forked, mode);
-  forked.execute();
+  if (task_group* group = forked.group()) {
+    const running_child running(*group);
+    execute_for(group);
+  } else {
+    const absl::Cleanup finish = [&] { static_cast<join_job&>(forked).state.finish(); };
+    execute_for(&forked);
+  }
 }
 
 bool help_until(worker& self, const void* scope, absl::FunctionRef<bool()> should_stop) {

@@ -6,6 +6,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <tine/detail/running_task.hpp>
 #include <tine/detail/sanitizer.hpp>
 #include <tine/errors.hpp>
 #include <tine/managed_block.hpp>
@@ -123,6 +124,7 @@ void scheduler::run_in_caller(task& work) {
   this_threads_entrance().submitted.of(work).add();
   work.state.try_claim();
   const platform::fp_mode_scope callers_mode(work.mode());
+  const running_task running(work);  // A posted task does not note that itself.
   run_claimed(work, nullptr);
 }
 

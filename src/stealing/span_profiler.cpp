@@ -7,7 +7,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
-#include "stealing/forks.hpp"
+#include "stealing/running_child.hpp"
 
 namespace tine::detail {
 
@@ -96,9 +96,8 @@ void span_profiler::join_group(const task_group* group) noexcept {
   // Children may fork more, into this group or another.
   while (const auto waiting = children_.extract(group)) {
     for (const deferred_child& next : waiting.mapped()) {
-      task_group& member_of = *next.child->group();
+      const running_child running(*next.child->group());
       run_branch(*next.child, next.path_at_fork);
-      group_access::finish_child(member_of);
     }
   }
   timer_.begin_strand();

@@ -14,12 +14,14 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <tine/detail/running_task.hpp>
 #include <tine/errors.hpp>
 #include <tine/managed_block.hpp>
 #include <tine/task_group.hpp>
 
 #include "platform/fp_mode.hpp"
 #include "stealing/forks.hpp"
+#include "stealing/running_child.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/span_profiler.hpp"
 #include "structured/structured_pool.hpp"
@@ -62,7 +64,7 @@ class listed_fork final : public task, public pooled<listed_fork> {
     if (this_fork_context != nullptr) {
       run_in_new_frame(static_cast<worker&>(*this_fork_context), forked, forkers_mode);
     } else {
-      const absl::Cleanup finish = [&] { group.finish_child(); };
+      const running_child running(group);
       const platform::fp_mode_scope in_forkers_mode(forkers_mode);
       forked.execute();
     }
@@ -95,6 +97,7 @@ void task_group::take_notes() noexcept {
 }
 
 void task_group::finish_unjoined() noexcept {
+  detail::running_child::disown(*this);
   if (unfinished() != 0) {
     if (generation_ != detail::process_generation) {
       return;
@@ -277,6 +280,9 @@ void task_group::dig_for_own_forks(detail::fork_context& context, detail::job& s
 }
 
 void task_group::await_others() {
+  if (detail::running_child::is_any_of(*this)) {
+    detail::throw_waiting_for_itself("task_group::join");
+  }
   detail::fork_context* context = detail::this_fork_context;
   std::optional<detail::guest_scope> guest;
   while (!has_finished()) {
@@ -347,6 +353,10 @@ void task_group::sleep_until_news() noexcept {
 }
 
 void task_group::record_failure() {
+  if (detail::running_child::has_outlived(this)) {
+    detail::report_caught_exception();
+    return;
+  }
   std::exception_ptr error = detail::caught_exception();
   {
     const std::lock_guard lock(mutex_);

@@ -23,6 +23,7 @@
 
 #include "asio/each_executor.hpp"
 #include "support/capture.hpp"
+#include "support/self_waits.hpp"
 #include "support/waiting.hpp"
 
 namespace tine::test {
@@ -79,6 +80,14 @@ TEST_P(AsioExecutor, post_defer_and_dispatch_run_on_the_target_and_only_dispatch
   context.join();
   EXPECT_EQ(seen.items(), (strings{"dispatch", "queued", "queued"}));
   EXPECT_FALSE(context.get_executor().running_in_this_thread());
+}
+
+TEST_P(AsioExecutor, join_throws_in_a_handler_of_its_own_context) {
+  bool was_refused = false;
+  asio::post(context, [&] { was_refused = is_refused([&] { context.join(); }); });
+  context.join();
+  EXPECT_TRUE(was_refused);
+  EXPECT_FALSE(is_refused([&] { submit(*target, [&] { context.join(); }).get(); }));
 }
 
 TEST_P(AsioExecutor, a_strand_keeps_order_and_survives_a_throw) {

@@ -27,7 +27,8 @@ class asio_context : public boost::asio::execution_context {
   void stop() noexcept { link_.stop(); }
 
   /// Waits until no handler is queued or running and, unless stopped, no work is tracked, as that
-  /// of a pending operation or a work guard is. The context stays usable.
+  /// of a pending operation or a work guard is. The context stays usable. In one of its own
+  /// handlers this could never return, so it throws std::system_error.
   void join() { link_.join(); }
 
  private:

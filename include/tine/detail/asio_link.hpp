@@ -12,6 +12,7 @@
 
 #include <boost/asio/execution_context.hpp>
 
+#include <tine/detail/running_task.hpp>
 #include <tine/detail/unwinding.hpp>
 #include <tine/errors.hpp>
 #include <tine/executor.hpp>
@@ -80,6 +81,9 @@ class asio_link final : public boost::asio::execution_context::service {
   }
 
   void join() {
+    if (link_of_running_handler() == this) {
+      throw_waiting_for_itself("join on an Asio context");
+    }
     const blocking_scope blocked;
     std::unique_lock<std::mutex> lock(mutex_);
     changed_.wait(lock, [this] { return handlers_ == 0 && (tracked_ == 0 || is_stopped_); });
@@ -115,6 +119,8 @@ class asio_link final : public boost::asio::execution_context::service {
     void operator()() {
       was_reached_ = true;
       if (!link_->is_stopped_) {
+        link_of_running_handler() = link_;
+        const scope_exit leave([] { link_of_running_handler() = nullptr; });
         (*fn_)();
       }
     }
@@ -124,6 +130,12 @@ class asio_link final : public boost::asio::execution_context::service {
     asio_link* link_;
     bool was_reached_ = false;
   };
+
+  /// One is enough: no wait runs a handler, so this thread is in at most one that post() queued.
+  static const asio_link*& link_of_running_handler() noexcept {
+    static thread_local const asio_link* running = nullptr;
+    return running;
+  }
 
   void shutdown() override {}
 

@@ -18,9 +18,9 @@ struct completion {
   static constexpr std::uint32_t watched = 64;          ///< A future's watcher is to be notified.
   static constexpr std::uint32_t planned = 128;         ///< A future may have a cancel_plan.
   static constexpr std::uint32_t stop_requested = 256;  ///< A future's cancel() has been called.
-  static constexpr std::uint32_t suspended = 512;  ///< Its coroutine has started, and has awaited.
+  static constexpr std::uint32_t suspended = 512;   ///< Its coroutine has started, and has awaited.
   static constexpr std::uint32_t forwarded = 1024;  ///< A future's watcher is a forwarder.
-  static constexpr unsigned flag_bits = 12;        ///< A task keeps its fp_mode above these.
+  static constexpr unsigned flag_bits = 12;         ///< A task keeps its fp_mode above these.
 
   /// Acquire: pairs with finish(), after which the outcome is safe to read.
   [[nodiscard]] bool is_done() const noexcept {

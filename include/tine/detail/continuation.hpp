@@ -13,6 +13,7 @@
 #include <tine/detail/forwarder.hpp>
 #include <tine/detail/misuse.hpp>
 #include <tine/detail/promised.hpp>
+#include <tine/detail/running_task.hpp>
 #include <tine/detail/unwinding.hpp>
 
 namespace tine {
@@ -80,7 +81,7 @@ class continuation final : public future_state<step_result<Fn, T>>,
     const bool is_skipped = takes_value && source_->result().has_error();
     if (is_skipped && this->state.try_claim()) {
       pass_failure(*source_, *this);
-      step_.destroy();
+      drop_step();
       source_.reset();
       end_promised(*this);
       return;
@@ -90,6 +91,7 @@ class continuation final : public future_state<step_result<Fn, T>>,
   }
 
   void run() override {
+    const running_task running(*this);
     const scope_exit let_go([this] {
       step_.destroy();
       source_.reset();
@@ -108,7 +110,7 @@ class continuation final : public future_state<step_result<Fn, T>>,
 
   void cancel(std::exception_ptr reason) noexcept override {
     this->set_cancelled(std::move(reason));
-    step_.destroy();
+    drop_step();
     let_source_go();
   }
 
@@ -128,6 +130,11 @@ class continuation final : public future_state<step_result<Fn, T>>,
     step_.construct(tag, std::forward<Source>(fn));
   }
 
+  void drop_step() noexcept {
+    const running_task running(*this);
+    step_.destroy();
+  }
+
   /// notify() and cancel() may come in either order, or at once. The second drops the source.
   void let_source_go() noexcept {
     if (one_has_let_go_.exchange(true)) {
@@ -144,14 +151,15 @@ class continuation final : public future_state<step_result<Fn, T>>,
 template <class T>
 class flattening final : public forwarder, public pooled<flattening<T>> {
  public:
-  /// `start_outer` is called last, so that no work has been accepted if this throws.
+  /// `start_outer` is given the state that this returns. It is called last, so that no work has
+  /// been accepted if this throws.
   template <class Start>
   static future_handle<T> start(Start start_outer) {
     future_handle<T> flat = make_relay<T>(executor_id::none);
     std::unique_ptr<flattening> made;
     TINE_TRY {
       made = std::make_unique<flattening>(*flat);
-      made->outer_ = start_outer();
+      made->outer_ = start_outer(*flat);
     }
     TINE_CATCH_ALL {
       end_promised(*flat);
@@ -205,7 +213,7 @@ struct flattened<future<T>> {
   using type = future<T>;
   template <class Start>
   static type from(Start start) {
-    return type(flattening<T>::start(start));
+    return type(flattening<T>::start([&](future_base& /*flat*/) { return start(); }));
   }
 };
 

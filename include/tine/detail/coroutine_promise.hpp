@@ -23,18 +23,17 @@ class task;
 namespace detail {
 
 struct coroutine_links {
-  std::coroutine_handle<> awaiter;    ///< Null for the outermost task, which ends `root` instead.
-  future_base* root = nullptr;        ///< The outermost task's future. Null under a foreign one.
-  std::coroutine_handle<> outermost;  ///< The frame of that task. Meant only with a `root`.
+  std::coroutine_handle<> awaiter;  ///< Null for the outermost task, which ends the chain instead.
+  coroutine_chain chain;
 };
 
 /// The links of a coroutine that `awaiting` awaits.
 template <class Promise>
 coroutine_links links_below(std::coroutine_handle<Promise> awaiting) noexcept {
   if constexpr (std::is_base_of_v<coroutine_links, Promise>) {
-    return {awaiting, awaiting.promise().root, awaiting.promise().outermost};
+    return {awaiting, awaiting.promise().chain};
   } else {
-    return {awaiting, nullptr, nullptr};
+    return {awaiting, {}};
   }
 }
 
@@ -67,7 +66,8 @@ struct coroutine_promise : coroutine_result<T>, aligned_frame {
         transfer(ended, promise.awaiter);
         return;
       }
-      auto& root = static_cast<future_state<T>&>(*promise.root);
+      const coroutine_chain whole = promise.chain;
+      auto& root = static_cast<future_state<T>&>(*whole.root);
       if (std::exception_ptr error = promise.result.take_error()) {
         obeys_cancellation(root, error) ? root.set_cancelled(std::move(error))
                                         : root.result().fail(std::move(error));
@@ -75,7 +75,7 @@ struct coroutine_promise : coroutine_result<T>, aligned_frame {
         root.result().capture([&]() -> T { return static_cast<T>(promise.result.take()); });
       }
       ended.destroy();
-      end_promised(root);
+      end_chain(whole);
     }
   };
 
@@ -84,7 +84,7 @@ struct coroutine_promise : coroutine_result<T>, aligned_frame {
   [[nodiscard]] ending final_suspend() const noexcept { return {}; }
   void unhandled_exception() {
     if (is_thread_ending()) {
-      abandon_chain(this->root, this->outermost);
+      abandon_chain(this->chain);
       TINE_RETHROW;
     }
     this->result.fail(std::current_exception());
@@ -97,13 +97,13 @@ struct coroutine_promise : coroutine_result<T>, aligned_frame {
     return work.frame_;
   }
 
-  /// Runs a task on this thread until it first suspends. It then owns itself.
-  static future<T> start(tine::task<T> work) {
+  /// Runs a task on this thread until it first suspends. It then owns itself. `spawned` is the
+  /// future that its result is forwarded to, or null.
+  static future<T> start(tine::task<T> work, future_base* spawned) {
     const handle frame = checked_frame(work);
     future_handle<T> root = make_relay<T>(executor_id::none);
-    frame.promise().root = root.get();
-    frame.promise().outermost = frame;
-    drive(std::exchange(work.frame_, nullptr));
+    frame.promise().chain = {root.get(), spawned, std::exchange(work.frame_, nullptr)};
+    start_chain(frame.promise().chain);
     return future<T>(std::move(root));
   }
 };
@@ -136,7 +136,7 @@ class future_awaiter final : private suspension {
 
   template <class Promise>
   bool await_suspend(std::coroutine_handle<Promise> awaiting) {
-    return resume_after(future_access::watchable_state(awaited_), links_below(awaiting).root,
+    return resume_after(future_access::watchable_state(awaited_), links_below(awaiting).chain,
                         awaiting);
   }
 
@@ -156,7 +156,12 @@ class executor_awaiter final : private suspension {
   explicit executor_awaiter(executor& target) noexcept : target_(target) {}
 
   [[nodiscard]] static bool await_ready() noexcept { return false; }
-  void await_suspend(std::coroutine_handle<> awaiting) { resume_on(target_, awaiting); }
+
+  template <class Promise>
+  void await_suspend(std::coroutine_handle<Promise> awaiting) {
+    resume_on(target_, links_below(awaiting).chain, awaiting);
+  }
+
   void await_resume() { throw_if_refused(); }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <exception>
 #include <memory>
 #include <utility>
@@ -50,6 +51,13 @@ class TINE_API future_base : public task {
 /// True if this call kept the work from starting. The request also goes to everything that the
 /// future depends on.
 TINE_API bool cancel(future_base& target);
+
+/// As wait(), but throws std::system_error if this thread has yet to make the result.
+TINE_API void wait_for_result(future_base& awaited);
+
+/// As wait_for(), but throws std::system_error if there is time to wait, and this thread has yet to
+/// make the result.
+TINE_API bool wait_for_result(future_base& awaited, std::chrono::nanoseconds timeout);
 
 template <class T>
 class future_state : public future_base {

@@ -14,6 +14,7 @@
 
 #include <tine/detail/block_pool.hpp>
 #include <tine/detail/call.hpp>
+#include <tine/detail/running_task.hpp>
 #include <tine/detail/unwinding.hpp>
 
 namespace tine::detail {
@@ -49,7 +50,8 @@ namespace tine::detail {
 ///
 /// Only futures own the shared state. If the worker shared it, dropping the last future would not
 /// wait. So that last future awaits the worker's final touch, and then destroys the callable and
-/// the result, on its own thread, as it would after std::async.
+/// the result, on its own thread, as it would after std::async. If the call itself drops the last
+/// future, it does that as it ends.
 template <class Call>
 class async_call final : public call, public pooled<async_call<Call>> {
  public:
@@ -67,7 +69,9 @@ class async_call final : public call, public pooled<async_call<Call>> {
   }
 
   void run() override {
-    const scope_exit publish([this] { shared_->publish(); });
+    const running_task running(*this);
+    const scope_exit end(
+        [this] { has_dropped_last_future_ ? shared_.reset() : shared_->publish(); });
     TINE_TRY {
       if constexpr (std::is_void_v<result_type>) {
         shared_->bound();
@@ -87,6 +91,10 @@ class async_call final : public call, public pooled<async_call<Call>> {
   }
 
  private:
+  static bool is_inside(const call& work) noexcept {
+    return !work.state.is_done() && is_running_on_this_thread(work);
+  }
+
   struct embedded_result final : std::__future_base::_Result<result_type> {
     void _M_destroy() override {}
   };
@@ -102,7 +110,12 @@ class async_call final : public call, public pooled<async_call<Call>> {
         : work(of), bound(std::in_place, std::forward<Parts>(parts)...) {}
 
     void publish() noexcept { _Setter<future_key, future_key>::publish(*this, this->result); }
-    void _M_complete_async() override { complete(work); }
+    void _M_complete_async() override {
+      if (is_inside(work)) {
+        throw_waiting_for_itself("a wait on a std::future");
+      }
+      complete(work);
+    }
     [[nodiscard]] bool _M_is_deferred_future() const override {
       expect_timed_wait(work);  // This is all that a timed wait asks the state before it sleeps.
       return work.launched_as == launch_state::deferred;
@@ -114,10 +127,13 @@ class async_call final : public call, public pooled<async_call<Call>> {
 
   struct last_future {
     void operator()(std_state* /*state*/) const noexcept {
-      if (made->launched_as == launch_state::launched && !await_launched(*made)) {
+      if (is_inside(*made)) {
+        made->has_dropped_last_future_ = true;
+      } else if (made->launched_as != launch_state::launched || await_launched(*made)) {
+        made->shared_.reset();
+      } else {
         return;  // A thread of the parent may have been half-way through the callable.
       }
-      made->shared_.reset();
       made->release();
     }
     async_call* made;
@@ -128,6 +144,7 @@ class async_call final : public call, public pooled<async_call<Call>> {
       : call(made_as, block_kind_of<async_call>),
         shared_(std::in_place, *this, std::forward<Parts>(parts)...) {}
 
+  bool has_dropped_last_future_ = false;  // Only the thread that runs the call touches this.
   std::optional<shared_state> shared_;
 };
 

@@ -18,12 +18,23 @@
 
 namespace tine::detail {
 
-/// Resumes `first`, and whatever it transfers to, until nothing is left to run on this thread.
-TINE_API void drive(std::coroutine_handle<> first);
+/// What a coroutine knows of the outermost task that awaits it. All null under a foreign one.
+struct coroutine_chain {
+  future_base* root = nullptr;  ///< The state that the outermost task ends.
+  /// The future that spawn returned, to which the chain has a reference. Null under sync_wait.
+  future_base* spawned = nullptr;
+  std::coroutine_handle<> outermost;
+};
 
-/// For a coroutine whose thread is ending. Once the unwinding has left it, drive() destroys it and
-/// all that await it, from `outermost` down, and breaks the promise of `root`, unless that is null.
-TINE_API void abandon_chain(future_base* root, std::coroutine_handle<> outermost) noexcept;
+/// Runs the outermost task on this thread until it first suspends.
+TINE_API void start_chain(coroutine_chain chain);
+
+/// Settles the root, which has its result, and drops the chain's references.
+TINE_API void end_chain(const coroutine_chain& chain) noexcept;
+
+/// For a coroutine whose thread is ending. Once the unwinding has left it, it is destroyed with all
+/// that await it, from the outermost down, and the root's promise is broken, if there is a root.
+TINE_API void abandon_chain(const coroutine_chain& chain) noexcept;
 
 /// The last act of an await_suspend of `from`: it may have been resumed or destroyed on return.
 TINE_API void transfer(std::coroutine_handle<> from, std::coroutine_handle<> to) noexcept;
@@ -38,10 +49,12 @@ TINE_API bool obeys_cancellation(const future_base& root, const std::exception_p
 class TINE_API suspension : public watcher {
  public:
   /// Throws if the executor refuses.
-  void resume_on(executor& target, std::coroutine_handle<> suspended);
+  void resume_on(executor& target, const coroutine_chain& chain, std::coroutine_handle<> suspended);
 
-  /// False if `source` has ended, so that the coroutine is to go on. `root` may be null.
-  bool resume_after(future_base& source, future_base* root, std::coroutine_handle<> suspended);
+  /// False if `source` has ended, so that the coroutine is to go on. Throws std::system_error
+  /// if it could end only after this coroutine.
+  bool resume_after(future_base& source, const coroutine_chain& chain,
+                    std::coroutine_handle<> suspended);
 
   void notify(future_base& source) noexcept final;
 
@@ -61,6 +74,7 @@ class TINE_API suspension : public watcher {
 
  private:
   std::coroutine_handle<> suspended_;
+  const future_base* spawned_ = nullptr;
   executor_id place_ = executor_id::none;
   std::optional<context_snapshot> context_;
   std::exception_ptr refusal_;

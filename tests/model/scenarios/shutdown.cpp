@@ -2,10 +2,12 @@
 
 #include <array>
 #include <memory>
+#include <utility>
 
 #include <tine/blocking_executor.hpp>
 #include <tine/errors.hpp>
 #include <tine/fifo_executor.hpp>
+#include <tine/promise.hpp>
 #include <tine/registry.hpp>
 #include <tine/submit.hpp>
 #include <tine/work_stealing_pool.hpp>
@@ -149,6 +151,28 @@ SCENARIO(futures, then_races_the_result_and_shutdown, 1) {
     EXPECT(work[0].has_run());
     work[1].run();
   });
+}
+
+future<void> chain_of(executor& target, int steps, future<void>& last) {
+  return submit(target, [] {}).then([&target, steps, &last] {
+    return steps == 1 ? std::move(last) : chain_of(target, steps - 1, last);
+  });
+}
+
+SCENARIO(futures, a_chain_is_shortened_while_it_is_cancelled, 1) {
+  promise<void> never_kept;
+  future<void> last = never_kept.get_future();
+  work_stealing_pool pool(with_threads(2));
+  future<void> whole = chain_of(pool, 2, last);
+  whole.cancel();
+  EXPECT(!succeeds(std::move(whole)));
+}
+
+SCENARIO(futures, a_chain_is_shortened_while_its_steps_overtake_each_other, 1) {
+  chore work;
+  work_stealing_pool pool(with_threads(2));
+  future<void> last = submit(pool, [&] { work.run(); });
+  EXPECT(succeeds(chain_of(pool, 3, last)) && work.has_run());
 }
 
 }  // namespace
