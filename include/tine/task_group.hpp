@@ -252,6 +252,8 @@ class TINE_API task_group {
              room_.size();
     };
     int ran = 0;
+    const bool was_running = std::exchange(is_home_running_children_, true);
+    const detail::scope_exit leave([&] { is_home_running_children_ = was_running; });
     TINE_TRY {
       for (; detail::job* newest = forks.pop_if(is_in_room); ++ran) {
         newest->execute();
@@ -306,6 +308,7 @@ class TINE_API task_group {
   TINE_COLD void dig_for_own_forks(detail::fork_context& context, detail::job& stranger);
   TINE_COLD void await_others();
   [[nodiscard]] bool has_finished() const noexcept;
+  [[nodiscard]] bool is_called_by_child() const noexcept;
   bool run_listed_fork();
   bool has_listed_fork() noexcept;
   void sleep_until_news() noexcept;
@@ -318,6 +321,7 @@ class TINE_API task_group {
   detail::observable_atomic<std::uint32_t> pending_{0};
   std::atomic<std::uint8_t> marks_{0};
   std::uint8_t generation_ = detail::process_generation;
+  bool is_home_running_children_ = false;  // Only the home frame's thread touches this.
   unsigned exceptions_at_birth_;
   detail::adaptive_mutex mutex_;  // Guards listed_, token_, error_ and changes to marks_.
   detail::listed_fork* listed_ = nullptr;

@@ -240,7 +240,11 @@ TINE_ALWAYS_INLINE void task_group::await_children() {
 
 TINE_ALWAYS_INLINE void task_group::run_own_forks(detail::fork_context& context) {
   const std::int64_t base = home_->base;
-  const absl::Cleanup tell_joiners = [this] { count_run_at_home(0); };
+  const bool was_running = std::exchange(is_home_running_children_, true);
+  const absl::Cleanup tell_joiners = [&] {
+    is_home_running_children_ = was_running;
+    count_run_at_home(0);
+  };
   while (unfinished() != 0 && context.forks.end() > base) {
     detail::job* newest = context.forks.pop();
     if (TINE_LIKELY(newest != nullptr && newest->group() == this)) {
@@ -279,8 +283,15 @@ void task_group::dig_for_own_forks(detail::fork_context& context, detail::job& s
   }
 }
 
+bool task_group::is_called_by_child() const noexcept {
+  const detail::thread_notes& notes = detail::this_threads_notes;
+  const bool is_on_this_stack =
+      reinterpret_cast<std::uintptr_t>(this) - notes.stack_bottom < notes.stack_size;
+  return (is_on_this_stack && is_home_running_children_) || detail::running_child::is_any_of(*this);
+}
+
 void task_group::await_others() {
-  if (detail::running_child::is_any_of(*this)) {
+  if (is_called_by_child()) {
     detail::throw_waiting_for_itself("task_group::join");
   }
   detail::fork_context* context = detail::this_fork_context;

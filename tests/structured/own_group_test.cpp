@@ -19,6 +19,20 @@ TEST_P(anywhere, a_child_cannot_join_its_own_group) {
   });
 }
 
+TEST_P(anywhere, no_child_can_join_its_own_local_group) {
+  run([] {
+    for (const int children : {1, 3, 50}) {
+      task_group group;
+      std::atomic<int> refusals{0};
+      for (int child = 0; child < children; ++child) {
+        group.fork([&] { refusals += is_refused([&] { group.join(); }) ? 1 : 0; });
+      }
+      group.join();
+      EXPECT_EQ(refusals, children);
+    }
+  });
+}
+
 TEST_P(with_thieves, a_stolen_child_cannot_join_its_own_group) {
   run([] {
     task_group group;
