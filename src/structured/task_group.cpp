@@ -14,12 +14,14 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <tine/detail/running_task.hpp>
 #include <tine/errors.hpp>
 #include <tine/managed_block.hpp>
 #include <tine/task_group.hpp>
 
 #include "platform/fp_mode.hpp"
 #include "stealing/forks.hpp"
+#include "stealing/running_child.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/scheduler_index.hpp"
 #include "stealing/span_profiler.hpp"
@@ -65,7 +67,7 @@ class listed_fork final : public task, public pooled<listed_fork> {
     if (this_fork_context != nullptr) {
       run_in_new_frame(static_cast<worker&>(*this_fork_context), forked, forkers_mode);
     } else {
-      const absl::Cleanup finish = [&] { group.finish_child(); };
+      const running_child running(group);
       const platform::fp_mode_scope in_forkers_mode(forkers_mode);
       forked.execute();
     }
@@ -99,6 +101,7 @@ void task_group::take_notes() noexcept {
 }
 
 void task_group::finish_unjoined() noexcept {
+  detail::running_child::disown(*this);
   if (unfinished() != 0) {
     if (generation_ != detail::process_generation) {
       return;
@@ -241,7 +244,11 @@ TINE_ALWAYS_INLINE void task_group::await_children() {
 
 TINE_ALWAYS_INLINE void task_group::run_own_forks(detail::fork_context& context) {
   const std::int64_t base = home_->base;
-  const absl::Cleanup tell_joiners = [this] { count_run_at_home(0); };
+  const bool was_running = std::exchange(is_home_running_children_, true);
+  const absl::Cleanup tell_joiners = [&] {
+    is_home_running_children_ = was_running;
+    count_run_at_home(0);
+  };
   while (unfinished() != 0 && context.forks.end() > base) {
     detail::job* newest = context.forks.pop();
     if (TINE_LIKELY(newest != nullptr && newest->group() == this)) {
@@ -280,7 +287,17 @@ void task_group::dig_for_own_forks(detail::fork_context& context, detail::job& s
   }
 }
 
+bool task_group::is_called_by_child() const noexcept {
+  const detail::thread_notes& notes = detail::this_threads_notes;
+  const bool is_on_this_stack =
+      reinterpret_cast<std::uintptr_t>(this) - notes.stack_bottom < notes.stack_size;
+  return (is_on_this_stack && is_home_running_children_) || detail::running_child::is_any_of(*this);
+}
+
 void task_group::await_others() {
+  if (is_called_by_child()) {
+    detail::throw_waiting_for_itself("task_group::join");
+  }
   detail::fork_context* context = detail::this_fork_context;
   std::optional<detail::guest_scope> guest;
   while (!has_finished()) {
@@ -356,6 +373,10 @@ void task_group::sleep_until_news() noexcept {
 }
 
 void task_group::record_failure() {
+  if (detail::running_child::has_outlived(this)) {
+    detail::report_caught_exception();
+    return;
+  }
   std::exception_ptr error = detail::caught_exception();
   {
     const std::lock_guard lock(mutex_);
