@@ -11,11 +11,11 @@
 #include <tine/submit.hpp>
 
 #include "futures/stand_in.hpp"
+#include "io/timers.hpp"
 #include "stealing/hold.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/scheduler_index.hpp"
 #include "sync/stop_state.hpp"
-#include "timers/timer_queue.hpp"
 
 namespace tine::detail {
 namespace {

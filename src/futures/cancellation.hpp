@@ -9,8 +9,8 @@
 #include <tine/cancel_token.hpp>
 #include <tine/detail/future_state.hpp>
 
+#include "io/timers.hpp"
 #include "stealing/task_ref.hpp"
-#include "timers/timer_queue.hpp"
 
 namespace tine::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "io/timers.hpp"
 #include "stealing/task_ref.hpp"
-#include "timers/timer_queue.hpp"
 
 namespace tine::detail {
 

@@ -12,13 +12,13 @@
 #include <tine/managed_block.hpp>
 
 #include "diagnostics/log.hpp"
+#include "io/timers.hpp"
 #include "platform/process.hpp"
 #include "registry/directory.hpp"
 #include "registry/environment.hpp"
 #include "stealing/process_end.hpp"
 #include "stealing/scheduler.hpp"
 #include "sync/block_pool.hpp"
-#include "timers/timer_queue.hpp"
 #include "trace/environment_recording.hpp"
 
 namespace tine::detail {

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "diagnostics/log.hpp"
+#include "io/timers.hpp"
 #include "platform/process.hpp"
 #include "stealing/scheduler.hpp"
 #include "stealing/scheduler_index.hpp"
-#include "timers/timer_queue.hpp"
 
 namespace tine::detail {
 namespace {

@@ -12,6 +12,7 @@
 #include <tine/detail/task.hpp>
 #include <tine/executor_stats.hpp>
 
+#include "io/timers.hpp"
 #include "platform/host_gauge.hpp"
 #include "platform/process.hpp"
 #include "stealing/crew.hpp"
@@ -20,7 +21,6 @@
 #include "stealing/task_counts.hpp"
 #include "stealing/task_ref.hpp"
 #include "stealing/work_queues.hpp"
-#include "timers/timer_queue.hpp"
 
 namespace tine {
 class executor;

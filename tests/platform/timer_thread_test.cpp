@@ -8,7 +8,7 @@
 #include <gtest/gtest.h>
 
 #include "faults/allocator.hpp"
-#include "timers/timer_queue.hpp"
+#include "io/timers.hpp"
 
 namespace tine::detail {
 namespace {

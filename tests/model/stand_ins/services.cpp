@@ -11,8 +11,8 @@
 
 #include "checker/model.hpp"
 #include "diagnostics/log.hpp"
+#include "io/timers.hpp"
 #include "sync/block_pool.hpp"
-#include "timers/timer_queue.hpp"
 #include "trace/environment_recording.hpp"
 #include "trace/recorder.hpp"
 

@@ -1,6 +1,6 @@
 // Timers wait in an ordered map, and one thread sleeps until the earliest.
 
-#include "timers/timer_queue.hpp"
+#include "io/timers.hpp"
 
 #include <map>
 #include <mutex>
