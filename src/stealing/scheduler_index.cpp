@@ -7,17 +7,18 @@
 
 #include "stealing/scheduler.hpp"
 #include "sync/per_process.hpp"
+#include "sync/sharded_mutex.hpp"
 
 namespace tine::detail {
 namespace {
 
 struct index_entry {
-  const scheduler* listed;  // Whole until it is removed, even when `owned` has expired.
+  scheduler* listed;  // Whole until it is removed, even when `owned` has expired.
   std::weak_ptr<scheduler> owned;
 };
 
 struct scheduler_index {
-  std::mutex mutex;
+  sharded_mutex mutex;
   std::map<executor_id, index_entry> by_id;
 };
 
@@ -49,9 +50,18 @@ std::shared_ptr<scheduler> find_scheduler(executor_id wanted) noexcept {
   if (index == nullptr) {
     return nullptr;
   }
-  const std::lock_guard lock(index->mutex);
+  const auto lock = index->mutex.lock_for_reading();
   const auto found = index->by_id.find(wanted);
-  return found != index->by_id.end() ? found->second.owned.lock() : nullptr;
+  if (found == index->by_id.end()) {
+    return nullptr;
+  }
+  const auto& [listed, owned] = found->second;
+  // The registry never destroys an executor, so those that every thread uses need no counting.
+  // Relaxed: a stale value only costs a count.
+  if (listed->is_registered.load(std::memory_order_relaxed)) {
+    return {std::shared_ptr<void>(), listed};
+  }
+  return owned.lock();
 }
 
 std::shared_ptr<scheduler> next_scheduler(executor_id after) noexcept {
@@ -59,7 +69,7 @@ std::shared_ptr<scheduler> next_scheduler(executor_id after) noexcept {
   if (index == nullptr) {
     return nullptr;
   }
-  const std::lock_guard lock(index->mutex);
+  const auto lock = index->mutex.lock_for_reading();
   for (auto next = index->by_id.upper_bound(after); next != index->by_id.end(); ++next) {
     if (std::shared_ptr<scheduler> alive = next->second.owned.lock()) {
       return alive;

@@ -14,7 +14,8 @@ namespace tine::detail {
 void add_to_index(const std::shared_ptr<scheduler>& added);
 void remove_from_index(executor_id removed) noexcept;
 
-/// Null if it has been destroyed, or was left in the parent of a fork().
+/// Null if it has been destroyed, or was left in the parent of a fork(). For a scheduler of the
+/// registry, which is never destroyed, the pointer owns nothing.
 std::shared_ptr<scheduler> find_scheduler(executor_id wanted) noexcept;
 
 /// The live scheduler with the lowest id above `after`, or null. It needs no memory.
