@@ -98,12 +98,12 @@ cancel_effect cancel_all(plan_stack& still_to_cancel) noexcept {
 /// Without a timer the task still expires, though only when a worker reaches it.
 timer_id try_expire_at(clock::time_point deadline, future_base& work) noexcept try {
   work.retain();
-  return *add_timer(deadline, nullptr,
-                    [&work, reference = task_ref(&work)](timer_end how) noexcept {
-                      if (how == timer_end::due) {
-                        try_withdraw(work, scheduler::withdrawal::expired);
-                      }
-                    });
+  return add_timer(deadline, [&work, reference = task_ref(&work)](
+                                 timer_end how, const group_owner& /*none*/) noexcept {
+    if (how == timer_end::due) {
+      try_withdraw(work, scheduler::withdrawal::expired);
+    }
+  });
 } catch (const std::exception&) {
   return {};
 }

@@ -17,49 +17,60 @@
 namespace tine::detail {
 namespace {
 
+/// Keeps a scheduler alive, and from terminating. The timers of one shard share one, and the
+/// alignment keeps its use count off the cache lines of the others.
+class alignas(cache_line) termination_delay {
+ public:
+  explicit termination_delay(scheduler& delayed) : delayed_(delayed.shared_from_this()) {
+    delayed_->threads.delay_termination();
+  }
+  termination_delay(const termination_delay&) = delete;
+  termination_delay& operator=(const termination_delay&) = delete;
+  ~termination_delay() { delayed_->threads.allow_termination(); }
+
+ private:
+  std::shared_ptr<scheduler> delayed_;
+};
+
 /// Lets the executor terminate before it calls any of the user's code, which may destroy it.
-void end_timer(scheduler& target, task_ref work, timer_end how) noexcept {
-  if (how == timer_end::removed) {
-    target.threads.allow_termination();
-    work->cancel(nullptr);
-    return;
+void end_timer(scheduler& target, task_ref work, timer_end how, group_owner delay) noexcept {
+  std::exception_ptr refusal;
+  if (how == timer_end::due) {
+    refusal = failure_of([&] {
+      target.submit_due(*work);
+      static_cast<void>(work.release());
+    });
+    if (work == nullptr) {
+      return;
+    }
+    if (target.threads.current_phase() == phase::cancelling) {
+      refusal = nullptr;
+    }
   }
-  std::exception_ptr refusal = failure_of([&] {
-    target.submit_due(*work);
-    static_cast<void>(work.release());
-  });
-  target.threads.allow_termination();
-  if (work != nullptr) {
-    const bool was_stopped = target.threads.current_phase() == phase::cancelling;
-    work->cancel(was_stopped ? nullptr : std::move(refusal));
-  }
+  delay.reset();  // `target` may be gone now.
+  work->cancel(std::move(refusal));
 }
 
 }  // namespace
 
 timer_id start_timer(scheduler& target, clock::time_point due, task_ref work) {
-  bool delays_termination = false;
   try {
     if (target.is_left_in_parent()) {
       target.refuse(scheduler::refusal::left_in_parent);
     }
     target.threads.mark_used();  // Or its threads would get the timer thread's signal mask.
-    target.threads.delay_termination();
-    delays_termination = true;
-    const std::optional<timer_id> added =
-        add_timer(due, &target.timers,
-                  [owner = target.shared_from_this(), held = work.get()](timer_end how) noexcept {
-                    end_timer(*owner, task_ref(held), how);
-                  });
+    const std::optional<timer_id> added = target.timers.add(
+        due,
+        [&target, held = work.get()](timer_end how, group_owner delay) noexcept {
+          end_timer(target, task_ref(held), how, std::move(delay));
+        },
+        [&target]() -> group_owner { return std::make_shared<termination_delay>(target); });
     if (!added) {
       target.refuse(scheduler::refusal::shut_down);
     }
     static_cast<void>(work.release());
     return *added;
   } catch (...) {
-    if (delays_termination) {
-      target.threads.allow_termination();
-    }
     work->cancel(nullptr);
     throw;
   }

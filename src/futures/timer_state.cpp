@@ -80,7 +80,7 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
     const timer_id started =
         start_timer(target, due, task_ref(new firing(shared_from_this(), target, due)));
     std::unique_lock lock(mutex_);
-    if (started.serial > timer_.serial) {  // If not, it has fired and its run has armed the next.
+    if (started.due > timer_.due) {  // If not, it has fired and its run has armed the next.
       timer_ = started;
     }
     if (!has_runs_left_ && repeats_) {

@@ -1,185 +1,133 @@
-// Timers wait in an ordered map, and one thread sleeps until the earliest.
+// A thread adds timers to its own shard, and a timer's id leads back there.
 
 #include "io/timers.hpp"
 
-#include <map>
-#include <mutex>
-#include <tuple>
 #include <utility>
 
-#include "platform/thread.hpp"
-#include "sync/parker.hpp"
+#include "io/timer_shard.hpp"
+#include "io/timer_thread.hpp"
+#include "platform/process.hpp"
 #include "sync/per_process.hpp"
 
 namespace tine::detail {
 namespace {
 
-// Not part of the queue, so that an id from before a fork() names no timer of the child.
-constinit std::atomic<std::uint64_t> timers_made{0};
+struct timer_service {
+  timer_shards shards;
+  timer_thread thread{shards};
+};
 
-platform::thread_traits housekeeping_traits() {
-  platform::thread_traits traits;
-  traits.signals = platform::signal_mask::all_asynchronous();
-  traits.share.slice = platform::scheduling::shortest_slice;  // To be on time beside busy CPUs.
-  return traits;
+constinit per_process<timer_service> process_timers;
+
+struct alignas(cache_line) timer_count {
+  std::uint64_t value = 0;
+};
+
+// Each is guarded by its shard's mutex. They outlast a fork(), so that an id from before it names
+// no timer of the child.
+constinit std::array<timer_count, shard_count> timers_added;
+
+/// Unlocks `held`, the lock of the shard at `index`.
+timer_id add_to_shard(timer_service& service, std::size_t index, timer_shard::lock held,
+                      clock::time_point due, timer_callback& callback, timer_group_part* group) {
+  service.thread.ensure_started(held);
+  const timer_id id{due, ++timers_added[index].value * shard_count + index};
+  if (service.shards[index].insert(held, id, callback, group)) {
+    held.unlock();
+    service.thread.wake_by(due);
+  }
+  return id;
+}
+
+/// Ends the timer that `take` takes from `shard`. False if it took none.
+template <class Take>
+bool remove_from_shard(timer_service& service, timer_shard& shard, Take take) noexcept {
+  timer_shard::lock held = shard.acquire();
+  taken_timer taken = take(held);
+  if (!taken) {
+    return false;
+  }
+  const bool may_retire = shard.empty(held) && !platform::idle_threads_may_stay;
+  held.unlock();
+  if (may_retire) {
+    service.thread.wake();
+  }
+  taken.end(timer_end::removed);
+  return true;
 }
 
 }  // namespace
 
-class timer_queue {
- public:
-  std::optional<timer_id> add(clock::time_point due, timer_group* group, timer_callback& callback) {
-    const std::lock_guard lock(mutex_);
-    if (group != nullptr && group->closed_) {
-      return std::nullopt;
-    }
-    if (!thread_) {
-      traits_ = housekeeping_traits();
-      thread_ = platform::thread("tine-timer", traits_, [this] { serve(); });
-    }
-    const timer_id id{due, ++timers_made};
-    entry& added = timers_.try_emplace(timers_.end(), id)->second;
-    added = {std::move(callback), group};
-    if (group != nullptr) {
-      ++group->pending_;
-    }
-    if (due < wakes_at_) {
-      wakes_at_ = due;
-      alarm_.unpark();
-    }
-    return id;
-  }
-
-  void remove(timer_id id) noexcept {
-    std::unique_lock lock(mutex_);
-    if (const auto found = timers_.find(id); found != timers_.end()) {
-      end(lock, found, timer_end::removed);
-    }
-  }
-
-  /// One at a time, because a callback may come back here and then wait for the rest to be gone.
-  void remove(const timer_group& group) noexcept {
-    std::unique_lock lock(mutex_);
-    for (auto next = timers_.begin(); next != timers_.end() && group.pending() > 0;) {
-      const auto& [id, candidate] = *next;
-      if (candidate.group != &group) {
-        ++next;
-        continue;
-      }
-      const timer_id reached = id;
-      end(lock, next, timer_end::removed);
-      lock.lock();
-      next = timers_.upper_bound(reached);
-    }
-  }
-
-  void wake() noexcept { alarm_.unpark(); }
-
-  void stop() noexcept {
-    platform::thread stopped;  // Joined after the mutex is released.
-    const std::lock_guard lock(mutex_);
-    is_stopped_ = true;
-    alarm_.unpark();
-    if (!is_firing_) {  // A callback may be stuck in the user's code, or may have called exit.
-      stopped = std::move(thread_);
-    }
-  }
-
- private:
-  struct entry {
-    timer_callback callback;
-    timer_group* group = nullptr;
-  };
-
-  struct fires_earlier {
-    bool operator()(const timer_id& left, const timer_id& right) const noexcept {
-      return std::tie(left.due, left.serial) < std::tie(right.due, right.serial);
-    }
-  };
-  using timer_map = std::map<timer_id, entry, fires_earlier>;
-
-  /// Unlocks.
-  void end(std::unique_lock<std::mutex>& lock, timer_map::iterator ended, timer_end how) noexcept {
-    entry taken = std::move(ended->second);
-    timers_.erase(ended);
-    if (taken.group != nullptr) {
-      --taken.group->pending_;
-    }
-    if (timers_.empty() && !platform::idle_threads_may_stay) {
-      alarm_.unpark();
-    }
-    lock.unlock();
-    taken.callback(how);
-  }
-
-  void serve() noexcept {
-    platform::thread itself;  // Detached after the mutex is released, unless stop() has taken it.
-    std::unique_lock lock(mutex_);
-    while (!is_stopped_ && (!timers_.empty() || platform::idle_threads_may_stay)) {
-      const clock::time_point next = timers_.empty() ? no_deadline : timers_.begin()->first.due;
-      is_firing_ = next <= clock::now();
-      if (is_firing_) {
-        wakes_at_ = clock::time_point::min();
-        end(lock, timers_.begin(), timer_end::due);
-      } else {
-        wakes_at_ = next;
-        lock.unlock();
-        const platform::punctual_scope punctual;
-        alarm_.park(next);
-      }
-      lock.lock();
-    }
-    itself = std::move(thread_);
-    is_firing_ = false;
-    wakes_at_ = clock::time_point::min();
-  }
-
-  std::mutex mutex_;
-  timer_map timers_;
-  // Invariant: the thread, or the next to be started, looks at the timers by this time. Removing a
-  // timer leaves it alone, at the price of one idle wake-up.
-  clock::time_point wakes_at_ = clock::time_point::min();
-  bool is_firing_ = false;
-  bool is_stopped_ = false;
-  parker alarm_;
-  platform::thread_traits traits_;
-  platform::thread thread_;
-};
-
-namespace {
-
-constinit per_process<timer_queue> pending_timers;
-
-}  // namespace
-
-std::optional<timer_id> add_timer(clock::time_point due, timer_group* group,
-                                  timer_callback callback) {
-  return pending_timers.get().add(due, group, callback);
+timer_id add_timer(clock::time_point due, timer_callback callback) {
+  timer_service& service = process_timers.get();
+  const std::size_t index = this_threads_shard();
+  return add_to_shard(service, index, service.shards[index].acquire(), due, callback, nullptr);
 }
 
 void cancel_timer(timer_id pending) noexcept {
-  if (timer_queue* queue = pending.serial != 0 ? pending_timers.find() : nullptr) {
-    queue->remove(pending);
+  if (timer_service* service = pending.serial != 0 ? process_timers.find() : nullptr) {
+    timer_shard& shard = service->shards[pending.serial % shard_count];
+    remove_from_shard(*service, shard,
+                      [&](const timer_shard::lock& held) { return shard.take(held, pending); });
   }
 }
 
 void wake_timer_thread() noexcept {
-  if (timer_queue* queue = pending_timers.find()) {
-    queue->wake();
+  if (timer_service* service = process_timers.find()) {
+    service->thread.wake();
   }
 }
 
 void stop_timer_thread() noexcept {
-  if (timer_queue* queue = pending_timers.find()) {
-    queue->stop();
+  if (timer_service* service = process_timers.find()) {
+    service->thread.stop();
   }
 }
 
-void timer_group::close() noexcept {
-  closed_ = true;
-  if (timer_queue* queue = pending_timers.find()) {
-    queue->remove(*this);
+std::optional<timer_id> timer_group::add(clock::time_point due, timer_callback callback,
+                                         absl::FunctionRef<group_owner()> share_owner) {
+  timer_service& service = process_timers.get();
+  const std::size_t index = this_threads_shard();
+  timer_shard::lock held = service.shards[index].acquire();
+  if (is_closed()) {
+    return std::nullopt;
   }
+  timer_group_part& part = parts_[index];
+  if (part.owner == nullptr) {
+    part.owner = share_owner();
+  }
+  return add_to_shard(service, index, std::move(held), due, callback, &part);
+}
+
+void timer_group::close() noexcept {
+  closed_.store(true);
+  timer_service* service = process_timers.find();
+  if (service == nullptr) {
+    return;
+  }
+  // All of these go before any callback, which may wait for the owner's last reference to go.
+  for (std::size_t index = 0; index < shard_count; ++index) {
+    group_owner dropped;  // After the mutex is released.
+    const timer_shard::lock held = service->shards[index].acquire();
+    dropped = std::move(parts_[index].owner);
+  }
+  // One at a time, because a callback may come back here and then wait for the rest to be gone.
+  for (std::size_t index = 0; index < shard_count; ++index) {
+    timer_shard& shard = service->shards[index];
+    const auto take_oldest = [&](const timer_shard::lock& held) {
+      return shard.take_oldest_of(held, parts_[index]);
+    };
+    while (remove_from_shard(*service, shard, take_oldest)) {
+    }
+  }
+}
+
+std::size_t timer_group::pending() const noexcept {
+  std::size_t sum = 0;
+  for (const timer_group_part& part : parts_) {
+    sum += part.size.load(std::memory_order_relaxed);
+  }
+  return sum;
 }
 
 }  // namespace tine::detail

@@ -39,6 +39,7 @@ set(model_targets model_subject model_check)
 if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")
   set(src ${PROJECT_SOURCE_DIR}/src)
   file(GLOB production_sources CONFIGURE_DEPENDS ${src}/executors/*.cpp ${src}/futures/*.cpp
+    ${src}/io/*.cpp
     ${src}/registry/*.cpp ${src}/stealing/*.cpp ${src}/structured/*.cpp ${src}/sync/*.cpp
     ${src}/diagnostics/context.cpp ${src}/diagnostics/duration_histogram.cpp
     ${src}/diagnostics/lost_exceptions.cpp ${src}/diagnostics/unwinding.cpp

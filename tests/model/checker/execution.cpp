@@ -45,6 +45,7 @@ std::optional<std::string> execution::run(void (*body)(), schedule& choices, boo
   awaits_stillness_.reset();
   now_ = time_point(std::chrono::hours(1));
   timeouts_allowed_ = 0;
+  log_ = {};
   accesses_ = steps_in_turn_ = 0;
   threads_[0].clock = {};
 
@@ -224,6 +225,12 @@ void execution::check(const memory_access& access) {
   };
   if (++accesses_ > most_accesses) {
     fail("livelock: " + describe(current_, access.is_write, access.caller));
+  }
+  if (log_.of == current_) {
+    if (log_.used == log_.room.size()) {
+      fail("the access log is full");
+    }
+    log_.room[log_.used++] = {access.address, access.is_write};
   }
   if (memory.is_vacant(access.address)) {
     fail("use after free: " + describe(current_, access.is_write, access.caller));

@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <ucontext.h>
 
@@ -55,6 +57,9 @@ class execution {
   void* allocate(std::size_t size, std::size_t alignment, bool is_loan);
   void release(const void* block, const void* caller);
 
+  void start_access_log(std::span<logged_access> room) noexcept { log_ = {current_, room, 0}; }
+  std::size_t end_access_log() noexcept { return std::exchange(log_, {}).used; }
+
   /// Prints a step, if the run is traced.
   void trace(const char* action, const void* address, std::uint64_t value, const void* caller) {
     threads_[current_].last_caller = caller;
@@ -81,6 +86,12 @@ class execution {
     bool has_timed_out = false;
     std::uint64_t steps = 0;
     const void* last_caller = nullptr;
+  };
+
+  struct access_log {
+    std::optional<thread_id> of;
+    std::span<logged_access> room;
+    std::size_t used = 0;
   };
 
   static void thread_main() noexcept;
@@ -113,6 +124,7 @@ class execution {
 
   time_point now_;
   int timeouts_allowed_ = 0;
+  access_log log_;
   std::uint64_t accesses_ = 0;
   std::uint64_t steps_in_turn_ = 0;
 };

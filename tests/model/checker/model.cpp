@@ -60,6 +60,10 @@ void allow_timeouts(int count) noexcept { running().allow_timeouts(count); }
 
 void await_stillness() noexcept { running().await_stillness(); }
 
+void start_access_log(std::span<logged_access> room) noexcept { running().start_access_log(room); }
+
+std::size_t end_access_log() noexcept { return running().end_access_log(); }
+
 void* allocate_on_loan(std::size_t size, std::size_t alignment) noexcept {
   return running().allocate(size, alignment, true);
 }

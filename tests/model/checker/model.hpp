@@ -67,6 +67,16 @@ void allow_timeouts(int count) noexcept;
 /// then happens before the return.
 void await_stillness() noexcept;
 
+struct logged_access {
+  const void* address = nullptr;
+  bool is_write = false;
+};
+
+/// Lists this thread's accesses to memory in `room`, until end_access_log() returns their number.
+/// The execution fails if they do not fit. One thread at a time may do this.
+void start_access_log(std::span<logged_access> room) noexcept;
+std::size_t end_access_log() noexcept;
+
 /// As operator new, but the execution fails unless operator delete gets the block back.
 void* allocate_on_loan(std::size_t size, std::size_t alignment) noexcept;
 

@@ -26,6 +26,9 @@
 /// One that draws its own program, and so needs many seeds.
 #define VARYING_SCENARIO(group, name, weight) ADD_SCENARIO(group, name, 0, weight, "")
 
+/// One that counts the work of an operation, and so runs only under the default schedule.
+#define COUNTING_SCENARIO(group, name) ADD_SCENARIO(group, name, 0, 0, "")
+
 /// One with a fault in it, which the search must find.
 #define FAULTY_SCENARIO(group, name, departures, failure) \
   ADD_SCENARIO(group, name, departures, 1, failure)

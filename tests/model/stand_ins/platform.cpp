@@ -75,6 +75,9 @@ std::string thread_name(std::string_view base, std::string_view suffix) {
   return std::string(base).append("-").append(suffix);
 }
 
+punctual_scope::punctual_scope() noexcept = default;
+punctual_scope::~punctual_scope() = default;
+
 signal_mask signal_mask::of_this_thread() noexcept { return {}; }
 signal_mask signal_mask::all_asynchronous() noexcept { return {}; }
 

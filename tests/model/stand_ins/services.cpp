@@ -11,7 +11,6 @@
 
 #include "checker/model.hpp"
 #include "diagnostics/log.hpp"
-#include "io/timers.hpp"
 #include "sync/block_pool.hpp"
 #include "trace/environment_recording.hpp"
 #include "trace/recorder.hpp"
@@ -49,15 +48,6 @@ std::mutex& diagnostics_mutex() noexcept {
   static constinit std::mutex mutex;
   return mutex;
 }
-
-std::optional<timer_id> add_timer(clock::time_point /*due*/, timer_group* /*group*/,
-                                  timer_callback /*callback*/) {
-  model::fail("timers are not modelled");
-}
-void cancel_timer(timer_id /*pending*/) noexcept {}
-void wake_timer_thread() noexcept {}
-void stop_timer_thread() noexcept {}
-void timer_group::close() noexcept {}
 
 void start_environment_recording() noexcept {}
 void finish_environment_recording() noexcept {}
