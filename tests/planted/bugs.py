@@ -20,6 +20,8 @@ CREW = "src/stealing/crew.cpp"
 BLOCKING = "src/stealing/crew_blocking.cpp"
 SHUTDOWN = "src/stealing/crew_shutdown.cpp"
 SUBMISSIONS = "src/stealing/submission_queue.hpp"
+TIMERS = "src/io/timers.cpp"
+TIMER_THREAD = "src/io/timer_thread.cpp"
 SEQ_CST = "std::memory_order_seq_cst"
 RELEASE = "std::memory_order_release"
 RELAXED = "std::memory_order_relaxed"
@@ -109,6 +111,27 @@ IN_CODE = [
         "queues_.submissions.empty()", "true", "shutdown"),
     Bug("destructor_outruns_a_submitter", "src/stealing/scheduler.cpp", "scheduler::~scheduler(",
         "way_in.visitors.load(std::memory_order_acquire) != 0", "false", "shutdown"),
+    Bug("timer_thread_skips_the_recheck", TIMER_THREAD, "void timer_thread::sleep(",
+        "earliest_visit().time >= until", "true", "timers"),
+    Bug("timer_thread_drops_its_fence", TIMER_THREAD, "void timer_thread::sleep(",
+        "sleeps_until_.store(until)", f"sleeps_until_.store(until, {RELEASE})", "timers"),
+    Bug("new_timer_drops_its_fence", "src/io/timer_shard.cpp", "bool timer_shard::insert(",
+        "next_visit_.store(id.due)", f"next_visit_.store(id.due, {RELEASE})", "timers"),
+    Bug("timer_thread_reads_the_clock_last", TIMER_THREAD, "void timer_thread::serve(",
+        "next.time <= now", "next.time <= clock::now()", "timers"),
+    Bug("cancelled_timer_lends_its_turn", TIMER_THREAD, "void timer_thread::fire_first(",
+        "due.time", "clock::now()", "timers"),
+    Bug("timer_thread_retires_under_a_timer", TIMER_THREAD, "bool timer_thread::try_retire(",
+        "!shards_[index].empty(held[index])", "false", "timers"),
+    Bug("last_cancellation_keeps_the_thread", TIMERS, "bool remove_from_shard(",
+        "service.thread.wake();", ";", "timers"),
+    Bug("closing_walks_every_timer", "src/io/timer_shard.cpp", "timer_shard::take_oldest_of(",
+        "group.timers.next",
+        "[&]() -> const timer_link* { for (auto& each : timers_) { "
+        "if (each.second.group == &group) return &each.second; } return &group.timers; }()",
+        "timer_cost"),
+    Bug("threads_share_one_shard", "src/sync/shards.hpp", "std::size_t this_threads_shard(",
+        "return shard;", "return 0;", "timer_cost"),
 ]
 
 SPIN_DEQUE = "tests/spin/deque.pml"
