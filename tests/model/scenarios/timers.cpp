@@ -117,13 +117,13 @@ SCENARIO(timers, a_cancelled_timer_lends_its_turn_to_no_other, 0) {
     work[1].run();
     fired.arrive();
   });
-  spawn("other", [&] {
+  const spawn other("other", [&] {
     run_at(times[1], [&] {
       work[0].run();
       fired.arrive();
     });
+    release.arrive();
   });
-  release.arrive();
   fired.wait();
 }
 
