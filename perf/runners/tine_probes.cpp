@@ -12,6 +12,7 @@
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "harness/process.hpp"
 #include "runners/tine_peer.hpp"
@@ -170,6 +171,29 @@ sampler searches(settings given) {
   }});
 }
 
+/// Each of the threads arms and cancels `size` timers on one executor, so the time stays the same
+/// unless they get in each other's way.
+sampler cancelled_timers(settings given) {
+  const tine_peer peer(given.threads);
+  const auto arm_and_cancel = [timers = given.size] {
+    std::uint64_t sum = 0;
+    for (std::size_t index = 0; index < timers; ++index) {
+      sum += tine::post_after(tine::compute, 1h, [] {}).cancel() ? index : 0;
+    }
+    return sum;
+  };
+  return timed({[arm_and_cancel, threads = static_cast<std::size_t>(given.threads)] {
+    std::vector<std::uint64_t> sums(threads);
+    std::vector<std::jthread> users;
+    users.reserve(threads);
+    for (std::uint64_t& sum : sums) {
+      users.emplace_back([&] { sum = arm_and_cancel(); });
+    }
+    users.clear();
+    return std::ranges::min(sums);
+  }});
+}
+
 /// Watches for longer than the keep-alive, so that a wake-up with that period would be seen.
 sample idle_wakeups(settings given) {
   tine_peer peer(given.threads);
@@ -198,6 +222,7 @@ catalog runner_catalog() {
       {"join_allocations", probing<join_allocations>},
       {"queue_memory", probing<queue_memory>},
       {"idle_wakeups", probing<idle_wakeups>},
+      {"cancelled_timers", cancelled_timers},
       {"search_without_spares", searches<0>},
       {"search_beside_spares", searches<4'000>},
   };
