@@ -198,7 +198,7 @@ std::int64_t ForkJoinPool::getStealCount() const {
   return static_cast<std::int64_t>(stats().steals) + state_.submissions.redeemed();
 }
 
-std::int64_t ForkJoinPool::getQueuedTaskCount() const { return state_.handle.count_loose(); }
+std::int64_t ForkJoinPool::getQueuedTaskCount() const { return state_.handle.count_compat_forks(); }
 
 int ForkJoinPool::getQueuedSubmissionCount() const { return state_.submissions.size(); }
 

@@ -36,11 +36,11 @@ void ForkJoinTask<>::end_run(bool is_complete) noexcept {
   release(*this);
 }
 
-void ForkJoinTask<>::run_loose() {
+void ForkJoinTask<>::run_compat_fork() {
   end_run(TINE_LIKELY(!isDone()) && try_exec_dequeued([this] { return exec(); }));
 }
 
-void ForkJoinTask<>::cancel_loose() noexcept {
+void ForkJoinTask<>::cancel_compat_fork() noexcept {
   detail::cancel_quietly(*this);
   release(*this);
 }

@@ -33,10 +33,10 @@ struct access {
   static bool is_interruptible(const any_task& task) noexcept { return task.is_interruptible(); }
   static CountedCompleter<>* as_completer(any_task& task) noexcept { return task.as_completer(); }
 
-  static core::loose_job* as_job(any_task& task) noexcept { return &task; }
+  static core::compat_fork* as_job(any_task& task) noexcept { return &task; }
 
   /// Takes over the reference of a dequeued entry, which may be null.
-  static task_ref adopt(core::loose_job* dequeued) noexcept {
+  static task_ref adopt(core::compat_fork* dequeued) noexcept {
     task_ref adopted;
     adopted.object_ = static_cast<any_task*>(dequeued);
     return adopted;

@@ -66,15 +66,15 @@ bool help_with(any_task& task) {
     access::execute(task);
   }
   CountedCompleter<>* completer = access::as_completer(task);
-  const core::loose_lane* lane = completer != nullptr ? core::this_loose_lane : nullptr;
+  const core::compat_lane* lane = completer != nullptr ? core::this_compat_lane : nullptr;
   while (!task.isDone()) {
     if (completer != nullptr) {
       completer->helpComplete(INT_MAX);
     }
     // A completer's stolen descendants fork into this worker's queue, and do not join.
-    const auto end = lane != nullptr ? lane->loose.end() : 0;
+    const auto end = lane != nullptr ? lane->compat_forks.end() : 0;
     if (!core::pool_handle::help_until(access::as_job(task), [&] {
-          return task.isDone() || (lane != nullptr && lane->loose.end() > end);
+          return task.isDone() || (lane != nullptr && lane->compat_forks.end() > end);
         })) {
       return false;
     }

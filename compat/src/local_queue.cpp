@@ -26,7 +26,7 @@ bool takes_oldest_first() noexcept {
 
 /// Only a task's holder may read it, so a look at a queued one is a pop and a push.
 task_ref peek_oldest_local() {
-  core::work_deque<core::loose_job>& lane = core::this_loose_lane->loose;
+  core::work_deque<core::compat_fork>& lane = core::this_compat_lane->compat_forks;
   std::vector<task_ref> newest_first;
   newest_first.reserve(static_cast<std::size_t>(lane.size()));
   while (task_ref popped = access::adopt(lane.pop())) {
@@ -42,8 +42,8 @@ task_ref peek_oldest_local() {
 void note_use_of_common_pool() noexcept { has_used_common_pool = true; }
 
 task_ref take_next_local() noexcept {
-  core::work_deque<core::loose_job>& lane = core::this_loose_lane->loose;
-  core::loose_job* taken = nullptr;
+  core::work_deque<core::compat_fork>& lane = core::this_compat_lane->compat_forks;
+  core::compat_fork* taken = nullptr;
   while (taken == nullptr && !lane.empty()) {
     taken = takes_oldest_first() ? lane.steal() : lane.pop();
   }
@@ -51,11 +51,11 @@ task_ref take_next_local() noexcept {
 }
 
 task_ref take_newest_local_if(absl::FunctionRef<bool(any_task&)> wanted) {
-  if (core::this_loose_lane == nullptr) {
+  if (core::this_compat_lane == nullptr) {
     submission_list* own = own_common_submissions();
     return own != nullptr ? own->take_own_newest_if(wanted) : nullptr;
   }
-  task_ref newest = access::adopt(core::this_loose_lane->loose.pop());
+  task_ref newest = access::adopt(core::this_compat_lane->compat_forks.pop());
   if (newest && !wanted(*newest)) {
     access::push(*newest);
     return nullptr;
@@ -65,7 +65,7 @@ task_ref take_newest_local_if(absl::FunctionRef<bool(any_task&)> wanted) {
 
 task_ref take_for_joiner(any_task& task) {
   const bool is_submitted = access::has_status(task, status::submitted);
-  if (core::this_loose_lane == nullptr) {
+  if (core::this_compat_lane == nullptr) {
     submission_list* own = own_common_submissions();
     return own != nullptr && is_submitted && !access::is_interruptible(task)
                ? own->take(task, &current_thread())
@@ -74,7 +74,7 @@ task_ref take_for_joiner(any_task& task) {
   if (is_submitted) {
     return pool_state::of_this_worker()->submissions.take(task, nullptr);
   }
-  core::work_deque<core::loose_job>& lane = core::this_loose_lane->loose;
+  core::work_deque<core::compat_fork>& lane = core::this_compat_lane->compat_forks;
   const bool is_removed = lane.remove(access::as_job(task));
   if (!lane.empty()) {
     core::this_fork_context->signal_work();  // A worker may have parked while these were hidden.
@@ -101,7 +101,7 @@ void ForkJoinTask<>::push_slowly() {
     return;
   }
   Ref<ForkJoinTask> for_queue(this);
-  tine::detail::this_loose_lane->loose.push(this);
+  tine::detail::this_compat_lane->compat_forks.push(this);
   for_queue.object_ = nullptr;
   tine::detail::this_fork_context->signal_work();
 }
@@ -123,7 +123,7 @@ void ForkJoinTask<>::helpQuiesce() {
 
 int ForkJoinTask<>::getQueuedTaskCount() {
   if (inForkJoinPool()) {
-    return static_cast<int>(tine::detail::this_loose_lane->loose.size());
+    return static_cast<int>(tine::detail::this_compat_lane->compat_forks.size());
   }
   const detail::submission_list* own = detail::own_common_submissions();
   return own != nullptr ? own->count_own() : 0;

@@ -50,7 +50,7 @@ pool_state& pool_state::common() {
 }
 
 pool_state* pool_state::of_this_worker() {
-  if (core::this_loose_lane == nullptr) {
+  if (core::this_compat_lane == nullptr) {
     return nullptr;
   }
   const core::pool_handle pool = core::pool_handle::of_this_thread();
@@ -92,7 +92,7 @@ void pool_state::submit(any_task& task, bool despite_shutdown) {
 
 task_ref pool_state::take_any() noexcept {
   task_ref submitted = submissions.take_oldest();
-  return submitted ? std::move(submitted) : access::adopt(handle.steal_loose());
+  return submitted ? std::move(submitted) : access::adopt(handle.steal_compat_fork());
 }
 
 void pool_state::answer_summons() {
@@ -114,7 +114,7 @@ void pool_state::before_parking() noexcept {
 }
 
 bool pool_state::has_queued_tasks() const noexcept {
-  return submissions.size() > 0 || handle.count_loose() > 0;
+  return submissions.size() > 0 || handle.count_compat_forks() > 0;
 }
 
 bool pool_state::is_quiescent() const {

@@ -40,7 +40,7 @@ class pool_state final : public core::pool_extension {
   static pool_state* of_this_worker();
 
   [[nodiscard]] bool has_this_worker() const noexcept {
-    return core::this_loose_lane != nullptr && handle.started_this_thread();
+    return core::this_compat_lane != nullptr && handle.started_this_thread();
   }
 
   /// The user's object while there is one.
@@ -132,7 +132,7 @@ class pool_state final : public core::pool_extension {
 
 /// Whether the calling thread works for a pool that shutdownNow() has been called on.
 inline bool is_worker_of_stopping_pool() noexcept {
-  return core::this_loose_lane != nullptr && core::pool_handle::of_this_thread().is_cancelling();
+  return core::this_compat_lane != nullptr && core::pool_handle::of_this_thread().is_cancelling();
 }
 
 }  // namespace tine::compat::detail

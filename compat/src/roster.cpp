@@ -14,7 +14,7 @@ void roster::seat(ForkJoinWorkerThread& self, std::size_t limit) {
     return index < limit;
   });
   places_.resize(std::max(places_.size(), index + 1));
-  places_[index] = {&self, core::this_loose_lane};
+  places_[index] = {&self, core::this_compat_lane};
   access::index_of(self) = static_cast<int>(index);
 }
 
@@ -63,7 +63,7 @@ void roster::interrupt_all() const noexcept {
 int roster::queued_by(const ForkJoinWorkerThread& thread) const {
   const std::lock_guard lock(mutex_);
   const auto index = static_cast<std::size_t>(thread.getPoolIndex());
-  return is_seated(thread) ? static_cast<int>(places_[index].lane->loose.size()) : 0;
+  return is_seated(thread) ? static_cast<int>(places_[index].lane->compat_forks.size()) : 0;
 }
 
 }  // namespace tine::compat::detail

@@ -28,7 +28,7 @@ class roster {
  private:
   struct place {
     ForkJoinWorkerThread* thread = nullptr;
-    const core::loose_lane* lane = nullptr;
+    const core::compat_lane* lane = nullptr;
   };
 
   [[nodiscard]] bool is_seated(const ForkJoinWorkerThread& thread) const noexcept;

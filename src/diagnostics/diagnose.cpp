@@ -11,8 +11,8 @@
 #include <tine/diagnose.hpp>
 
 #include "diagnostics/finding_order.hpp"
-#include "diagnostics/formatted.hpp"
 #include "diagnostics/log.hpp"
+#include "text/formatted.hpp"
 
 namespace tine {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <tine/logging.hpp>
 
-#include "diagnostics/formatted.hpp"
+#include "text/formatted.hpp"
 
 namespace tine::detail {
 

@@ -11,13 +11,15 @@
 #include <tine/managed_block.hpp>
 #include <tine/work_stealing_pool.hpp>
 
+#include "core/options.hpp"
 #include "diagnostics/log.hpp"
-#include "executors/executor_access.hpp"
-#include "executors/options.hpp"
+#include "monitor/monitor.hpp"
 #include "platform/fp_mode.hpp"
-#include "stealing/hold.hpp"
-#include "stealing/scheduler.hpp"
-#include "stealing/scheduler_index.hpp"
+#include "scheduler/executor_access.hpp"
+#include "scheduler/keep_alive_guard.hpp"
+#include "scheduler/scheduler.hpp"
+#include "scheduler/scheduler_index.hpp"
+#include "workers/worker_loop.hpp"
 
 // In the child of a fork(), an inherited executor acts as one that has terminated.
 
@@ -26,7 +28,9 @@ namespace tine {
 executor::executor(executor_kind kind, const detail::options_view& options)
     : kind_(kind),
       options_(std::make_unique<const executor_options>(options.copy())),
-      scheduler_(std::make_shared<detail::scheduler>(detail::resolve_options(kind, *options_))) {
+      scheduler_(std::make_shared<detail::scheduler>(
+          detail::resolve_options(kind, *options_),
+          detail::thread_bodies{detail::run_worker, detail::run_monitor})) {
   scheduler_->facade.store(this, std::memory_order_relaxed);
   detail::add_to_index(scheduler_);
 }
@@ -34,7 +38,7 @@ executor::executor(executor_kind kind, const detail::options_view& options)
 executor::executor(const detail::pool_handle& viewed)
     : kind_(executor_kind::stealing),
       options_(std::make_unique<const executor_options>()),
-      scheduler_(std::shared_ptr<void>(), viewed.engine_) {}
+      scheduler_(std::shared_ptr<void>(), viewed.scheduler_) {}
 
 executor::~executor() {
   if (scheduler_.use_count() == 0) {
@@ -82,7 +86,7 @@ bool executor::await_termination_within(std::chrono::nanoseconds timeout) {
 }
 
 void executor::wait_idle() {
-  if (scheduler_->own_worker() != nullptr || !detail::hold::give_way(*scheduler_)) {
+  if (scheduler_->own_worker() != nullptr || !detail::keep_alive_guard::give_way(*scheduler_)) {
     detail::throw_waiting_for_itself("wait_idle");
   }
   if (!scheduler_->is_left_in_parent()) {
@@ -101,13 +105,13 @@ void executor::read_stats(const detail::receiver<detail::stats_view>& receive) c
 void work_stealing_pool::resize(int threads) {
   if (!scheduler_->is_left_in_parent()) {
     detail::check_threads(scheduler_->config(), threads);
-    scheduler_->threads.resize(threads, detail::crew::pace::prompt);
+    scheduler_->threads.resize(threads, detail::thread_set::pace::prompt);
   }
 }
 
 executor* current_executor() noexcept {
   const detail::worker* self = detail::this_worker;
-  return self != nullptr ? self->owner.facade.load(std::memory_order_relaxed) : nullptr;
+  return self != nullptr ? self->scheduler.facade.load(std::memory_order_relaxed) : nullptr;
 }
 
 namespace detail {

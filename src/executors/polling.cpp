@@ -2,23 +2,23 @@
 #include <tine/errors.hpp>
 #include <tine/managed_block.hpp>
 
-#include "executors/executor_access.hpp"
+#include "scheduler/executor_access.hpp"
 
 namespace tine::detail {
 
 void attach_poller(executor& target, poller& source) {
-  scheduler& engine = executor_access::scheduler_of(target);
-  if (engine.is_left_in_parent()) {
+  scheduler& scheduler = executor_access::scheduler_of(target);
+  if (scheduler.is_left_in_parent()) {
     throw rejected_execution("tine: an executor from before a fork() cannot have a poller");
   }
-  engine.threads.attach_poller(source);
+  scheduler.threads.attach_poller(source);
 }
 
 void detach_poller(executor& target) noexcept {
-  scheduler& engine = executor_access::scheduler_of(target);
-  if (!engine.is_left_in_parent()) {
+  scheduler& scheduler = executor_access::scheduler_of(target);
+  if (!scheduler.is_left_in_parent()) {
     const blocking_scope blocked;
-    engine.threads.detach_poller();
+    scheduler.threads.detach_poller();
   }
 }
 
@@ -27,7 +27,7 @@ bool resume_as_worker_of(const executor& target) noexcept {
   if (self == nullptr) {
     return false;
   }
-  self->owner.threads.resume_from_poller(*self);
+  self->scheduler.threads.resume_from_poller(*self);
   return true;
 }
 

@@ -12,9 +12,9 @@
 
 #include "futures/stand_in.hpp"
 #include "io/timers.hpp"
-#include "stealing/hold.hpp"
-#include "stealing/scheduler.hpp"
-#include "stealing/scheduler_index.hpp"
+#include "scheduler/keep_alive_guard.hpp"
+#include "scheduler/scheduler.hpp"
+#include "scheduler/scheduler_index.hpp"
 #include "sync/stop_state.hpp"
 
 namespace tine::detail {
@@ -25,19 +25,19 @@ bool try_withdraw(future_base& work, scheduler::withdrawal cause) noexcept {
   if (work.state.is_claimed()) {
     return false;
   }
-  const std::shared_ptr<scheduler> owner =
-      work.kind == task_kind::submitted ? find_scheduler(work.owner) : nullptr;
+  const std::shared_ptr<scheduler> scheduler =
+      work.kind == task_kind::submitted ? find_scheduler(work.scheduler_id) : nullptr;
   // Held from before the claim, after which a worker may drop the entry and find nothing left.
-  std::optional<hold> withdrawing;
-  if (owner != nullptr) {
-    withdrawing.emplace(*owner, hold::on_wait::ends);
+  std::optional<keep_alive_guard> withdrawing;
+  if (scheduler != nullptr) {
+    withdrawing.emplace(*scheduler, keep_alive_guard::on_wait::ends);
   }
   if (!work.state.try_claim()) {
     return false;
   }
-  if (owner != nullptr) {
-    owner->note_stale_entry(work);
-    owner->withdraw(work, cause);
+  if (scheduler != nullptr) {
+    scheduler->note_stale_entry(work);
+    scheduler->withdraw(work, cause);
   } else {
     work.cancel(scheduler::reason_for(cause));
     settle(work);

@@ -9,8 +9,8 @@
 #include <tine/cancel_token.hpp>
 #include <tine/detail/future_state.hpp>
 
+#include "core/task_ref.hpp"
 #include "io/timers.hpp"
-#include "stealing/task_ref.hpp"
 
 namespace tine::detail {
 

@@ -8,11 +8,11 @@
 
 #include <tine/timers.hpp>
 
-#include "executors/executor_access.hpp"
 #include "futures/cancellation.hpp"
 #include "futures/follow_up.hpp"
 #include "futures/stand_in.hpp"
 #include "platform/fp_mode.hpp"
+#include "scheduler/executor_access.hpp"
 
 namespace tine::detail {
 namespace {
@@ -78,13 +78,13 @@ timer_id start_timer(scheduler& target, clock::time_point due, task_ref work) {
 
 void enqueue_after(executor& target, std::chrono::nanoseconds delay, future_base* work,
                    const cancel_token& token) {
-  scheduler& engine = executor_access::scheduler_of(target);
-  work->owner = engine.id;
+  scheduler& scheduler = executor_access::scheduler_of(target);
+  work->scheduler_id = scheduler.id;
   work->set_mode(platform::read_fp_mode());
   work->generation = process_generation;
   unstarted_future unstarted(work);
   auto plan = std::make_unique<cancel_plan>(token);
-  plan->timer = start_timer(engine, clock::now() + delay, make_stand_in(std::move(unstarted)));
+  plan->timer = start_timer(scheduler, clock::now() + delay, make_stand_in(std::move(unstarted)));
   attach_plan(*work, std::move(plan));
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/task_ref.hpp"
 #include "io/timers.hpp"
-#include "stealing/task_ref.hpp"
 
 namespace tine::detail {
 

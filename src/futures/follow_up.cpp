@@ -8,15 +8,15 @@
 #include <tine/errors.hpp>
 #include <tine/registry.hpp>
 
-#include "executors/executor_access.hpp"
 #include "futures/stand_in.hpp"
-#include "stealing/scheduler_index.hpp"
+#include "scheduler/executor_access.hpp"
+#include "scheduler/scheduler_index.hpp"
 
 namespace tine::detail {
 
 void queue_follow_up(executor_id where, task_ref& work) {
   if (worker* self = own_worker_of(where)) {
-    self->owner.submit(*work, capacity_rule::ignored);
+    self->scheduler.submit(*work, capacity_rule::ignored);
   } else if (const std::shared_ptr<scheduler> target = find_scheduler(where)) {
     target->submit(*work, capacity_rule::ignored);
   } else {
@@ -28,22 +28,22 @@ void queue_follow_up(executor_id where, task_ref& work) {
 }
 
 executor_id place_continuation(executor* target, const future_base& source) {
-  if (target == nullptr && source.owner != executor_id::none) {
-    return source.owner;
+  if (target == nullptr && source.scheduler_id != executor_id::none) {
+    return source.scheduler_id;
   }
-  scheduler& engine =
+  scheduler& scheduler =
       executor_access::scheduler_of(target != nullptr ? *target : registry().get(compute));
-  if (!engine.is_left_in_parent()) {
-    engine.threads.mark_used();  // Or its threads might get the timer thread's signal mask.
+  if (!scheduler.is_left_in_parent()) {
+    scheduler.threads.mark_used();  // Or its threads might get the timer thread's signal mask.
   }
-  return engine.id;
+  return scheduler.id;
 }
 
 void queue_promised(future_base& work) noexcept {
   unstarted_future unstarted(&work);
   task_ref entry;
   std::exception_ptr refusal = failure_of([&] {
-    const executor_id where = work.owner;
+    const executor_id where = work.scheduler_id;
     entry = make_stand_in(std::move(unstarted));
     queue_follow_up(where, entry);
   });

@@ -2,7 +2,7 @@
 
 #include <exception>
 
-#include "stealing/task_ref.hpp"
+#include "core/task_ref.hpp"
 
 namespace tine::detail {
 

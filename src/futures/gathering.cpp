@@ -18,7 +18,7 @@ gathering::gathering(until awaited, array_view<future_base*> sources)
 }
 
 executor_id gathering::home() const noexcept {
-  return sources_.size() == 0 ? executor_id::none : (*sources_.begin())->owner;
+  return sources_.size() == 0 ? executor_id::none : (*sources_.begin())->scheduler_id;
 }
 
 void gathering::start(future_base& gathered) noexcept {

@@ -71,10 +71,11 @@ bool is_running_on_this_thread(const task& awaited) noexcept {
          is_any_running_task([&](const task& work) { return gives_result_to(work, awaited); });
 }
 
-bool is_in_task_of(executor_id owner) noexcept {
-  return is_any_running_task([owner](const task& work) {
+bool is_in_task_of(executor_id wanted) noexcept {
+  return is_any_running_task([wanted](const task& work) {
     // A refused task is destroyed unclaimed, and an executor counts only a promised one's stand-in.
-    return work.owner == owner && work.state.is_claimed() && work.kind != task_kind::promised;
+    return work.scheduler_id == wanted && work.state.is_claimed() &&
+           work.kind != task_kind::promised;
   });
 }
 

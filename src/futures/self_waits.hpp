@@ -31,6 +31,6 @@ class running_coroutine {
 
 /// Whether this thread is in a task that the executor counts as unfinished. It need not be one of
 /// that executor's threads: see when_full::run_in_caller.
-bool is_in_task_of(executor_id owner) noexcept;
+bool is_in_task_of(executor_id wanted) noexcept;
 
 }  // namespace tine::detail

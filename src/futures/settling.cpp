@@ -7,9 +7,9 @@
 
 #include <tine/detail/promised.hpp>
 
+#include "forkjoin/forks.hpp"
 #include "futures/cancellation.hpp"
 #include "platform/process.hpp"
-#include "stealing/forks.hpp"
 #include "sync/completion_wait.hpp"
 #include "sync/shallow_call.hpp"
 
@@ -71,7 +71,7 @@ void require_watchable(const future_base& source) {
 }
 
 void begin_promised(future_base& made, executor_id home) noexcept {
-  made.owner = home;
+  made.scheduler_id = home;
   made.generation = process_generation;
   made.retain_unshared();
 }

@@ -8,7 +8,7 @@
 
 #include <tine/detail/future_state.hpp>
 
-#include "stealing/task_ref.hpp"
+#include "core/task_ref.hpp"
 
 namespace tine::detail {
 

@@ -6,11 +6,11 @@
 #include <tine/detail/suspension.hpp>
 #include <tine/errors.hpp>
 
-#include "executors/executor_access.hpp"
 #include "futures/follow_up.hpp"
 #include "futures/self_waits.hpp"
 #include "futures/settling.hpp"
 #include "platform/fp_mode.hpp"
+#include "scheduler/executor_access.hpp"
 #include "sync/shallow_call.hpp"
 
 namespace tine::detail {
@@ -141,7 +141,7 @@ bool suspension::resume_after(future_base& source, const coroutine_chain& chain,
   }
   suspended_ = suspended;
   spawned_ = chain.spawned;
-  place_ = this_worker != nullptr ? this_worker->owner.id : place_continuation(nullptr, source);
+  place_ = this_worker != nullptr ? this_worker->scheduler.id : place_continuation(nullptr, source);
   mode = platform::read_fp_mode();
   context_.emplace();
   if (future_base* root = chain.root) {

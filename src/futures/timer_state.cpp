@@ -11,9 +11,9 @@
 
 #include <tine/timers.hpp>
 
-#include "executors/executor_access.hpp"
 #include "futures/delays.hpp"
 #include "platform/fp_mode.hpp"
+#include "scheduler/executor_access.hpp"
 
 namespace tine {
 namespace detail {

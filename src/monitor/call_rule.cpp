@@ -18,6 +18,7 @@ int call_rule::threads_to_send(const call_observation& seen) noexcept {
   if (seen.overdue == 0) {
     oldest_since_ = seen.now;
     patience_ = first_patience;
+    asleep_at_last_grant_ = seen.asleep;
     return 0;
   }
   const int wanted = std::max(
@@ -65,17 +66,23 @@ int call_rule::for_a_fair_share(const call_observation& seen) noexcept {
 }
 
 /// Younger calls may go first for ever. A recursion does that for as long as it lasts, and each
-/// thread that is sent starts another branch of it, so they are sent ever more seldom.
+/// thread that is sent starts another branch of it, so they are sent ever more seldom. But if the
+/// last ones went to sleep, they may be waiting for as many others again.
 int call_rule::for_the_oldest(const call_observation& seen) noexcept {
   if (std::exchange(oldest_, seen.oldest) != seen.oldest) {
     oldest_since_ = seen.now;
+  }
+  const int new_sleepers = std::max(seen.asleep - asleep_at_last_grant_, 0);
+  if (new_sleepers > 0) {
+    patience_ = first_patience;
   }
   if (seen.now - oldest_since_ < patience_ || seen.on_their_way > 0) {
     return 0;
   }
   oldest_since_ = seen.now;
+  asleep_at_last_grant_ = seen.asleep;
   patience_ = std::min<std::chrono::nanoseconds>(4 * patience_, longest_patience);
-  return 1;
+  return std::max(2 * new_sleepers, 1);
 }
 
 }  // namespace tine::detail

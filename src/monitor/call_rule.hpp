@@ -20,6 +20,7 @@ struct call_observation {
   bool is_recursing = false;            ///< A call was handed a thread by a call that waits for it.
 
   int awake = 0;         ///< Threads that are known to stay awake in calls, and searching workers.
+  int asleep = 0;        ///< Threads that sleep in calls, other than in one of tine's waits.
   int on_their_way = 0;  ///< Threads that were sent for the waiting calls, and have not arrived.
   int parallelism = 1;
 };
@@ -62,6 +63,7 @@ class call_rule {
   std::chrono::nanoseconds cpu_time_in_window_{};
   std::uint64_t oldest_ = 0;
   clock::time_point oldest_since_;
+  int asleep_at_last_grant_ = 0;
   std::chrono::nanoseconds patience_ = first_patience;
 };
 

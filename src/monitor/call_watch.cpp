@@ -19,8 +19,8 @@ constexpr std::chrono::microseconds least_use_when_awake{50};
 }  // namespace
 
 call_watch::urgency call_watch::look() noexcept try {
-  const call_ledger::backlog calls = pool_.queues.calls.review(2 * call_rule::most_at_once);
-  const crew::call_traffic traffic = pool_.threads.read_call_traffic();
+  const call_list::backlog calls = pool_.queues.calls.review(2 * call_rule::most_at_once);
+  const thread_set::call_traffic traffic = pool_.threads.read_call_traffic();
   call_observation seen{.now = clock::now(),
                         .overdue = calls.overdue,
                         .oldest = calls.oldest,
@@ -28,7 +28,7 @@ call_watch::urgency call_watch::look() noexcept try {
                         .awake = pool_.threads.count().searching(),
                         .on_their_way = traffic.on_their_way,
                         .parallelism = pool_.threads.parallelism()};
-  const bool do_tasks_wait = pool_.queues.seat.is_unattended || pool_.has_waiting_tasks();
+  const bool do_tasks_wait = pool_.queues.polling.is_unattended || pool_.has_waiting_tasks();
   if (calls.is_waiting || do_tasks_wait) {
     pool_.threads.update_list_of_records(records_);
     readings_.resize(records_.size());
@@ -73,7 +73,11 @@ void call_watch::observe(worker& record, call_observation& into) noexcept {
   const bool is_passed_over =
       last.is_asleep &&
       (looks_ + static_cast<std::uint64_t>(record.number)) % looks_per_look_at_a_sleeper != 0;
-  if (!runs_calls || doing == activity::idle || doing == activity::blocked || is_passed_over) {
+  if (!runs_calls || doing == activity::idle || doing == activity::blocked) {
+    return;
+  }
+  if (is_passed_over) {
+    ++into.asleep;
     return;
   }
   const std::chrono::nanoseconds total = record.probe.cpu_time().value_or(last.cpu_time);
@@ -90,15 +94,15 @@ void call_watch::observe(worker& record, call_observation& into) noexcept {
                                                    : state::unknown;
     last.is_asleep = found == state::unknown ? used < least_use_when_awake : found == state::asleep;
   }
-  into.awake += last.is_asleep ? 0 : 1;
+  ++(last.is_asleep ? into.asleep : into.awake);
 }
 
 void call_watch::send_threads(int count) noexcept {
-  crew::dispatch outcome = crew::dispatch::sent;
-  for (; count > 0 && outcome == crew::dispatch::sent; --count) {
+  thread_set::dispatch outcome = thread_set::dispatch::sent;
+  for (; count > 0 && outcome == thread_set::dispatch::sent; --count) {
     outcome = pool_.threads.send_for_calls({.drains = true});
   }
-  if (outcome == crew::dispatch::refused) {
+  if (outcome == thread_set::dispatch::refused) {
     pool_.queues.calls.offer_to_waiters();
   }
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "monitor/call_rule.hpp"
-#include "stealing/scheduler.hpp"
+#include "scheduler/scheduler.hpp"
 
 namespace tine::detail {
 

@@ -10,7 +10,7 @@
 #include "monitor/quota_watch.hpp"
 #include "monitor/sleeper_watch.hpp"
 #include "monitor/stall_watch.hpp"
-#include "stealing/scheduler.hpp"
+#include "scheduler/scheduler.hpp"
 
 namespace tine::detail {
 namespace {
@@ -51,18 +51,18 @@ class monitor {
   explicit monitor(scheduler& watched) noexcept
       : config_(watched.config()),
         queues_(watched.queues),
-        crew_(watched.threads),
-        stalls_(crew_),
-        quota_(crew_),
+        threads_(watched.threads),
+        stalls_(threads_),
+        quota_(threads_),
         sleepers_(watched),
         calls_(watched) {}
 
   void run() noexcept {
-    for (clock::time_point next = no_deadline; crew_.rest_monitor(next);) {
+    for (clock::time_point next = no_deadline; threads_.rest_monitor(next);) {
       stalls_.look();
       quota_.look();
       const bool was_asleep = next == no_deadline;
-      if (!was_asleep || crew_.is_monitor_roused()) {
+      if (!was_asleep || threads_.is_monitor_roused()) {
         tick_ = was_asleep ? first_tick : std::min(2 * tick_, longest_tick);
         next = look_at_queued_work();
       }
@@ -76,7 +76,7 @@ class monitor {
   clock::time_point look_at_queued_work() noexcept {
     const bool has_work = queues_.has_work();
     if (has_work) {
-      crew_.retry();
+      threads_.retry();
     }
     if (!has_work || !config_.rescue_blocked) {
       sleepers_.pause();
@@ -99,7 +99,7 @@ class monitor {
   }
 
   void log_troubles() noexcept try {
-    const crew::troubles troubles = crew_.read_troubles();
+    const thread_set::troubles troubles = threads_.read_troubles();
     const clock::time_point now = clock::now();
     if (cap_log_.should_log(troubles.uncompensated, now)) {
       log(severity::warning,
@@ -118,7 +118,7 @@ class monitor {
 
   const settings& config_;
   work_queues& queues_;
-  crew& crew_;
+  thread_set& threads_;
   stall_watch stalls_;
   quota_watch quota_;
   sleeper_watch sleepers_;
@@ -132,7 +132,7 @@ class monitor {
 }  // namespace
 
 void run_monitor(scheduler& watched) noexcept {
-  this_threads_owner = &watched;
+  this_threads_scheduler = &watched;
   monitor(watched).run();
 }
 

@@ -4,7 +4,7 @@
 #include <new>
 
 #include "platform/cpu_quota.hpp"
-#include "stealing/crew.hpp"
+#include "threads/thread_set.hpp"
 
 namespace tine::detail {
 
@@ -12,16 +12,16 @@ namespace tine::detail {
 /// awake only while there is work, so an idle executor does not wake for this.
 class quota_watch {
  public:
-  explicit quota_watch(crew& watched) noexcept : crew_(watched) {}
+  explicit quota_watch(thread_set& watched) noexcept : threads_(watched) {}
 
   /// Does nothing if it looked less than a second ago.
   void look() noexcept try {
     const clock::time_point now = clock::now();
-    if (crew_.config().follows_quota && now >= next_look_) {
+    if (threads_.config().follows_quota && now >= next_look_) {
       next_look_ = now + interval;
       // Out of descriptors, or after a chroot, the quota is unknown and not gone.
       if (const platform::quota_reading quota = platform::read_cpu_quota(); quota.is_complete) {
-        crew_.follow_quota(crew_.config().follows_quota->fit(quota.cpus));
+        threads_.follow_quota(threads_.config().follows_quota->fit(quota.cpus));
       }
     }
   } catch (const std::bad_alloc&) {
@@ -31,7 +31,7 @@ class quota_watch {
  private:
   static constexpr std::chrono::seconds interval{1};  // A guess. A look reads several files.
 
-  crew& crew_;
+  thread_set& threads_;
   clock::time_point next_look_ = clock::now() + interval;
 };
 

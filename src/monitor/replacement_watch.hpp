@@ -6,17 +6,17 @@
 #include <vector>
 
 #include "monitor/replacement_rule.hpp"
-#include "stealing/crew.hpp"
+#include "threads/thread_set.hpp"
 
 namespace tine::detail {
 
 /// Lists the workers that the monitor has replaced, and holds their number to replacement_rule's.
 class replacement_watch {
  public:
-  explicit replacement_watch(const crew& watched) noexcept : crew_(watched) {}
+  explicit replacement_watch(const thread_set& watched) noexcept : threads_(watched) {}
 
-  /// Call at each tick while work is queued.
-  void look() noexcept;
+  /// Call at each tick while work is queued. `awake` workers were found running and not asleep.
+  void look(int awake) noexcept;
 
   /// Whether `sleeper` is on the list, or there is room for it.
   bool may_replace(const worker& sleeper) noexcept;
@@ -35,11 +35,11 @@ class replacement_watch {
     bool operator==(const replaced_worker&) const = default;
   };
 
-  const crew& crew_;
-  replacement_rule rule_{crew_.parallelism()};
+  const thread_set& threads_;
+  replacement_rule rule_{threads_.parallelism()};
   std::vector<replaced_worker> replaced_;
   bool was_limit_binding_ = false;  // In this window, as is the next.
-  bool was_overfull_ = false;
+  bool has_enough_awake_ = false;
   int cpus_ = 0;  // Zero until the first window begins.
   clock::time_point window_start_;
   std::chrono::nanoseconds cpu_time_at_start_{};

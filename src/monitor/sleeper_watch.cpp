@@ -61,11 +61,15 @@ bool has_resumed(worker& rescued) noexcept {
 
 bool sleeper_watch::look() noexcept {
   recheck_rescued();
-  replacements_.look();
   bool should_look_soon = false;
   int rescued = 0;
+  int awake = 0;
   for (worker& watched : queues_.victims.read()) {
-    const verdict seen = watched.doing == activity::running ? look_at(watched) : verdict::awake;
+    if (watched.doing != activity::running) {
+      continue;
+    }
+    const verdict seen = look_at(watched);
+    awake += seen == verdict::awake && watched.turn() % 2 == 1 && !watched.is_guest() ? 1 : 0;
     // While replacements keep blocking too, one look is evidence enough.
     if (seen == verdict::stuck || (seen == verdict::dozing && streak_ticks_left_ > 0)) {
       const replacement made = replace(watched);
@@ -75,6 +79,7 @@ bool sleeper_watch::look() noexcept {
       should_look_soon = true;
     }
   }
+  replacements_.look(awake);
   if (rescued == 0) {
     streak_ticks_left_ = std::max(streak_ticks_left_ - 1, 0);
     return should_look_soon;
@@ -82,9 +87,9 @@ bool sleeper_watch::look() noexcept {
   // Each extra thread takes one task, and stops after it unless that blocks as well.
   pace_ = streak_ticks_left_ > 0 ? std::min(pace_ + rescued, fastest_pace) : 0;
   streak_ticks_left_ = streak_ticks;
-  for (int wanted =
-           std::min(pace_ - crew_.parallelism(), replacements_.room()) - crew_.count().surplus();
-       wanted > 0 && queues_.has_work() && crew_.add_extra_runner(); --wanted) {
+  for (int wanted = std::min(pace_ - threads_.parallelism(), replacements_.room()) -
+                    threads_.count().surplus();
+       wanted > 0 && queues_.has_work() && threads_.add_extra_runner(); --wanted) {
   }
   return true;
 }
@@ -92,12 +97,13 @@ bool sleeper_watch::look() noexcept {
 sleeper_watch::replacement sleeper_watch::replace(worker& sleeper) noexcept {
   const std::optional<platform::mutex_address> mutex = convoys_.mutex_awaited_by(sleeper);
   if (mutex) {
-    crew_.count_lock_wait();
+    threads_.count_lock_wait();
   }
   // A call or a guest would have had a thread of its own without tine.
   const bool is_limited = !sleeper.is_in_call() && !sleeper.is_guest();
   if ((is_limited && !replacements_.may_replace(sleeper)) ||
-      (mutex && !convoys_.may_replace(sleeper, *mutex, clock::now())) || !crew_.rescue(sleeper)) {
+      (mutex && !convoys_.may_replace(sleeper, *mutex, clock::now())) ||
+      !threads_.rescue(sleeper)) {
     return replacement::none;
   }
   sleeper.meter.emit(worker_event::rescued);
@@ -130,7 +136,7 @@ void sleeper_watch::recheck_rescued() noexcept {
       ++next_recheck_;
       continue;
     }
-    crew_.reinstate(watched);
+    threads_.reinstate(watched);
     watched.last_seen.is_remembered = false;
     rescued_[next_recheck_] = rescued_.back();
     rescued_.pop_back();

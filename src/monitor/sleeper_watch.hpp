@@ -5,7 +5,7 @@
 
 #include "monitor/convoy_watch.hpp"
 #include "monitor/replacement_watch.hpp"
-#include "stealing/scheduler.hpp"
+#include "scheduler/scheduler.hpp"
 
 namespace tine::detail {
 
@@ -14,7 +14,10 @@ namespace tine::detail {
 class sleeper_watch {
  public:
   explicit sleeper_watch(scheduler& watched) noexcept
-      : queues_(watched.queues), crew_(watched.threads), convoys_(crew_), replacements_(crew_) {}
+      : queues_(watched.queues),
+        threads_(watched.threads),
+        convoys_(threads_),
+        replacements_(threads_) {}
 
   /// Call at each tick while work is queued. True if workers are falling asleep, so that the next
   /// look should come soon.
@@ -41,7 +44,7 @@ class sleeper_watch {
   void recheck_rescued() noexcept;
 
   work_queues& queues_;
-  crew& crew_;
+  thread_set& threads_;
   convoy_watch convoys_;
   replacement_watch replacements_;
   int streak_ticks_left_ = 0;

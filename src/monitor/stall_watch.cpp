@@ -6,8 +6,8 @@
 #include <string>
 #include <utility>
 
-#include "diagnostics/formatted.hpp"
 #include "diagnostics/log.hpp"
+#include "text/formatted.hpp"
 
 namespace tine::detail {
 namespace {
@@ -39,12 +39,12 @@ const char* occupation_of(const worker& stalled) noexcept {
 
 void stall_watch::look() noexcept try {
   const clock::time_point now = clock::now();
-  const std::chrono::nanoseconds stall_after = crew_.config().stall_after;
+  const std::chrono::nanoseconds stall_after = threads_.config().stall_after;
   if (stall_after.count() == 0 || now < next_look_) {
     return;
   }
   next_look_ = now + stall_tick / 2;
-  const std::vector<const worker*> records = crew_.list_records();
+  const std::vector<const worker*> records = threads_.list_records();
   reported_turns_.resize(records.size());
   std::optional<stall> longest;
   int found = 0;
@@ -53,7 +53,7 @@ void stall_watch::look() noexcept try {
     const worker_meter::turn turn = record->meter.look();
     std::uint32_t& reported = reported_turns_[static_cast<std::size_t>(record->number)];
     if (turn.age < stall_after || now < next_log_ ||
-        (!crew_.config().calls_can_stall && record->is_in_call()) ||
+        (!threads_.config().calls_can_stall && record->is_in_call()) ||
         std::exchange(reported, turn.heartbeat) == turn.heartbeat) {
       continue;
     }
@@ -75,7 +75,7 @@ void stall_watch::report(const stall& longest, int others) const {
   log(severity::warning,
       "executor %s, worker %d: %s has been running for %s, and thread %d %s%s; if that is "
       "expected, raise stall_after",
-      in_quotes(crew_.config().name), longest.record->number,
+      in_quotes(threads_.config().name), longest.record->number,
       label.size == 0 ? "a task with no label"
                       : "task " + in_quotes({label.bytes.data(), label.size}),
       in_milliseconds(longest.turn.age), longest.record->probe.id(), occupation_of(*longest.record),

@@ -22,7 +22,7 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/string_view.h>
 
-#include "diagnostics/formatted.hpp"
+#include "text/formatted.hpp"
 
 namespace tine::detail::platform {
 namespace {

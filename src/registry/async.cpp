@@ -10,10 +10,10 @@
 #include <tine/errors.hpp>
 #include <tine/registry.hpp>
 
-#include "executors/executor_access.hpp"
+#include "core/environment.hpp"
 #include "platform/fp_mode.hpp"
-#include "registry/environment.hpp"
-#include "stealing/process_end.hpp"
+#include "scheduler/executor_access.hpp"
+#include "scheduler/process_end.hpp"
 
 namespace tine::detail {
 namespace {
@@ -29,7 +29,7 @@ void start_untagged(call& work) {
     executor_access::scheduler_of(registry().get(compute)).submit(work);
   } catch (const rejected_execution&) {
     // std::async knows no shutdown, so a late call gets what it would have given.
-    work.owner = executor_id::none;
+    work.scheduler_id = executor_id::none;
     std::thread([&work] {
       // Made first, so the call ends after its own thread-locals have been destroyed.
       thread_local const absl::Cleanup finish = [reference = task_ref(&work)] {
@@ -74,7 +74,7 @@ void launch(executor* target, std::launch policy, call& work) {
       throw;
     }
     std::move(undo).Invoke();
-    work.owner = executor_id::none;
+    work.scheduler_id = executor_id::none;
     work.launched_as = call::launch_state::deferred;
   }
 }

@@ -6,12 +6,12 @@
 
 #include <absl/strings/str_join.h>
 
-#include "diagnostics/formatted.hpp"
+#include "core/environment.hpp"
 #include "diagnostics/log.hpp"
-#include "executors/executor_access.hpp"
 #include "platform/scheduling.hpp"
-#include "registry/environment.hpp"
 #include "registry/process_life.hpp"
+#include "scheduler/executor_access.hpp"
+#include "text/formatted.hpp"
 
 namespace tine::detail {
 namespace {
@@ -150,21 +150,21 @@ void directory::check_new_tag(const tag& name) const {
 }
 
 void directory::install(entry& slot, const std::shared_ptr<executor>& made) {
-  scheduler& engine = executor_access::scheduler_of(*made);
+  scheduler& scheduler = executor_access::scheduler_of(*made);
   auto [resolved, sources] = resolve_for(slot.name, slot.kind, slot.options);
   // An executor under two tags keeps what the first gave it, unless the second has variables.
   const bool needs_settings =
-      !sources.empty() || !engine.is_registered.load(std::memory_order_relaxed);
-  if (needs_settings && !engine.threads.reconfigure(std::move(resolved)) && !sources.empty()) {
+      !sources.empty() || !scheduler.is_registered.load(std::memory_order_relaxed);
+  if (needs_settings && !scheduler.threads.reconfigure(std::move(resolved)) && !sources.empty()) {
     throw std::logic_error(formatted(
         "tine: %s is set, but the executor for tag %s is already in use; add it before its first "
         "task",
         sources.begin()->second, in_quotes(slot.name.name())));
   }
   owned_.push_back(made);
-  engine.is_registered.store(true, std::memory_order_relaxed);
+  scheduler.is_registered.store(true, std::memory_order_relaxed);
   if (phase_ != phase::open) {
-    engine.threads.advance_to(phase_);  // Before anyone can find it. catch_up() does the rest.
+    scheduler.threads.advance_to(phase_);  // Before anyone can find it. catch_up() does the rest.
   }
   publish(slot.name, *made);
   slot.current = made.get();
@@ -176,12 +176,12 @@ void directory::catch_up(executor& installed) const noexcept {
   const phase reached = phase_;
   const bool is_exiting = is_exiting_;
   lock.unlock();
-  scheduler& engine = executor_access::scheduler_of(installed);
+  scheduler& scheduler = executor_access::scheduler_of(installed);
   if (is_exiting) {
-    engine.close_timers_for_exit();
+    scheduler.close_timers_for_exit();
   }
   if (reached != phase::open) {
-    engine.advance_to(reached);
+    scheduler.advance_to(reached);
   }
 }
 
@@ -211,15 +211,15 @@ std::vector<tag> directory::tags() const {
 
 directory::scheduler_list directory::schedulers() const noexcept {
   const std::lock_guard lock(directory_mutex);
-  scheduler_list engines;
+  scheduler_list schedulers;
   for (const entry& known : entries_) {
-    scheduler* engine =
+    scheduler* scheduler =
         known.current != nullptr ? &executor_access::scheduler_of(*known.current) : nullptr;
-    if (engine != nullptr && std::ranges::find(engines, engine) == engines.end()) {
-      engines.push_back(engine);
+    if (scheduler != nullptr && std::ranges::find(schedulers, scheduler) == schedulers.end()) {
+      schedulers.push_back(scheduler);
     }
   }
-  return engines;
+  return schedulers;
 }
 
 void directory::advance_to(phase next) noexcept {
@@ -227,8 +227,8 @@ void directory::advance_to(phase next) noexcept {
     const std::lock_guard lock(directory_mutex);
     phase_ = std::max(phase_, next);
   }
-  for (scheduler* engine : schedulers()) {
-    engine->advance_to(next);
+  for (scheduler* scheduler : schedulers()) {
+    scheduler->advance_to(next);
   }
 }
 
@@ -237,8 +237,8 @@ void directory::close_timers_for_exit() noexcept {
     const std::lock_guard lock(directory_mutex);
     is_exiting_ = true;
   }
-  for (scheduler* engine : schedulers()) {
-    engine->close_timers_for_exit();
+  for (scheduler* scheduler : schedulers()) {
+    scheduler->close_timers_for_exit();
   }
 }
 

@@ -16,7 +16,7 @@
 #include <tine/executor.hpp>
 #include <tine/tag.hpp>
 
-#include "stealing/crew.hpp"
+#include "threads/thread_set.hpp"
 
 namespace tine::detail {
 

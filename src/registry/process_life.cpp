@@ -11,13 +11,13 @@
 #include <tine/detail/timeout.hpp>
 #include <tine/managed_block.hpp>
 
+#include "core/environment.hpp"
 #include "diagnostics/log.hpp"
 #include "io/timers.hpp"
 #include "platform/process.hpp"
 #include "registry/directory.hpp"
-#include "registry/environment.hpp"
-#include "stealing/process_end.hpp"
-#include "stealing/scheduler.hpp"
+#include "scheduler/process_end.hpp"
+#include "scheduler/scheduler.hpp"
 #include "sync/block_pool.hpp"
 #include "trace/environment_recording.hpp"
 
@@ -34,8 +34,8 @@ constexpr int outermost_priority = 101;
 constinit std::optional<std::chrono::nanoseconds> exit_time_left;
 constinit std::uint64_t left_running = 0;
 
-std::uint64_t tasks_of_this_thread(const scheduler& engine, task_filter filter) noexcept {
-  const worker* self = engine.own_worker();
+std::uint64_t tasks_of_this_thread(const scheduler& scheduler, task_filter filter) noexcept {
+  const worker* self = scheduler.own_worker();
   return self != nullptr ? self->counts.started.read(filter) - self->counts.completed.read(filter)
                          : 0;
 }
@@ -60,8 +60,8 @@ void finish_tasks_before_exit() noexcept {
     return;
   }
   std::uint64_t cancelled = 0;
-  for (scheduler* engine : directory::instance().schedulers()) {
-    cancelled += engine->cancel_queued(task_filter::without_calls);
+  for (scheduler* scheduler : directory::instance().schedulers()) {
+    cancelled += scheduler->cancel_queued(task_filter::without_calls);
   }
   left_running = left - std::min(left, cancelled);
   log(severity::warning,
@@ -105,7 +105,7 @@ void start_afresh_in_child() noexcept {
   ++process_generation;
   this_worker = nullptr;
   this_fork_context = nullptr;
-  this_loose_lane = nullptr;
+  this_compat_lane = nullptr;
   active_observer = nullptr;
   platform::idle_threads_may_stay = true;
   platform::has_main_thread_ended = false;
@@ -131,21 +131,21 @@ std::uint64_t drain_registry(task_filter filter, std::chrono::nanoseconds timeou
     // moment with no task left that could hand work on.
     std::uint64_t ended = 0;
     std::uint64_t settling = 0;
-    for (scheduler* engine : all.schedulers()) {
-      const scheduler::progress seen = engine->read_progress(filter);
-      ended += seen.ended + tasks_of_this_thread(*engine, filter);
+    for (scheduler* scheduler : all.schedulers()) {
+      const scheduler::progress seen = scheduler->read_progress(filter);
+      ended += seen.ended + tasks_of_this_thread(*scheduler, filter);
       settling += seen.settling;
     }
     std::uint64_t submitted = 0;
-    for (scheduler* engine : all.schedulers()) {
-      submitted += engine->read_progress(filter).submitted;
+    for (scheduler* scheduler : all.schedulers()) {
+      submitted += scheduler->read_progress(filter).submitted;
     }
     if ((submitted == ended && settling == 0) || !in_time) {
       // A task still settles for a moment after its get() has returned, so that takes time to tell.
       return std::max(submitted - ended, timeout.count() > 0 ? settling : 0);
     }
-    for (scheduler* engine : all.schedulers()) {
-      engine->await_tasks(filter, tasks_of_this_thread(*engine, filter), deadline);
+    for (scheduler* scheduler : all.schedulers()) {
+      scheduler->await_tasks(filter, tasks_of_this_thread(*scheduler, filter), deadline);
     }
     in_time = clock::now() < deadline;
   }

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstdint>
 
-#include "stealing/task_counts.hpp"
+#include "metrics/task_counts.hpp"
 
 namespace tine::detail {
 

@@ -7,11 +7,11 @@
 #include <tine/registry.hpp>
 
 #include "diagnostics/log.hpp"
-#include "executors/executor_access.hpp"
 #include "futures/self_waits.hpp"
 #include "registry/directory.hpp"
 #include "registry/process_life.hpp"
-#include "stealing/hold.hpp"
+#include "scheduler/executor_access.hpp"
+#include "scheduler/keep_alive_guard.hpp"
 
 // The registry has no state of its own, so it works before and after static initialisation.
 // NOLINTBEGIN(readability-convert-member-functions-to-static)
@@ -50,11 +50,11 @@ void executor_registry::shutdown() { shutdown_within(detail::longest_timeout); }
 
 std::size_t executor_registry::shutdown_within(std::chrono::nanoseconds timeout) {
   directory& all = directory::instance();
-  const auto waits_for_this_thread = [](const detail::scheduler* engine) {
-    return engine == detail::this_threads_owner || detail::is_in_task_of(engine->id);
+  const auto waits_for_this_thread = [](const detail::scheduler* scheduler) {
+    return scheduler == detail::this_threads_scheduler || detail::is_in_task_of(scheduler->id);
   };
   if (std::ranges::any_of(all.schedulers(), waits_for_this_thread) ||
-      detail::hold::is_on_a_registered_executor()) {
+      detail::keep_alive_guard::is_on_a_registered_executor()) {
     detail::throw_waiting_for_itself("registry().shutdown");
   }
   const detail::clock::time_point deadline = detail::clock::now() + timeout;
@@ -63,8 +63,8 @@ std::size_t executor_registry::shutdown_within(std::chrono::nanoseconds timeout)
   const std::uint64_t left = detail::drain_registry(detail::task_filter::all, timeout);
   if (left == 0) {
     all.advance_to(detail::phase::closed);
-    for (detail::scheduler* engine : all.schedulers()) {
-      engine->threads.await_termination(deadline);
+    for (detail::scheduler* scheduler : all.schedulers()) {
+      scheduler->threads.await_termination(deadline);
     }
     detail::flush_log();
   }

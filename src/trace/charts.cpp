@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "diagnostics/formatted.hpp"
-#include "stealing/span_profiler.hpp"
+#include "forkjoin/span_profiler.hpp"
+#include "text/formatted.hpp"
 #include "trace/html.hpp"
 
 namespace tine::detail::charts {

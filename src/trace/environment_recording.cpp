@@ -12,8 +12,8 @@
 
 #include <tine/recording.hpp>
 
+#include "core/environment.hpp"
 #include "diagnostics/log.hpp"
-#include "registry/environment.hpp"
 #include "sync/per_process.hpp"
 #include "trace/output_file.hpp"
 

@@ -6,7 +6,7 @@
 
 #include <absl/strings/ascii.h>
 
-#include "diagnostics/formatted.hpp"
+#include "text/formatted.hpp"
 #include "trace/chrome_trace.hpp"
 
 namespace tine::detail::html {

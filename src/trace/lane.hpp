@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "stealing/worker_meter.hpp"
+#include "metrics/worker_meter.hpp"
 #include "trace/timeline.hpp"
 
 namespace tine::detail {

@@ -4,9 +4,9 @@
 
 #include <tine/profile.hpp>
 
+#include "forkjoin/span_profiler.hpp"
+#include "forkjoin/structured_pool.hpp"
 #include "platform/thread_probe.hpp"
-#include "stealing/span_profiler.hpp"
-#include "structured/structured_pool.hpp"
 #include "trace/environment_recording.hpp"
 #include "trace/recorder.hpp"
 

@@ -10,8 +10,8 @@
 #include <tine/detail/first_failure.hpp>
 
 #include "diagnostics/log.hpp"
-#include "stealing/scheduler.hpp"
-#include "stealing/scheduler_index.hpp"
+#include "scheduler/scheduler.hpp"
+#include "scheduler/scheduler_index.hpp"
 #include "sync/per_process.hpp"
 #include "trace/chrome_trace.hpp"
 #include "trace/report.hpp"
@@ -46,7 +46,7 @@ std::size_t stripe_of(executor_id executor, int worker_number) noexcept {
 }
 
 void tell_recorders(const worker& source, worker_event event, std::string_view label) noexcept {
-  const std::size_t index = stripe_of(source.owner.id, source.number);
+  const std::size_t index = stripe_of(source.scheduler.id, source.number);
   recorder_list::stripe& stripe = recorders.get().stripes[index];
   const std::lock_guard lock(stripe.mutex);
   for (recorder* each : stripe.running) {
@@ -60,6 +60,14 @@ void for_each_recorder(Action action) {
     const std::lock_guard lock(list->mutex);
     std::for_each(list->running.begin(), list->running.end(), action);
   }
+}
+
+void record_last_stats(const scheduler& ending) noexcept try {
+  if (!ending.is_left_in_parent()) {
+    for_each_recorder([&](recorder* each) { each->note_last_stats(ending.id, ending); });
+  }
+} catch (const std::bad_alloc&) {
+  return;  // The report shows the figures that it has.
 }
 
 }  // namespace
@@ -78,8 +86,8 @@ recorder::recorder(const recording_options& options)
   recorder_list& list = recorders.get();
   try {
     const std::lock_guard lock(list.mutex);
-    for_each_scheduler([this](executor_id id, const scheduler& engine) {
-      executor_stats now = engine.stats();
+    for_each_scheduler([this](executor_id id, const scheduler& scheduler) {
+      executor_stats now = scheduler.stats();
       if (executor_capture* kept = capture_of(id, now)) {
         kept->before = std::move(now);
       }
@@ -90,6 +98,7 @@ recorder::recorder(const recording_options& options)
       stripe.running.push_back(this);
     }
     active_observer = tell_recorders;
+    scheduler_end_observer = record_last_stats;
     sampler_traits_.signals = platform::signal_mask::all_asynchronous();
     sampler_ = platform::thread("tine-record", sampler_traits_, [this] { sample_until_stopped(); });
   } catch (...) {
@@ -112,6 +121,7 @@ void recorder::detach() noexcept {
   }
   if (list.running.empty()) {
     active_observer = nullptr;
+    scheduler_end_observer = nullptr;
   }
 }
 
@@ -119,7 +129,7 @@ recording_summary recorder::finish() {
   {
     const std::lock_guard lock(recorders.get().mutex);
     for_each_scheduler(
-        [this](executor_id id, const scheduler& engine) { note_last_stats(id, engine); });
+        [this](executor_id id, const scheduler& scheduler) { note_last_stats(id, scheduler); });
   }
   detach();
   captured_.length = clock::now() - began_;
@@ -138,7 +148,7 @@ recording_summary recorder::finish() {
 
 void recorder::note(std::size_t stripe, const worker& source, worker_event event,
                     std::string_view label) noexcept {
-  note_in(lane_sets_[stripe], {source.owner.id, source.number}, event, label,
+  note_in(lane_sets_[stripe], {source.scheduler.id, source.number}, event, label,
           clock::now() - began_);
 }
 
@@ -225,8 +235,8 @@ executor_capture* recorder::capture_of(executor_id id, const executor_stats& see
   return &entry->second;
 }
 
-void recorder::note_last_stats(executor_id id, const scheduler& engine) {
-  executor_stats now = engine.stats();
+void recorder::note_last_stats(executor_id id, const scheduler& scheduler) {
+  executor_stats now = scheduler.stats();
   if (executor_capture* kept = capture_of(id, now)) {
     kept->before.name = now.name;  // It may have been configured since.
     kept->before.kind = now.kind;
@@ -257,8 +267,8 @@ elapsed recorder::sample_queues() noexcept {
   const std::lock_guard lock(recorders.get().mutex);
   const elapsed now = clock::now() - began_;
   try {
-    for_each_scheduler([&](executor_id id, const scheduler& engine) {
-      const executor_stats counts = engine.counts();
+    for_each_scheduler([&](executor_id id, const scheduler& scheduler) {
+      const executor_stats counts = scheduler.counts();
       if (executor_capture* kept = capture_of(id, counts)) {
         kept->depth.at(now).absorb({counts.queued});
       }
@@ -271,14 +281,6 @@ elapsed recorder::sample_queues() noexcept {
 
 void record_profile(std::string_view name, const parallelism_profile& measured) {
   for_each_recorder([&](recorder* each) { each->note_profile(name, measured); });
-}
-
-void record_last_stats(const scheduler& ending) noexcept try {
-  if (!ending.is_left_in_parent()) {
-    for_each_recorder([&](recorder* each) { each->note_last_stats(ending.id, ending); });
-  }
-} catch (const std::bad_alloc&) {
-  return;  // The report shows the figures that it has.
 }
 
 }  // namespace tine::detail

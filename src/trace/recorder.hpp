@@ -44,7 +44,7 @@ class recorder {
             std::string_view label) noexcept;
 
   // With the lock on the list of recorders held.
-  void note_last_stats(executor_id id, const scheduler& engine);
+  void note_last_stats(executor_id id, const scheduler& scheduler);
   void note_profile(std::string_view name, const parallelism_profile& measured);
 
  private:
@@ -79,8 +79,7 @@ class recorder {
   platform::thread sampler_;
 };
 
-/// Tell every running recorder.
+/// Tells every running recorder.
 void record_profile(std::string_view name, const parallelism_profile& measured);
-void record_last_stats(const scheduler& ending) noexcept;
 
 }  // namespace tine::detail

@@ -15,8 +15,8 @@
 #include <tine/diagnose.hpp>
 
 #include "diagnostics/finding_order.hpp"
-#include "diagnostics/formatted.hpp"
-#include "stealing/span_profiler.hpp"
+#include "forkjoin/span_profiler.hpp"
+#include "text/formatted.hpp"
 #include "trace/capture.hpp"
 #include "trace/charts.hpp"
 #include "trace/html.hpp"

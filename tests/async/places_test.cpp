@@ -75,6 +75,36 @@ TEST(tasks, run_beside_a_steady_stream_of_long_calls) {
   });
 }
 
+TEST(tasks, run_beside_such_a_stream_at_max_threads) {
+  for (const char* most : {"2", "4"}) {
+    in_fresh_process({{"TINE_COMPUTE_THREADS", "2"}, {"TINE_COMPUTE_MAX_THREADS", most}}, [] {
+      const auto clients =
+          repeat_on_threads(6, [] { tine::async(action{[] { stay_awake_for(25ms); }}).get(); });
+      wait_until([] { return registry().get(compute).stats().completed >= 6; });
+      expect_tasks_and_timers_to_run();
+    });
+  }
+}
+
+TEST(tasks, that_leave_a_block_together_and_then_sleep_are_all_replaced) {
+  constexpr int count = 40;
+  std::latch all_blocked(count + 1);
+  std::latch all_returned(count);
+  std::latch opened(1);
+  work_stealing_pool pool(with_threads(2));
+  for (int task = 0; task < count; ++task) {
+    post(pool, [&] {
+      managed_block([&] { all_blocked.arrive_and_wait(); });
+      all_returned.count_down();
+      opened.wait();
+    });
+  }
+  all_blocked.arrive_and_wait();
+  all_returned.wait();
+  submit(pool, [&] { opened.count_down(); }).get();
+  EXPECT_GE(pool.stats().rescues, count - 1U);
+}
+
 TEST(tasks, run_while_outside_joins_take_every_place) {
   for (const environment& size : {one_worker, two_workers}) {
     in_fresh_process(size, [] {

@@ -86,6 +86,14 @@ TEST_F(waiting_calls, that_a_recursion_passes_over_get_a_thread_ever_more_seldom
   EXPECT_EQ(decisions(3, call_rule::longest_patience), counts(3, 1));
 }
 
+TEST_F(waiting_calls, that_go_to_sleep_beside_a_recursion_get_doubling_batches) {
+  is_oldest_passed_over = seen.is_recursing = true;
+  for (const int batch : {1, 2, 4, 8}) {
+    EXPECT_EQ(decisions(1, call_rule::first_patience), counts{batch});
+    seen.asleep += batch;
+  }
+}
+
 class sleeping_workers : public testing::Test {
  protected:
   /// Lets whole windows pass, in each of which the limit is used up. Returns how many were

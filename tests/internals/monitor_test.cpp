@@ -11,10 +11,10 @@
 
 #include <tine/tine.hpp>
 
-#include "executors/executor_access.hpp"
-#include "executors/options.hpp"
+#include "core/options.hpp"
 #include "monitor/convoy_watch.hpp"
-#include "stealing/scheduler.hpp"
+#include "scheduler/executor_access.hpp"
+#include "scheduler/scheduler.hpp"
 #include "support/capture.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
@@ -31,7 +31,7 @@ class convoys : public testing::Test {
   /// Offers new waiters until one is not replaced, and returns how many were.
   std::size_t fill(mutex_address mutex = {}) {
     std::size_t replaced = 0;
-    while (replaced < 1000 && watch.may_replace(waiters.emplace_back(engine, 0), mutex, now)) {
+    while (replaced < 1000 && watch.may_replace(waiters.emplace_back(scheduler, 0), mutex, now)) {
       ++replaced;
     }
     return replaced;
@@ -46,8 +46,8 @@ class convoys : public testing::Test {
   static constexpr std::size_t usual = convoy_watch::usual_limit;
   static constexpr std::size_t growth = convoy_watch::growth;
   work_stealing_pool pool{with_exactly(1)};
-  detail::scheduler& engine = detail::executor_access::scheduler_of(pool);
-  convoy_watch watch{engine.threads};
+  detail::scheduler& scheduler = detail::executor_access::scheduler_of(pool);
+  convoy_watch watch{scheduler.threads};
   std::deque<detail::worker> waiters;
   detail::clock::time_point now = detail::clock::now();
 };

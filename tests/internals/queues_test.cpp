@@ -14,8 +14,8 @@
 
 #include <tine/detail/block_pool.hpp>
 
-#include "stealing/inbox.hpp"
-#include "stealing/submission_queue.hpp"
+#include "queues/inbox.hpp"
+#include "queues/submission_queue.hpp"
 #include "support/waiting.hpp"
 #include "sync/slab_store.hpp"
 

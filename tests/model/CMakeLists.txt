@@ -38,9 +38,11 @@ set(model_targets model_subject model_check)
 # Lint has seen the production code already.
 if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")
   set(src ${PROJECT_SOURCE_DIR}/src)
-  file(GLOB production_sources CONFIGURE_DEPENDS ${src}/executors/*.cpp ${src}/futures/*.cpp
-    ${src}/io/*.cpp ${src}/monitor/*.cpp ${src}/registry/*.cpp ${src}/stealing/*.cpp
-    ${src}/structured/*.cpp ${src}/sync/*.cpp
+  set(patterns core executors forkjoin futures io metrics monitor registry scheduler sync threads
+    workers)
+  list(TRANSFORM patterns PREPEND ${src}/)
+  list(TRANSFORM patterns APPEND /*.cpp)
+  file(GLOB production_sources CONFIGURE_DEPENDS ${patterns}
     ${src}/diagnostics/context.cpp ${src}/diagnostics/duration_histogram.cpp
     ${src}/diagnostics/lost_exceptions.cpp ${src}/diagnostics/unwinding.cpp
     ${src}/platform/thread_starter.cpp)

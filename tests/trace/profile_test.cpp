@@ -15,8 +15,8 @@
 #include <tine/profile.hpp>
 #include <tine/tine.hpp>
 
-#include "stealing/span_profiler.hpp"
-#include "structured/structured_pool.hpp"
+#include "forkjoin/span_profiler.hpp"
+#include "forkjoin/structured_pool.hpp"
 #include "support/capture.hpp"
 
 namespace tine {

@@ -21,7 +21,7 @@ class TINE_API call : public task {
     deferred,  ///< No thread could be had, so its first waiter runs it.
   };
 
-  call* next_in_ledger = nullptr;
+  call* next_in_list = nullptr;
   launch_state launched_as = launch_state::unlaunched;
   bool may_run_on_waiter = false;  ///< If the system refuses it a thread after it was queued.
 

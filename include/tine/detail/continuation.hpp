@@ -166,7 +166,7 @@ class flattening final : public forwarder, public pooled<flattening<T>> {
       TINE_RETHROW;
     }
     future_base& awaited = *made->outer_;
-    flat->owner = awaited.owner;
+    flat->scheduler_id = awaited.scheduler_id;
     made.release()->follow(awaited);
     return flat;
   }

@@ -1,5 +1,5 @@
 // What a layer with its own kind of task needs from a stealing pool. The pool keeps the threads,
-// the stealing and the parking; the layer pushes loose jobs, and keeps its outside submissions
+// the stealing and the parking; the layer pushes compat forks, and keeps its outside submissions
 // itself.
 
 #pragma once
@@ -8,8 +8,8 @@
 #include <functional>
 #include <memory>
 
+#include <tine/detail/compat_fork.hpp>
 #include <tine/detail/compiler.hpp>
-#include <tine/detail/loose_job.hpp>
 #include <tine/executor.hpp>
 
 namespace tine::detail {
@@ -58,7 +58,7 @@ class TINE_API pool_handle {
  public:
   explicit pool_handle(const executor& pool) noexcept;
 
-  /// Only where this_loose_lane is set.
+  /// Only where this_compat_lane is set.
   static pool_handle of_this_thread() noexcept;
 
   [[nodiscard]] pool_extension* extension() const noexcept;
@@ -73,14 +73,14 @@ class TINE_API pool_handle {
   /// queue_capacity, and so never blocks or calls the extension on this thread.
   void summon() const;
 
-  /// The oldest loose job of any worker, or null if none has one.
-  [[nodiscard]] loose_job* steal_loose() const noexcept;
-  [[nodiscard]] std::int64_t count_loose() const noexcept;
+  /// The oldest compat fork of any worker, or null if none has one.
+  [[nodiscard]] compat_fork* steal_compat_fork() const noexcept;
+  [[nodiscard]] std::int64_t count_compat_forks() const noexcept;
 
   /// Waits actively until `should_stop()`. A worker meanwhile runs `awaited` if it can steal that,
-  /// and the loose jobs of those who stole from it, directly or not. False if it finds nothing for
-  /// a while, so that the caller had better sleep.
-  static bool help_until(const loose_job* awaited, const std::function<bool()>& should_stop);
+  /// and the compat forks of those who stole from it, directly or not. False if it finds nothing
+  /// for a while, so that the caller had better sleep.
+  static bool help_until(const compat_fork* awaited, const std::function<bool()>& should_stop);
 
   /// Asks for one call of the extension's on_change() when work is next queued, or a worker next
   /// parks or blocks. The caller looks at the pool afterwards, and so misses nothing.
@@ -114,9 +114,9 @@ class TINE_API pool_handle {
  private:
   friend class tine::executor;
 
-  explicit pool_handle(scheduler& engine) noexcept : engine_(&engine) {}
+  explicit pool_handle(scheduler& scheduler) noexcept : scheduler_(&scheduler) {}
 
-  scheduler* engine_;
+  scheduler* scheduler_;
 };
 
 }  // namespace tine::detail

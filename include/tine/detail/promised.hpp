@@ -36,8 +36,8 @@ TINE_API void watch(future_base& source, watcher& waiting) noexcept;
 /// Where a continuation runs: on `target`, or else on the source's executor, or else on `compute`.
 TINE_API executor_id place_continuation(executor* target, const future_base& source);
 
-/// Has a promised task run on its owner, past any queue_capacity, or cancelled with the refusal.
-/// Takes over one reference.
+/// Has a promised task run on its scheduler, past any queue_capacity, or cancelled with the
+/// refusal. Takes over one reference.
 TINE_API void queue_promised(future_base& work) noexcept;
 
 template <class T>

@@ -83,7 +83,7 @@ class TINE_API task {
   }
 
   task* next = nullptr;  ///< Its link in a submission queue.
-  executor_id owner = executor_id::none;
+  executor_id scheduler_id = executor_id::none;
   std::uint32_t queued_at = 0;  ///< Set if sampling_level is.
   completion state;
   const task_kind kind : 4;

@@ -11,8 +11,8 @@
 #include <tine/submit.hpp>
 #include <tine/work_stealing_pool.hpp>
 
-#include "executors/executor_access.hpp"
 #include "scenarios/pools.hpp"
+#include "scheduler/executor_access.hpp"
 
 namespace tine::model {
 namespace {

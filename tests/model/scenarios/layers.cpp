@@ -1,4 +1,4 @@
-// What compat/ relies on: loose jobs find a worker, and a listener misses no news.
+// What compat/ relies on: compat forks find a worker, and a listener misses no news.
 
 #include <atomic>
 #include <cstdint>
@@ -17,17 +17,17 @@ namespace tine::model {
 namespace {
 
 /// Does the same whether it is run or cancelled.
-class loose_call final : public detail::loose_job {
+class compat_call final : public detail::compat_fork {
  public:
-  explicit loose_call(std::function<void()> body) : body_(std::move(body)) {}
+  explicit compat_call(std::function<void()> body) : body_(std::move(body)) {}
 
   void fork() {
-    detail::this_loose_lane->loose.push(this);
+    detail::this_compat_lane->compat_forks.push(this);
     detail::this_fork_context->signal_work();
   }
 
-  void run_loose() noexcept override { body_(); }
-  void cancel_loose() noexcept override { body_(); }
+  void run_compat_fork() noexcept override { body_(); }
+  void cancel_compat_fork() noexcept override { body_(); }
 
  private:
   std::function<void()> body_;
@@ -66,9 +66,9 @@ class listening_layer final : public detail::pool_extension {
   std::atomic<std::uint32_t> changes_{0};
 };
 
-SCENARIO(layers, a_loose_job_wakes_a_thief, 1) {
+SCENARIO(layers, a_compat_fork_wakes_a_thief, 1) {
   countdown meeting(3);
-  loose_call job([&] { meeting.meet(); });
+  compat_call job([&] { meeting.meet(); });
   work_stealing_pool pool(with_threads(2));
   post(pool, [&] {
     job.fork();
@@ -77,12 +77,12 @@ SCENARIO(layers, a_loose_job_wakes_a_thief, 1) {
   meeting.meet();
 }
 
-SCENARIO(layers, loose_jobs_end_once_despite_shutdown_now, 1) {
+SCENARIO(layers, compat_forks_end_once_despite_shutdown_now, 1) {
   chores<3> work;
   countdown started;
-  loose_call last([&] { work[2].run(); });
-  loose_call older([&] { work[0].run(); });
-  loose_call newer([&] {
+  compat_call last([&] { work[2].run(); });
+  compat_call older([&] { work[0].run(); });
+  compat_call newer([&] {
     work[1].run();
     last.fork();
   });
@@ -98,7 +98,7 @@ SCENARIO(layers, loose_jobs_end_once_despite_shutdown_now, 1) {
 
 SCENARIO(layers, a_listener_hears_of_a_fork_in_a_full_pool, 2) {
   countdown has_run;
-  loose_call job([&] { has_run.arrive(); });
+  compat_call job([&] { has_run.arrive(); });
   work_stealing_pool pool(with_threads(1));
   const detail::pool_handle handle(pool);
   listening_layer& layer = listening_layer::of(handle);
@@ -106,8 +106,8 @@ SCENARIO(layers, a_listener_hears_of_a_fork_in_a_full_pool, 2) {
     job.fork();
     has_run.wait();
   });
-  layer.listen_until(handle, [&] { return handle.steal_loose() == &job; });
-  job.run_loose();
+  layer.listen_until(handle, [&] { return handle.steal_compat_fork() == &job; });
+  job.run_compat_fork();
 }
 
 SCENARIO(layers, a_listener_hears_of_a_worker_that_blocks, 2) {

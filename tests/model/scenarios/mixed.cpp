@@ -12,8 +12,8 @@
 #include <tine/task_group.hpp>
 #include <tine/work_stealing_pool.hpp>
 
-#include "executors/executor_access.hpp"
 #include "scenarios/pools.hpp"
+#include "scheduler/executor_access.hpp"
 #include "stand_ins/platform.hpp"
 
 namespace tine::model {
@@ -61,7 +61,7 @@ class drawn_program {
     const executor_stats stats = target_->stats();
     EXPECT(stats.submitted == stats.completed + stats.cancelled);
     EXPECT(posts_waiting_ == 0 || is_stopped_);
-    detail::crew& threads = detail::executor_access::scheduler_of(*target_).threads;
+    detail::thread_set& threads = detail::executor_access::scheduler_of(*target_).threads;
     threads.mark_used();
     const detail::headcount::reading left = threads.count();
     EXPECT(left.searching() == 0 && left.surplus() == -stats.parallelism);

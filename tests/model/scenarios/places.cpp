@@ -8,15 +8,15 @@
 #include <tine/submit.hpp>
 #include <tine/work_stealing_pool.hpp>
 
-#include "executors/executor_access.hpp"
 #include "scenarios/pools.hpp"
+#include "scheduler/executor_access.hpp"
 
 namespace tine::model {
 namespace {
 
 void expect_every_place_free(executor& pool) {
   pool.wait_idle();
-  const detail::crew& threads = detail::executor_access::scheduler_of(pool).threads;
+  const detail::thread_set& threads = detail::executor_access::scheduler_of(pool).threads;
   EXPECT(threads.count().surplus() == -threads.parallelism());
 }
 

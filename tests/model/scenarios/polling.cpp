@@ -5,6 +5,8 @@
 #include <utility>
 
 #include <tine/detail/poller.hpp>
+#include <tine/join.hpp>
+#include <tine/registry.hpp>
 #include <tine/work_stealing_pool.hpp>
 
 #include "scenarios/pools.hpp"
@@ -88,6 +90,25 @@ SCENARIO(polling, a_worker_in_a_handler_is_relieved, 1) {
   source.complete(meeting);
   source.complete(meeting);
   meeting.meet();
+}
+
+SCENARIO(polling, completions_are_served_beside_a_guests_fork, 1) {
+  registry().configure(compute, with_threads(1));
+  {
+    countdown first(2);
+    countdown second(2);
+    meeting_poller source(registry().get(compute));
+    join(
+        [&] {
+          for (countdown* handled : {&first, &second}) {
+            source.complete(*handled);
+            handled->meet();
+            await_stillness();
+          }
+        },
+        [] {});
+  }
+  registry().shutdown();
 }
 
 }  // namespace

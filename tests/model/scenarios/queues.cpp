@@ -6,9 +6,9 @@
 
 #include <tine/detail/work_deque.hpp>
 
+#include "queues/inbox.hpp"
+#include "queues/submission_queue.hpp"
 #include "scenarios/scenario.hpp"
-#include "stealing/inbox.hpp"
-#include "stealing/submission_queue.hpp"
 
 namespace tine::model {
 namespace {

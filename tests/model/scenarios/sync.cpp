@@ -8,8 +8,8 @@
 #include <tine/detail/adaptive_mutex.hpp>
 #include <tine/detail/completion.hpp>
 
+#include "queues/queue_slots.hpp"
 #include "scenarios/scenario.hpp"
-#include "stealing/queue_slots.hpp"
 #include "sync/completion_wait.hpp"
 #include "sync/parker.hpp"
 

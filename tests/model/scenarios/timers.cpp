@@ -14,10 +14,10 @@
 #include <tine/registry.hpp>
 #include <tine/timers.hpp>
 
-#include "executors/executor_access.hpp"
 #include "platform/process.hpp"
 #include "scenarios/pools.hpp"
-#include "stealing/scheduler_index.hpp"
+#include "scheduler/executor_access.hpp"
+#include "scheduler/scheduler_index.hpp"
 
 namespace tine::model {
 namespace {

@@ -13,7 +13,6 @@
 #include "diagnostics/log.hpp"
 #include "sync/block_pool.hpp"
 #include "trace/environment_recording.hpp"
-#include "trace/recorder.hpp"
 
 namespace tine::detail {
 
@@ -51,6 +50,5 @@ std::mutex& diagnostics_mutex() noexcept {
 
 void start_environment_recording() noexcept {}
 void finish_environment_recording() noexcept {}
-void record_last_stats(const scheduler& /*ending*/) noexcept {}
 
 }  // namespace tine::detail

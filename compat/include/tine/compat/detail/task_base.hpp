@@ -14,8 +14,8 @@
 
 #include <tine/compat/Future.hpp>
 #include <tine/compat/detail/held_error.hpp>
+#include <tine/detail/compat_fork.hpp>
 #include <tine/detail/fork_context.hpp>
-#include <tine/detail/loose_job.hpp>
 #include <tine/detail/unwinding.hpp>
 
 namespace tine::compat {
@@ -57,7 +57,7 @@ ForkJoinTask<>* task_in(const Handle& handle) noexcept {
 /// A task can outlive the call that forked it: when a sibling throws, when it is cancelled while
 /// running, or when nobody joins it. What it reads must then outlive that call too.
 template <>
-class TINE_API ForkJoinTask<Wildcard> : private detail::core::loose_job, public virtual Future<> {
+class TINE_API ForkJoinTask<Wildcard> : private detail::core::compat_fork, public virtual Future<> {
  public:
   /// On a worker of any stealing pool, native ones included, the task goes to that pool.
   TINE_ALWAYS_INLINE Forked<ForkJoinTask> fork() {
@@ -141,7 +141,7 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::loose_job, public 
   bool compareAndSetForkJoinTaskTag(std::int16_t expect, std::int16_t update);
 
   static ForkJoinPool* getPool();
-  static bool inForkJoinPool() noexcept { return detail::core::this_loose_lane != nullptr; }
+  static bool inForkJoinPool() noexcept { return detail::core::this_compat_lane != nullptr; }
   static void helpQuiesce();
   static int getQueuedTaskCount();
   static int getSurplusQueuedTaskCount();
@@ -183,26 +183,26 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::loose_job, public 
 
   template <class Task>
   TINE_ALWAYS_INLINE static void push(Task& task) {
-    detail::core::loose_lane* lane = detail::core::this_loose_lane;
+    detail::core::compat_lane* lane = detail::core::this_compat_lane;
     ForkJoinTask& job = task;
     Object& object = task;
-    if (TINE_UNLIKELY(lane == nullptr || !lane->loose.has_room())) {
+    if (TINE_UNLIKELY(lane == nullptr || !lane->compat_forks.has_room())) {
       job.push_slowly();
       return;
     }
     object.retain();
-    lane->loose.push_into_room(&job);
+    lane->compat_forks.push_into_room(&job);
     detail::core::this_fork_context->signal_work();
   }
 
   /// Runs the task if it is this worker's newest fork. True only if that has completed it normally.
   template <class Task, class Exec>
   TINE_ALWAYS_INLINE static bool try_run_own_fork(Task& task, Exec exec) {
-    detail::core::loose_lane* lane = detail::core::this_loose_lane;
+    detail::core::compat_lane* lane = detail::core::this_compat_lane;
     ForkJoinTask& job = task;
     Object& object = task;
     if (TINE_UNLIKELY(lane == nullptr || object.has(detail::status::done) ||
-                      !lane->loose.pop_if_newest(&job))) {
+                      !lane->compat_forks.pop_if_newest(&job))) {
       return false;
     }
     const bool is_complete = job.try_exec_dequeued(exec);
@@ -268,8 +268,8 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::loose_job, public 
 
   // Each drops the queue's reference.
   void end_run(bool is_complete) noexcept;
-  void run_loose() override;
-  void cancel_loose() noexcept final;
+  void run_compat_fork() override;
+  void cancel_compat_fork() noexcept final;
 
   [[nodiscard]] bool holds_error() const noexcept { return error_.value != nullptr; }
 

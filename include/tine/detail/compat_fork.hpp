@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+
+#include <tine/detail/compiler.hpp>
+#include <tine/detail/work_deque.hpp>
+
+namespace tine::detail {
+
+/// A fork that belongs to a layer above the pool (see pool_extension.hpp), which owns it and has
+/// its own rules for waiting. A worker runs one only between tasks, never inside a native wait.
+class TINE_API compat_fork {
+ public:
+  compat_fork(const compat_fork&) = delete;
+  compat_fork& operator=(const compat_fork&) = delete;
+
+  /// Whoever dequeues an entry calls one of these, and does not touch the job again. Only the
+  /// thread's end unwinds through run_compat_fork().
+  virtual void run_compat_fork() = 0;
+  virtual void cancel_compat_fork() noexcept = 0;
+
+ protected:
+  compat_fork() = default;
+  ~compat_fork() = default;
+};
+
+/// The part of a worker that holds compat forks. After a push, call fork_context::signal_work().
+struct compat_lane {
+  work_deque<compat_fork> compat_forks;
+  /// Where the job that this worker is running was stolen. Release and acquire, so that a helper
+  /// may follow it.
+  std::atomic<const compat_lane*> compat_victim{nullptr};
+};
+
+/// Null unless this thread works for a stealing pool. A guest does not.
+TINE_API extern __thread compat_lane* this_compat_lane __attribute__((tls_model("initial-exec")));
+
+}  // namespace tine::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include <tine/executor.hpp>
+
+#include "scheduler/scheduler.hpp"
+
+namespace tine::detail {
+
+/// What the layers above may do with an executor, and users may not.
+struct executor_access {
+  static scheduler& scheduler_of(const executor& target) noexcept { return *target.scheduler_; }
+  static executor_kind kind_of(const executor& target) noexcept { return target.kind_; }
+  static const executor_options& options_of(const executor& target) noexcept {
+    return *target.options_;
+  }
+};
+
+std::shared_ptr<executor> make_executor(executor_kind kind, const executor_options& options);
+
+}  // namespace tine::detail

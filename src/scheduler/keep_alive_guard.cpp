@@ -1,0 +1,66 @@
+#include "scheduler/keep_alive_guard.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "scheduler/scheduler.hpp"
+
+namespace tine::detail {
+namespace {
+
+constinit thread_local keep_alive_guard* innermost_guard = nullptr;
+
+}  // namespace
+
+keep_alive_guard::keep_alive_guard(scheduler& held, on_wait rule) noexcept
+    : held_(held), rule_(rule), outer_(std::exchange(innermost_guard, this)) {
+  held_.threads.begin_keep_alive();
+}
+
+keep_alive_guard::~keep_alive_guard() {
+  end();
+  innermost_guard = outer_;
+}
+
+void keep_alive_guard::end() noexcept {
+  if (!std::exchange(has_ended_, true)) {
+    held_.threads.end_keep_alive();
+  }
+}
+
+bool keep_alive_guard::give_way(const scheduler& awaited) noexcept {
+  for (keep_alive_guard* each = innermost_guard; each != nullptr; each = each->outer_) {
+    if (&each->held_ != &awaited) {
+      continue;
+    }
+    if (each->rule_ == on_wait::stays) {
+      return false;
+    }
+    each->end();
+  }
+  return true;
+}
+
+bool keep_alive_guard::is_on_a_registered_executor() noexcept {
+  const keep_alive_guard* each = innermost_guard;
+  while (each != nullptr && !each->held_.is_registered.load(std::memory_order_relaxed)) {
+    each = each->outer_;
+  }
+  return each != nullptr;
+}
+
+phase keep_alive_guard::latest_phase_for(const scheduler& target) noexcept {
+  const auto as_part_of = [&target](const scheduler& source) {
+    if (&source == &target) {
+      return phase::closed;
+    }
+    return source.is_registered.load(std::memory_order_relaxed) ? phase::draining : phase::open;
+  };
+  phase latest = this_worker != nullptr ? as_part_of(this_worker->scheduler) : phase::open;
+  for (const keep_alive_guard* each = innermost_guard; each != nullptr; each = each->outer_) {
+    latest = std::max(latest, as_part_of(each->held_));
+  }
+  return latest;
+}
+
+}  // namespace tine::detail

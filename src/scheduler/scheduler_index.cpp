@@ -1,0 +1,89 @@
+#include "scheduler/scheduler_index.hpp"
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <mutex>
+
+#include "scheduler/scheduler.hpp"
+#include "sync/per_process.hpp"
+#include "sync/sharded_mutex.hpp"
+
+namespace tine::detail {
+namespace {
+
+struct index_entry {
+  scheduler* listed;  // Whole until it is removed, even when `owned` has expired.
+  std::weak_ptr<scheduler> owned;
+};
+
+struct scheduler_index {
+  sharded_mutex mutex;
+  std::map<executor_id, index_entry> by_id;
+};
+
+constinit per_process<scheduler_index> live_schedulers;
+constinit std::atomic<std::uint32_t> schedulers_made{0};
+
+}  // namespace
+
+void add_to_index(const std::shared_ptr<scheduler>& added) {
+  scheduler_index& index = live_schedulers.get();
+  const std::lock_guard lock(index.mutex);
+  executor_id id = executor_id::none;
+  while (id == executor_id::none ||
+         !index.by_id.emplace(id, index_entry{added.get(), added}).second) {
+    id = executor_id{++schedulers_made};
+  }
+  added->id = id;
+}
+
+void remove_from_index(executor_id removed) noexcept {
+  if (scheduler_index* index = live_schedulers.find()) {
+    const std::lock_guard lock(index->mutex);
+    index->by_id.erase(removed);
+  }
+}
+
+std::shared_ptr<scheduler> find_scheduler(executor_id wanted) noexcept {
+  scheduler_index* index = live_schedulers.find();
+  if (index == nullptr) {
+    return nullptr;
+  }
+  const auto lock = index->mutex.lock_for_reading();
+  const auto found = index->by_id.find(wanted);
+  if (found == index->by_id.end()) {
+    return nullptr;
+  }
+  const auto& [listed, owned] = found->second;
+  // The registry never destroys an executor, so those that every thread uses need no counting.
+  // Relaxed: a stale value only costs a count.
+  if (listed->is_registered.load(std::memory_order_relaxed)) {
+    return {std::shared_ptr<void>(), listed};
+  }
+  return owned.lock();
+}
+
+std::shared_ptr<scheduler> next_scheduler(executor_id after) noexcept {
+  scheduler_index* index = live_schedulers.find();
+  if (index == nullptr) {
+    return nullptr;
+  }
+  const auto lock = index->mutex.lock_for_reading();
+  for (auto next = index->by_id.upper_bound(after); next != index->by_id.end(); ++next) {
+    if (std::shared_ptr<scheduler> alive = next->second.owned.lock()) {
+      return alive;
+    }
+  }
+  return nullptr;
+}
+
+void for_each_scheduler(absl::FunctionRef<void(executor_id, const scheduler&)> visit) {
+  scheduler_index& index = live_schedulers.get();
+  const std::lock_guard lock(index.mutex);
+  for (const auto& [id, entry] : index.by_id) {
+    visit(id, *entry.listed);
+  }
+}
+
+}  // namespace tine::detail

@@ -1,0 +1,137 @@
+// Adds up what the workers and the submitters have counted, for stats() and for waits on counts.
+
+#include <algorithm>
+#include <deque>
+#include <vector>
+
+#include "scheduler/scheduler.hpp"
+
+namespace tine::detail {
+namespace {
+
+void add_to_totals(const worker_stats& one, executor_stats& all) noexcept {
+  all.time.busy += one.time.busy;
+  all.time.searching += one.time.searching;
+  all.time.parked += one.time.parked;
+  all.time.blocked += one.time.blocked;
+  all.time.asleep += one.time.asleep;
+  all.queued_forks += one.queued_forks;
+  all.steals += one.steals;
+  all.steal_attempts += one.steal_attempts;
+  all.task_duration += one.task_duration;
+  all.queue_delay += one.queue_delay;
+}
+
+std::uint64_t depth_of(const auto& deque) noexcept {
+  return static_cast<std::uint64_t>(deque.size());
+}
+
+}  // namespace
+
+std::uint64_t scheduler::sum_stage(const std::deque<worker>& workers,
+                                   task_counts::stage task_counts::*stage,
+                                   task_filter filter) const noexcept {
+  std::uint64_t sum = (outsiders_.*stage).read(filter);
+  if (stage == &task_counts::submitted) {
+    for (const entrance& way_in : entrances_) {
+      sum += way_in.submitted.read(filter);
+    }
+  }
+  for (const worker& record : workers) {
+    sum += (record.counts.*stage).read(filter);
+  }
+  return sum;
+}
+
+scheduler::progress scheduler::sum_progress(const std::deque<worker>& workers,
+                                            task_filter filter) const noexcept {
+  const std::uint64_t ended = sum_stage(workers, &task_counts::completed, filter) +
+                              sum_stage(workers, &task_counts::cancelled, filter);
+  std::uint64_t settling = outsiders_.settling.read();
+  for (const worker& record : workers) {
+    settling += record.counts.settling.read();
+  }
+  return {ended, settling, sum_stage(workers, &task_counts::submitted, filter)};
+}
+
+scheduler::progress scheduler::read_progress(task_filter filter) const noexcept {
+  progress seen;
+  threads.read_records(
+      [&](const std::deque<worker>& workers) { seen = sum_progress(workers, filter); });
+  return seen;
+}
+
+bool scheduler::has_waiting_tasks() const noexcept {
+  bool has_any = false;
+  threads.read_records([&](const std::deque<worker>& workers) {
+    const auto total = [&](task_counts::stage task_counts::*stage) {
+      return sum_stage(workers, stage, task_filter::without_calls);
+    };
+    const std::uint64_t submitted = total(&task_counts::submitted);
+    has_any = submitted > total(&task_counts::started) + total(&task_counts::cancelled);
+  });
+  return has_any || queues.victims.read().has_any(
+                        [](const worker& victim) { return !victim.compat_forks.empty(); });
+}
+
+bool scheduler::await_tasks(task_filter filter, std::uint64_t allowed, clock::time_point deadline) {
+  return threads.await_counts(
+      [&](const std::deque<worker>& workers) {
+        const progress seen = sum_progress(workers, filter);
+        return seen.submitted - seen.ended <= allowed && seen.settling == 0;
+      },
+      deadline);
+}
+
+void scheduler::await_idle_threads(clock::time_point deadline) noexcept {
+  threads.await_idle_threads(
+      [&](const std::deque<worker>& workers) {
+        const progress seen = sum_progress(workers, task_filter::all);
+        return seen.submitted - seen.ended;
+      },
+      deadline);
+}
+
+executor_stats scheduler::counts() const {
+  return threads.read_stats([this](const std::deque<worker>& workers, executor_stats& stats) {
+    const auto total = [&](task_counts::stage task_counts::*stage) {
+      return sum_stage(workers, stage, task_filter::all);
+    };
+    // In this order `queued` is never overstated, so it is never seen above the capacity.
+    stats.completed = total(&task_counts::completed);
+    const std::uint64_t submitted = total(&task_counts::submitted);
+    const std::uint64_t started = total(&task_counts::started);
+    stats.cancelled = total(&task_counts::cancelled);
+    stats.submitted = std::max(submitted, started + stats.cancelled);
+    stats.queued = stats.submitted - started - stats.cancelled;
+    stats.running = started - stats.completed;
+    stats.expired = expired_.read();
+    stats.delayed = timers.pending();
+    stats.refused = refused_.read();
+  });
+}
+
+executor_stats scheduler::stats() const {
+  executor_stats all = counts();
+  all.steals = 0;  // Summed again below, so that it matches the workers' own.
+  // Not under the thread set's mutex, since reading a meter may ask the kernel.
+  const std::vector<const worker*> records = threads.list_records();
+  const double host_ratio = host_.read(clock::now());
+  all.workers.reserve(records.size());
+  for (const worker* record : records) {
+    worker_stats& one = all.workers.emplace_back();
+    one.number = record->number;
+    all.guest_time += record->meter.read(one, host_ratio);
+    if (one.state == worker_state::busy && record->doing == activity::rescued) {
+      one.state = worker_state::rescued;
+    }
+    one.queued = depth_of(record->tasks) + record->inbox.size();
+    one.queued_forks = depth_of(record->forks) + depth_of(record->compat_forks);
+    one.submitted = record->counts.submitted.read();
+    one.completed = record->counts.completed.read();
+    add_to_totals(one, all);
+  }
+  return all;
+}
+
+}  // namespace tine::detail
