@@ -226,7 +226,7 @@ void execution::check(const memory_access& access) {
   if (++accesses_ > most_accesses) {
     fail("livelock: " + describe(current_, access.is_write, access.caller));
   }
-  if (log_.of == current_) {
+  if (log_.of == current_ && !image.is_thread_local(access.address)) {
     if (log_.used == log_.room.size()) {
       fail("the access log is full");
     }

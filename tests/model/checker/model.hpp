@@ -72,8 +72,9 @@ struct logged_access {
   bool is_write = false;
 };
 
-/// Lists this thread's accesses to memory in `room`, until end_access_log() returns their number.
-/// The execution fails if they do not fit. One thread at a time may do this.
+/// Lists this thread's accesses to memory, but for its thread-locals, in `room`, until
+/// end_access_log() returns their number. The execution fails if they do not fit. One thread at a
+/// time may do this.
 void start_access_log(std::span<logged_access> room) noexcept;
 std::size_t end_access_log() noexcept;
 

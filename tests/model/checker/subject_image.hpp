@@ -36,6 +36,13 @@ class subject_image {
     return reinterpret_cast<std::uintptr_t>(address) - base_ < size_;
   }
 
+  /// Such a variable has one address for all threads.
+  [[nodiscard]] bool is_thread_local(const void* address) const noexcept {
+    return reinterpret_cast<std::uintptr_t>(address) -
+               reinterpret_cast<std::uintptr_t>(thread_variables_.data()) <
+           thread_variables_.size();
+  }
+
   /// The call that returns to `caller`, as addr2line takes it.
   [[nodiscard]] std::string describe(const void* caller) const;
 
