@@ -7,8 +7,14 @@ namespace tine::detail {
 
 int call_rule::threads_to_send(const call_observation& seen) noexcept {
   const auto elapsed = seen.now - std::exchange(last_look_, seen.now);
+  if (seen.is_recursing) {
+    recursion_lasts_until_ = seen.now + window;
+  }
+  // A recursion pauses whenever the thread that it has just woken waits for a CPU.
+  const bool is_recursing =
+      seen.is_recursing || (seen.now < recursion_lasts_until_ && seen.asleep == 0);
   const bool keeps_pace =
-      seen.is_recursing || static_cast<std::int64_t>(seen.started) * thread_start > 2 * elapsed;
+      is_recursing || static_cast<std::int64_t>(seen.started) * thread_start > 2 * elapsed;
   if (seen.overdue == 0 || keeps_pace) {
     next_batch_ = 1;
     since_an_end_ = {};
@@ -81,7 +87,7 @@ int call_rule::for_the_oldest(const call_observation& seen) noexcept {
   }
   oldest_since_ = seen.now;
   asleep_at_last_grant_ = seen.asleep;
-  patience_ = std::min<std::chrono::nanoseconds>(4 * patience_, longest_patience);
+  patience_ = std::min<std::chrono::nanoseconds>(patience_growth * patience_, longest_patience);
   return std::max(2 * new_sleepers, 1);
 }
 

@@ -35,7 +35,8 @@ class call_rule {
   static constexpr std::chrono::milliseconds window{10};
   static constexpr std::chrono::milliseconds longest_short_call{4};
   static constexpr std::chrono::milliseconds first_patience{10};
-  static constexpr std::chrono::seconds longest_patience{1};
+  static constexpr std::chrono::seconds longest_patience{5};
+  static constexpr int patience_growth = 8;
   static constexpr int looks_at_pollers = 6;
   static constexpr int most_at_once = 64;
   static constexpr int most_threads_per_cpu = 8;
@@ -57,6 +58,7 @@ class call_rule {
   int for_the_oldest(const call_observation& seen) noexcept;
 
   clock::time_point last_look_;
+  clock::time_point recursion_lasts_until_;
   int next_batch_ = 1;
   stretch since_an_end_;
   clock::time_point window_start_;

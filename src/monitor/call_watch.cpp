@@ -74,6 +74,7 @@ void call_watch::observe(worker& record, call_observation& into) noexcept {
       last.is_asleep &&
       (looks_ + static_cast<std::uint64_t>(record.number)) % looks_per_look_at_a_sleeper != 0;
   if (!runs_calls || doing == activity::idle || doing == activity::blocked) {
+    last.is_asleep = false;
     return;
   }
   if (is_passed_over) {
@@ -87,14 +88,16 @@ void call_watch::observe(worker& record, call_observation& into) noexcept {
   if (is_new_to_calls) {
     return;  // It is awake now even if its call is about to sleep.
   }
-  if (used.count() != 0 || !last.is_asleep) {
+  if (used.count() == 0 && last.is_asleep) {
+    ++into.asleep;
+  } else {
     using state = platform::thread_probe::state;
     const state found = 2 * used > elapsed         ? state::runnable
                         : --state_reads_left_ >= 0 ? record.probe.read_state()
                                                    : state::unknown;
     last.is_asleep = found == state::unknown ? used < least_use_when_awake : found == state::asleep;
+    into.awake += last.is_asleep ? 0 : 1;
   }
-  ++(last.is_asleep ? into.asleep : into.awake);
 }
 
 void call_watch::send_threads(int count) noexcept {

@@ -81,7 +81,7 @@ TEST_F(waiting_calls, get_many_once_the_started_ones_have_computed_for_long_with
 
 TEST_F(waiting_calls, that_a_recursion_passes_over_get_a_thread_ever_more_seldom) {
   is_oldest_passed_over = seen.is_recursing = true;
-  EXPECT_EQ(decisions(6, call_rule::first_patience), (counts{1, 0, 0, 0, 1, 0}));
+  EXPECT_EQ(decisions(10, call_rule::first_patience), (counts{1, 0, 0, 0, 0, 0, 0, 0, 1, 0}));
   decisions(10, call_rule::longest_patience);
   EXPECT_EQ(decisions(3, call_rule::longest_patience), counts(3, 1));
 }
