@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <utility>
@@ -20,16 +21,26 @@ class alignas(cache_line) call_list {
   call_list() = default;
   call_list(const call_list&) = delete;
   call_list& operator=(const call_list&) = delete;
-  ~call_list() { drop_started(); }
+  ~call_list() {
+    take_in_arrivals();
+    drop_started();
+  }
 
   /// Takes over one reference to a call that has been queued.
   void record(call& queued) noexcept {
-    const std::lock_guard lock(mutex_);
-    if (++recorded_ % records_per_drop == 0) {
-      drop_started();
+    // Release: pairs with take_in_arrivals(). Relaxed otherwise, since the exchange decides.
+    std::uintptr_t word = arrivals_.load(std::memory_order_relaxed);
+    do {
+      queued.next_in_list = newest_in(word);
+    } while (!arrivals_.compare_exchange_weak(
+        word, reinterpret_cast<std::uintptr_t>(&queued) | ((word + 1) & count_mask),
+        std::memory_order_release, std::memory_order_relaxed));
+    if ((word & count_mask) == count_mask) {
+      if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
+        take_in_arrivals();
+        drop_started();
+      }
     }
-    (oldest_ != nullptr ? newest_->next_in_list : oldest_) = &queued;
-    newest_ = &queued;
   }
 
   struct backlog {
@@ -40,7 +51,7 @@ class alignas(cache_line) call_list {
 
   /// Counts up to `most` overdue calls, and drops the started ones among them.
   backlog review(int most) noexcept {
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_whole_list();
     drop_started();
     backlog found{.is_waiting = oldest_ != nullptr, .oldest = dropped_};
     for (call* kept = newest_reviewed_ != nullptr ? oldest_ : nullptr;
@@ -55,7 +66,7 @@ class alignas(cache_line) call_list {
   }
 
   bool has_waiting_untagged_call() noexcept {
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_whole_list();
     const call* next = oldest_;
     while (next != nullptr &&
            (next->kind != task_kind::untagged_call || next->state.is_claimed())) {
@@ -67,7 +78,7 @@ class alignas(cache_line) call_list {
   /// For when the system refuses threads. Asks whoever waits for a call to run it, now or later, if
   /// the call's launch policy allows that.
   void offer_to_waiters() noexcept {
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_whole_list();
     for (call* next = oldest_; next != nullptr; next = next->next_in_list) {
       if (next->may_run_on_waiter && !next->state.is_claimed()) {
         nudge(next->state);
@@ -78,7 +89,7 @@ class alignas(cache_line) call_list {
   /// Claims the oldest waiting call, and hands over the call list's reference to it. Null if there
   /// is none.
   call* claim_oldest() noexcept {
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_whole_list();
     while (oldest_ != nullptr) {
       call* candidate = pop();
       if (candidate->state.try_claim()) {
@@ -90,8 +101,34 @@ class alignas(cache_line) call_list {
   }
 
  private:
-  // Looking at the oldest call takes its cache line from the worker that is about to run it.
-  static constexpr std::uint64_t records_per_drop = 16;
+  // The low bits of arrivals_ count the calls in it, and whoever makes them wrap tidies up. Doing
+  // so for each call would take its cache line from the worker that is about to run it.
+  static constexpr std::uintptr_t count_mask = 15;
+  static_assert(count_mask < alignof(call));
+
+  static call* newest_in(std::uintptr_t word) noexcept {
+    return reinterpret_cast<call*>(word &
+                                   ~count_mask);  // NOLINT(performance-no-int-to-ptr): tagged
+  }
+
+  std::unique_lock<adaptive_mutex> lock_whole_list() noexcept {
+    std::unique_lock lock(mutex_);
+    take_in_arrivals();
+    return lock;
+  }
+
+  /// Acquire: pairs with record().
+  void take_in_arrivals() noexcept {
+    call* const newest = newest_in(arrivals_.exchange(0, std::memory_order_acquire));
+    call* in_order = nullptr;
+    for (call* next = newest; next != nullptr;) {
+      next = std::exchange(next->next_in_list, std::exchange(in_order, next));
+    }
+    if (newest != nullptr) {
+      (oldest_ != nullptr ? newest_->next_in_list : oldest_) = in_order;
+      newest_ = newest;
+    }
+  }
 
   call* pop() noexcept {
     call* popped = oldest_;
@@ -108,17 +145,17 @@ class alignas(cache_line) call_list {
     started->release();
   }
 
-  TINE_ALWAYS_INLINE void drop_started() noexcept {
+  void drop_started() noexcept {
     while (oldest_ != nullptr && oldest_->state.is_claimed()) {
       pop()->release();
     }
   }
 
-  adaptive_mutex mutex_;
+  std::atomic<std::uintptr_t> arrivals_{0};   // A stack, so that a caller never waits for a lock.
+  alignas(cache_line) adaptive_mutex mutex_;  // Guards the rest.
   call* oldest_ = nullptr;
   call* newest_ = nullptr;
   call* newest_reviewed_ = nullptr;  // The calls up to this one were here at the last review.
-  std::uint64_t recorded_ = 0;
   std::uint64_t dropped_ = 0;
 };
 

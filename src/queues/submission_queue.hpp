@@ -38,7 +38,8 @@ class submission_queue {
   void shut_gate() noexcept { incoming_.fetch_or(gate); }
 
   /// Claims the oldest entries: a `sharers`-th of the backlog and one more, as far as they fit.
-  batch claim(std::span<T*> into, std::size_t sharers) noexcept {
+  /// Inlined, so that a claim of one entry needs no division and no loop.
+  TINE_ALWAYS_INLINE batch claim(std::span<T*> into, std::size_t sharers) noexcept {
     if (empty()) {
       return {};
     }
@@ -111,7 +112,7 @@ class submission_queue {
     return true;
   }
 
-  std::size_t reverse_incoming() noexcept {
+  __attribute__((noinline)) std::size_t reverse_incoming() noexcept {
     ready_count_.store(1);  // So that empty() stays false while the entries are in neither place.
     std::size_t count = 0;
     for (T* entry = newest_in(incoming_.fetch_and(gate)); entry != nullptr; ++count) {

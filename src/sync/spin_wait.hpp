@@ -9,7 +9,7 @@
 
 // A spin lasts at least two steps. The tests under controlled scheduling make those short.
 #ifndef TINE_SPIN_ROUNDS_PER_STEP
-#define TINE_SPIN_ROUNDS_PER_STEP 16
+#define TINE_SPIN_ROUNDS_PER_STEP 32
 #endif
 
 namespace tine::detail {
@@ -43,7 +43,7 @@ class spin_wait {
     return now < deadline_;
   }
 
-  /// True for the first few hundred nanoseconds.
+  /// True for about the first microsecond.
   [[nodiscard]] bool has_just_begun() const noexcept { return rounds_ < rounds_per_step; }
 
   /// Spins until `ready()`, and returns false if the budget runs out first.

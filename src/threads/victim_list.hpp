@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <memory>
@@ -40,9 +39,12 @@ class victim_list {
     worker& operator[](std::size_t index) const noexcept { return *listed_[index].load(); }
 
     template <class Predicate>
-    [[nodiscard]] bool has_any(Predicate holds) const noexcept {
-      return std::any_of(listed_.rbegin(), listed_.rend(),
-                         [&](const std::atomic<worker*>& slot) { return holds(*slot.load()); });
+    [[nodiscard]] TINE_ALWAYS_INLINE bool has_any(Predicate holds) const noexcept {
+      std::size_t left = listed_.size();
+      while (left > 0 && !holds(*listed_[left - 1].load())) {
+        --left;
+      }
+      return left > 0;
     }
 
    private:

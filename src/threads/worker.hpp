@@ -64,8 +64,10 @@ struct worker : fork_context, compat_lane {
     innermost_frame.store(&root_frame, std::memory_order_relaxed);  // Not yet shared.
   }
 
-  [[nodiscard]] bool has_work() const noexcept { return !forks.empty() || has_tasks(); }
-  [[nodiscard]] bool has_tasks() const noexcept {
+  [[nodiscard]] TINE_ALWAYS_INLINE bool has_work() const noexcept {
+    return !forks.empty() || has_tasks();
+  }
+  [[nodiscard]] TINE_ALWAYS_INLINE bool has_tasks() const noexcept {
     return !compat_forks.empty() || !tasks.empty() || !inbox.empty();
   }
 

@@ -12,8 +12,8 @@ class executor;
 
 namespace tine::detail {
 
-/// The task behind a tine::async call.
-class TINE_API call : public task {
+/// The task behind a tine::async call. Its alignment leaves room for a count in a pointer to it.
+class TINE_API __attribute__((aligned(block_alignment))) call : public task {
  public:
   enum class launch_state : std::uint8_t {
     unlaunched,
