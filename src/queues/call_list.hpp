@@ -107,8 +107,8 @@ class alignas(cache_line) call_list {
   static_assert(count_mask < alignof(call));
 
   static call* newest_in(std::uintptr_t word) noexcept {
-    return reinterpret_cast<call*>(word &
-                                   ~count_mask);  // NOLINT(performance-no-int-to-ptr): tagged
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): tagged
+    return reinterpret_cast<call*>(word & ~count_mask);
   }
 
   std::unique_lock<adaptive_mutex> lock_whole_list() noexcept {

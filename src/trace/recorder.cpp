@@ -23,8 +23,8 @@ namespace {
 constexpr elapsed shortest_sampling_pause = std::chrono::microseconds(500);
 constexpr elapsed longest_sampling_pause = std::chrono::milliseconds(50);
 
-/// The running recorders. `mutex` comes before the stripes, the scheduler index and the crews in
-/// the order of locking.
+/// The running recorders. `mutex` comes before the stripes, the scheduler index and the thread sets
+/// in the order of locking.
 struct recorder_list {
   /// A copy of the list, for the workers that share this lock.
   struct alignas(cache_line) stripe {

@@ -124,7 +124,7 @@ class worker_loop final : public thread_duty {
     }
   }
 
-  /// A tree of completers leaves all its jobs to this loop, so it stays with them for as long as
+  /// A tree of completers leaves all its forks to this loop, so it stays with them for as long as
   /// run_next() would. Like run_next(), returns whether to go on.
   bool run_compat_forks(compat_fork& first) {
     use_pools_fp_mode();

@@ -119,26 +119,32 @@ TEST(tasks, run_while_outside_joins_take_every_place) {
   }
 }
 
+/// How many bodies of a loop start before one ends. Later there can be one more for a moment, since
+/// a thread that has waited for a thief goes on without waiting for a place.
+int count_the_first_bodies(int at_least) {
+  std::atomic<int> started{0};
+  std::atomic<int> started_by_first_end{0};
+  const auto body = [&](int /*item*/) {
+    ++started;
+    wait_until([&] { return started >= at_least; });
+    std::this_thread::sleep_for(1ms);  // Time for one too many to show.
+    int none = 0;
+    started_by_first_end.compare_exchange_strong(none, started);
+  };
+  parallel_for(0, 12, body, grain{1});
+  return started_by_first_end;
+}
+
 TEST(an_outside_loop, takes_a_workers_place) {
   for (const int threads : {1, 2, 3}) {
     in_fresh_process([&] {
       executor_options options = with_threads(threads);
       options.rescue_blocked = false;  // So that the bodies can sleep, and overlap on any machine.
       registry().configure(compute, options);
-      peak_counter bodies;
       for (int round = 0; round < 10; ++round) {
         submit(nothing).get();  // Its worker is still awake as the loop begins.
-        parallel_for(
-            0, 12,
-            [&](int /*item*/) {
-              bodies.enter();
-              wait_until([&] { return bodies.peak() >= threads; });
-              std::this_thread::sleep_for(200us);
-              bodies.leave();
-            },
-            grain{1});
+        EXPECT_EQ(count_the_first_bodies(threads), threads);
       }
-      EXPECT_EQ(bodies.peak(), threads);
     });
   }
 }

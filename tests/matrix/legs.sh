@@ -88,7 +88,7 @@ leg_conda() {
     command -v micromamba >/dev/null || die "the conda leg needs micromamba on the PATH"
     micromamba create --yes --quiet --prefix "$root/build/conda-env" \
       --override-channels --channel conda-forge \
-      gxx_linux-64 libboost-devel libabseil spdlog nlohmann_json prometheus-cpp gtest
+      gxx_linux-64 libboost-devel libabseil spdlog nlohmann_json prometheus-cpp gtest python=3.12
   fi
   build_and_test conda
   install_libraries builds

@@ -10,13 +10,15 @@
 #include "executors/contract.hpp"
 #include "faults/allocator.hpp"
 #include "futures/chains.hpp"
+#include "support/sanitizers.hpp"
 
 namespace tine::test {
 namespace {
 
 INSTANTIATE_TEST_SUITE_P(endless_chain, contract, every_executor(), name_of);
 
-constexpr int steps = 30'000;
+// Under a sanitizer each block is an allocation, so fewer steps show a leak.
+const int steps = has_thread_sanitizer() || has_address_sanitizer() ? 3'000 : 30'000;
 
 /// Expects the memory at a loop's last step to be what it was at the first. One block for each step
 /// would exceed either allowance, which is for the threads that start and for their caches.

@@ -76,7 +76,8 @@ std::string thread_name(std::string_view base, std::string_view suffix) {
 }
 
 punctual_scope::punctual_scope() noexcept = default;
-punctual_scope::~punctual_scope() = default;
+// Defaulted, it would have clang-tidy ask for the real one to be trivial.
+punctual_scope::~punctual_scope() {}  // NOLINT(modernize-use-equals-default)
 
 signal_mask signal_mask::of_this_thread() noexcept { return {}; }
 signal_mask signal_mask::all_asynchronous() noexcept { return {}; }
