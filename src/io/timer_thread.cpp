@@ -40,7 +40,9 @@ void timer_thread::wake_by(clock::time_point due) noexcept {
 void timer_thread::stop() noexcept {
   is_stopped_.store(true);
   alarm_.unpark();
-  if (!is_firing_.load()) {    // A callback may be stuck in the user's code, or have called exit.
+  // A callback may be stuck in the user's code, or have called exit.
+  constexpr std::chrono::milliseconds longest_callback{100};  // A guess.
+  if (!is_firing_.load() || has_stopped_.park(clock::now() + longest_callback)) {
     platform::thread stopped;  // Joined after the mutex is released.
     const std::lock_guard lock(handle_mutex_);
     stopped = std::move(handle_);
@@ -65,8 +67,7 @@ void timer_thread::serve() noexcept {
       sleep(next.time);
     }
   }
-  const std::lock_guard lock(handle_mutex_);
-  handle_ = {};  // Detaches this thread, unless stop() has taken the handle.
+  has_stopped_.unpark();  // The handle stays for stop(), since a leak checker wants it joined.
 }
 
 timer_thread::visit timer_thread::earliest_visit() const noexcept {

@@ -29,7 +29,7 @@ class timer_thread {
 
   void wake() noexcept { alarm_.unpark(); }
 
-  /// No timer fires from now on. Waits for the thread, unless it is in a callback.
+  /// No timer fires from now on. Waits for the thread, but only briefly if it is in a callback.
   void stop() noexcept;
 
  private:
@@ -58,6 +58,7 @@ class timer_thread {
 
   alignas(cache_line) std::atomic<clock::time_point> sleeps_until_{awake};
   parker alarm_;
+  parker has_stopped_;
 
   // Sequentially consistent: serve() sets the first and then reads the second, and stop() does the
   // opposite.
