@@ -19,6 +19,7 @@ int call_rule::threads_to_send(const call_observation& seen) noexcept {
     next_batch_ = 1;
     since_an_end_ = {};
     cpu_time_in_window_ = {};
+    lean_windows_ = 0;
     window_start_ = seen.now;
   }
   if (seen.overdue == 0) {
@@ -65,6 +66,12 @@ int call_rule::for_a_fair_share(const call_observation& seen) noexcept {
   window_start_ = seen.now;
   if (std::exchange(cpu_time_in_window_, {}) >= fair_share * seen.parallelism * elapsed) {
     next_batch_ = 1;
+    lean_windows_ = 0;
+    return 0;
+  }
+  // One or two may be a pause of the whole machine.
+  lean_windows_ = std::min(lean_windows_ + 1, lean_windows_to_act);
+  if (lean_windows_ < lean_windows_to_act) {
     return 0;
   }
   const int busy = seen.awake + seen.on_their_way;

@@ -38,6 +38,7 @@ class call_rule {
   static constexpr std::chrono::seconds longest_patience{5};
   static constexpr int patience_growth = 8;
   static constexpr int looks_at_pollers = 6;
+  static constexpr int lean_windows_to_act = 3;
   static constexpr int most_at_once = 64;
   static constexpr int most_threads_per_cpu = 8;
   static constexpr double fair_share = 0.8;
@@ -63,6 +64,7 @@ class call_rule {
   stretch since_an_end_;
   clock::time_point window_start_;
   std::chrono::nanoseconds cpu_time_in_window_{};
+  int lean_windows_ = 0;  // In a row, with less than the fair share.
   std::uint64_t oldest_ = 0;
   clock::time_point oldest_since_;
   int asleep_at_last_grant_ = 0;

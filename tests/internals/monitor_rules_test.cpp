@@ -68,7 +68,7 @@ TEST_F(waiting_calls, get_none_while_calls_start_faster_than_threads_could) {
 
 TEST_F(waiting_calls, get_a_bounded_number_while_other_threads_take_the_cpus) {
   compute_in_calls(2, call_rule::window);
-  EXPECT_EQ(decisions(1, call_rule::window), counts{2});
+  EXPECT_EQ(decisions(4, call_rule::window), (counts{0, 0, 2, 2}));
   seen.awake = 2 * call_rule::most_threads_per_cpu;
   EXPECT_EQ(decisions(1, call_rule::window), counts{0});
 }
