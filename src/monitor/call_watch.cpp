@@ -12,7 +12,7 @@ namespace {
 constexpr std::chrono::milliseconds longest_call_on_a_worker{10};
 /// Thousands of calls may be asleep, and each costs a system call to look at.
 constexpr std::uint64_t looks_per_look_at_a_sleeper = 16;
-/// Asking /proc about a new thread takes a third as long as starting one.
+/// Asking /proc about a new thread is slow, and delays the start of the next.
 constexpr int state_reads_per_cpu = 4;
 constexpr std::chrono::microseconds least_use_when_awake{50};
 
