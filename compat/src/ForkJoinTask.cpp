@@ -36,7 +36,7 @@ void ForkJoinTask<>::end_run(bool is_complete) noexcept {
   release(*this);
 }
 
-void ForkJoinTask<>::run_compat_fork() {
+void ForkJoinTask<>::run_scheduled() {
   end_run(TINE_LIKELY(!isDone()) && try_exec_dequeued([this] { return exec(); }));
 }
 

@@ -78,13 +78,7 @@ template <class Target, class = detail::if_target<Target>>
 /// future that it waits for.
 template <class Target, class T, class = detail::if_target<Target>>
 future<T> spawn(Target&& target, task<T> work) {
-  detail::coroutine_promise<T>::checked_frame(work);
-  return future<T>(detail::flattening<T>::start([&](detail::future_base& spawned) {
-    future<future<T>> started =
-        tine::submit(std::forward<Target>(target), &detail::coroutine_promise<T>::start,
-                     std::move(work), &spawned);
-    return std::move(detail::future_access::handle_of(started));
-  }));
+  return detail::coroutine_promise<T>::start(std::move(work), &detail::resolve(target));
 }
 
 /// Starts a coroutine on `compute`.

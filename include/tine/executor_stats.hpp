@@ -81,7 +81,7 @@ struct TINE_BY_CONTAINER_MODE executor_stats {
   std::uint64_t expired = 0;       ///< Those of the cancelled tasks whose deadline passed.
   std::uint64_t delayed = 0;       ///< Tasks not yet due. They count as submitted once they are.
   std::uint64_t refused = 0;       ///< Submissions that threw.
-  std::uint64_t queued_forks = 0;  ///< Forks that nobody has started.
+  std::uint64_t queued_forks = 0;  ///< Unstarted forks, except those that a busy worker hides.
 
   std::uint64_t steals = 0;           ///< Times a thread took work from another's queues.
   std::uint64_t steal_attempts = 0;   ///< Times it looked into them.

@@ -42,20 +42,19 @@ class right_side final : public join_job {
  public:
   using result_type = std::invoke_result_t<Fn>;
 
-  right_side(const frame* forked_in, Fn&& fn) noexcept
-      : join_job(forked_in), fn_(std::forward<Fn>(fn)) {}
+  explicit right_side(Fn&& fn) noexcept : fn_(std::forward<Fn>(fn)) {}
 
   /// For the joiner, once it has the job back.
   TINE_ALWAYS_INLINE value_of<result_type> call() {
     return invoke_for_value(std::forward<Fn>(fn_));
   }
 
-  void execute() override {
+  void run_scheduled() override {
     outcome_.construct();
     outcome_.get().capture(std::forward<Fn>(fn_));
   }
 
-  /// What execute() ended with.
+  /// What run_scheduled() ended with.
   TINE_COLD value_of<result_type> take() {
     outcome<result_type> ended = std::move(outcome_.get());
     outcome_.destroy();
@@ -70,7 +69,7 @@ class right_side final : public join_job {
         return;
       }
     } else if (context.reclaim(*this)) {
-      execute();
+      run_scheduled();
     }
     if (const std::exception_ptr error = outcome_.get().take_error()) {
       report_lost_exception(error);
@@ -87,7 +86,7 @@ template <class Left, class Right>
 TINE_ALWAYS_INLINE join_values<Left, Right> join_on(fork_context& context, Left&& left,
                                                     Right&& right) {
   using left_value = value_of<std::invoke_result_t<Left>>;
-  right_side<Right> forked(context.current_frame(), std::forward<Right>(right));
+  right_side<Right> forked(std::forward<Right>(right));
   context.fork(forked);
   left_value first = [&]() -> left_value {
     TINE_TRY { return invoke_for_value(std::forward<Left>(left)); }

@@ -24,7 +24,7 @@ class posted_task final : public task, public pooled<posted_task<Call>> {
     call_.construct(tag, std::forward<Parts>(parts)...);
   }
 
-  void run() override {
+  void run_scheduled() override {
     const scope_exit destroy([this] { call_.destroy(); });
     TINE_TRY { static_cast<void>(call_.get()()); }
     TINE_CATCH_ALL { report_caught_exception(); }

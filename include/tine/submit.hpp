@@ -44,7 +44,7 @@ class submitted_task final : public State, public pooled<submitted_task<Call, St
     this->retain_unshared();
   }
 
-  void run() override {
+  void run_scheduled() override {
     const running_task running(*this);
     const scope_exit destroy([this] { call_.destroy(); });
     this->result().capture(call_.get());

@@ -46,8 +46,7 @@ class group_job : public job {
   [[nodiscard]] task_group* group() const noexcept final { return group_; }
 
  protected:
-  group_job(const frame* forked_in, task_group& member_of) noexcept
-      : job(forked_in), group_(&member_of) {}
+  explicit group_job(task_group& member_of) noexcept : group_(&member_of) {}
   ~group_job() = default;
 
  private:
@@ -117,7 +116,7 @@ class TINE_API task_group {
     detail::fork_context* context = detail::this_fork_context;
     if (TINE_LIKELY(is_home(context))) {
       if (room_used_ != 0) {
-        run_newest_in_room(context->forks);
+        run_newest_in_room(*context);
       }
       if (TINE_LIKELY(is_as_new())) {
         room_used_ = 0;
@@ -145,13 +144,12 @@ class TINE_API task_group {
   class child : public detail::group_job {
    public:
     template <class Source>
-    TINE_ALWAYS_INLINE child(task_group& member_of, Source&& fn)
-        : group_job(member_of.home_, member_of) {
+    TINE_ALWAYS_INLINE child(task_group& member_of, Source&& fn) : group_job(member_of) {
       fn_.construct(std::forward<Source>(fn));
     }
 
     // Not inlined, or pooled_child would hold a second copy of the user's code.
-    __attribute__((noinline)) void execute() override {
+    __attribute__((noinline)) void run_scheduled() override {
       const detail::scope_exit destroy([this] { fn_.destroy(); });
       TINE_TRY {
         if (TINE_LIKELY(!group()->is_cancelled())) {
@@ -177,10 +175,10 @@ class TINE_API task_group {
    public:
     using child<Fn>::child;
 
-    void execute() override {
+    void run_scheduled() override {
       const detail::scope_exit free([this] { delete this; });
       const detail::context_scope scope(context_);
-      child<Fn>::execute();
+      child<Fn>::run_scheduled();
     }
 
     void destroy() noexcept override {
@@ -205,21 +203,16 @@ class TINE_API task_group {
   TINE_ALWAYS_INLINE void fork_child(Fn&& fn) {
     using made = child<std::decay_t<Fn>>;
     detail::fork_context* context = detail::this_fork_context;
-    const bool is_plain =
-        is_home(context) && !detail::has_context_hook() && context->forks.has_room();
+    const bool is_plain = is_home(context) && !detail::has_context_hook();
     void* room = TINE_LIKELY(is_plain) ? take_room<made>() : nullptr;
-    made* forked = TINE_LIKELY(room != nullptr)
-                       ? ::new (room) made(*this, std::forward<Fn>(fn))
-                       : new pooled_child<std::decay_t<Fn>>(*this, std::forward<Fn>(fn));
-    // A constructor of the user's may itself have forked.
-    if (TINE_LIKELY(room != nullptr && (std::is_trivially_constructible_v<std::decay_t<Fn>, Fn> ||
-                                        context->forks.has_room()))) {
-      add_local(1, std::memory_order_relaxed);  // The push publishes it.
-      context->has_forked_child = true;
-      context->forks.push_into_room(forked);
-      context->signal_work();
-    } else {
-      adopt(*forked);
+    if (TINE_UNLIKELY(room == nullptr)) {
+      adopt(*new pooled_child<std::decay_t<Fn>>(*this, std::forward<Fn>(fn)));
+      return;
+    }
+    made& forked = *::new (room) made(*this, std::forward<Fn>(fn));
+    add_local(1, std::memory_order_relaxed);  // The fork publishes it.
+    if (!context->try_show(forked) && TINE_UNLIKELY(!context->try_hide(forked))) {
+      show_child(forked);
     }
   }
 
@@ -245,7 +238,7 @@ class TINE_API task_group {
 
   /// Home frame only, once it has used the room. A job's address tells whose it is before it is
   /// claimed, when it may not yet be read.
-  TINE_ALWAYS_INLINE void run_newest_in_room(detail::work_deque<detail::job>& forks) {
+  TINE_ALWAYS_INLINE void run_newest_in_room(detail::fork_context& context) {
     const auto is_in_room = [this](const detail::job* entry) {
       return reinterpret_cast<std::uintptr_t>(entry) -
                  reinterpret_cast<std::uintptr_t>(room_.data()) <
@@ -255,8 +248,8 @@ class TINE_API task_group {
     const bool was_running = std::exchange(is_home_running_children_, true);
     const detail::scope_exit leave([&] { is_home_running_children_ = was_running; });
     TINE_TRY {
-      for (; detail::job* newest = forks.pop_if(is_in_room); ++ran) {
-        newest->execute();
+      for (; detail::job* newest = context.take_newest_if(is_in_room); ++ran) {
+        newest->run_scheduled();
       }
     }
     TINE_CATCH_ALL {  // A child has ended the thread.
@@ -298,6 +291,7 @@ class TINE_API task_group {
   TINE_COLD void forget_cancellation() noexcept;
   void join_children();
   void adopt(detail::group_job& forked);
+  void show_child(detail::group_job& forked);
   void adopt_listed(detail::group_job& forked);
   void finish_child() noexcept;
   TINE_COLD void record_failure();  // In a handler. It rethrows only the thread's end.
@@ -327,7 +321,7 @@ class TINE_API task_group {
   detail::listed_fork* listed_ = nullptr;
   cancel_token* token_ = nullptr;  // Owned, and deleted out of line. Made when a child needs it.
   std::exception_ptr error_;
-  // The first children that the home frame forks live here: a dozen small ones.
+  // The first children that the home frame forks live here: ten small ones.
   std::uint32_t room_used_ = 0;
   alignas(detail::block_alignment) std::array<std::byte, 512> room_;
 };

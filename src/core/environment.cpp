@@ -15,6 +15,7 @@
 
 #include "diagnostics/log.hpp"
 #include "platform/cpus.hpp"
+#include "platform/heavy_fence.hpp"
 #include "platform/process.hpp"
 
 namespace tine::detail {
@@ -211,6 +212,16 @@ std::vector<std::string> variables_of(const tag& name) {
 bool read_async_uses_std() {
   const std::optional<variable> set = variable::read("TINE_ASYNC");
   return set && set->as_one_of<bool>({{"pool", false}, {"std", true}});
+}
+
+bool prepare_to_hide_forks() {
+  enum class use { where_safe, always, never };
+  const std::optional<variable> set = variable::read("TINE_MEMBARRIER");
+  const use chosen =
+      set ? set->as_one_of<use>(
+                {{"auto", use::where_safe}, {"on", use::always}, {"off", use::never}})
+          : use::where_safe;
+  return chosen != use::never && platform::prepare_heavy_fence(chosen == use::always);
 }
 
 std::optional<std::chrono::nanoseconds> read_exit_timeout() {

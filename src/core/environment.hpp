@@ -22,6 +22,9 @@ std::vector<std::string> variables_of(const tag& name);
 /// TINE_ASYNC.
 bool read_async_uses_std();
 
+/// Readies the heavy fence as TINE_MEMBARRIER says. False if there is none.
+bool prepare_to_hide_forks();
+
 /// TINE_EXIT_TIMEOUT.
 std::optional<std::chrono::nanoseconds> read_exit_timeout();
 

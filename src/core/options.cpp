@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <stdexcept>
 
+#include "core/environment.hpp"
 #include "diagnostics/log.hpp"
 #include "platform/cpu_quota.hpp"
 #include "platform/cpus.hpp"
@@ -148,6 +149,7 @@ settings resolve_options(executor_kind kind, const executor_options& options,
     resolved.threads_variable = variable->second;
   }
   resolved.local_order = options.local_order.value_or(local_order::newest_first);
+  resolved.may_hide_forks = resolved.stealing && prepare_to_hide_forks();
   resolved.rescue_blocked = resolved.stealing && options.rescue_blocked.value_or(true);
   resolved.keep_alive = clamp_timeout(options.keep_alive.value_or(fallback.keep_alive));
   resolved.stall_after =

@@ -34,10 +34,11 @@ struct settings {
   /// Whether workers have queues of their own, and owe calls a thread. If not, every task goes
   /// through the submission queue, one at a time.
   bool stealing = false;
+  bool may_hide_forks = false;
   bool rescue_blocked = false;
   tine::local_order local_order = tine::local_order::newest_first;
 
-  // thread_set::resize() changes its own copies of these two.
+  // The values at the start. pool_size has the present ones.
   int parallelism = 1;  ///< How many threads may run, not counting blocked ones.
   int min_threads = 1;  ///< Idle threads retire down to this many.
   int max_threads = 1;

@@ -1,6 +1,5 @@
 #include <exception>
 #include <memory>
-#include <new>
 
 #include <tine/blocking_executor.hpp>
 #include <tine/detail/pool_extension.hpp>
@@ -20,8 +19,6 @@
 #include "scheduler/scheduler.hpp"
 #include "scheduler/scheduler_index.hpp"
 #include "workers/worker_loop.hpp"
-
-// In the child of a fork(), an inherited executor acts as one that has terminated.
 
 namespace tine {
 
@@ -45,68 +42,58 @@ executor::~executor() {
     return;  // It was a view.
   }
   if (scheduler_->is_left_in_parent()) {
-    // Forgets the scheduler, which cannot be destroyed without its threads.
-    ::new (&scheduler_) std::shared_ptr<detail::scheduler>();
-    return;
+    // Forgets the parent's scheduler, which cannot be destroyed without its threads.
+    std::construct_at(&scheduler_, scheduler_->take_successor());
+    if (scheduler_ == nullptr) {
+      return;
+    }
   }
-  shutdown();
+  scheduler_->advance_to(detail::phase::closed);
   if (scheduler_->prepare_to_be_awaited()) {
     const detail::blocking_scope blocked;
-    scheduler_->threads.await_termination(detail::no_deadline);
-    scheduler_->threads.join_threads();
+    scheduler_->threads.lifecycle.await_termination(detail::no_deadline);
+    scheduler_->threads.launcher.join_threads();
     detail::flush_log();
   }
   scheduler_->facade.store(nullptr, std::memory_order_relaxed);
 }
 
-void executor::shutdown() {
-  if (!scheduler_->is_left_in_parent()) {
-    scheduler_->advance_to(detail::phase::closed);
-  }
-}
+void executor::shutdown() { scheduler_->in_this_process().advance_to(detail::phase::closed); }
 
 std::size_t executor::shutdown_now() {
-  if (scheduler_->is_left_in_parent()) {
-    return 0;
-  }
-  const auto keep_alive = scheduler_;  // A cancelled task may have owned this executor.
+  // A cancelled task may have owned this executor.
+  const auto keep_alive = scheduler_->in_this_process().shared_from_this();
   keep_alive->advance_to(detail::phase::cancelling);
   return keep_alive->cancel_queued(detail::task_filter::all);
 }
 
 bool executor::await_termination_within(std::chrono::nanoseconds timeout) {
-  if (scheduler_->is_left_in_parent()) {
-    return true;
-  }
-  if (!scheduler_->prepare_to_be_awaited() && timeout.count() > 0) {
+  detail::scheduler& awaited = scheduler_->in_this_process();
+  if (!awaited.prepare_to_be_awaited() && timeout.count() > 0) {
     detail::throw_waiting_for_itself("await_termination");
   }
   const detail::blocking_scope blocked;
-  return scheduler_->threads.await_termination(detail::clock::now() + timeout);
+  return awaited.threads.lifecycle.await_termination(detail::clock::now() + timeout);
 }
 
 void executor::wait_idle() {
-  if (scheduler_->own_worker() != nullptr || !detail::keep_alive_guard::give_way(*scheduler_)) {
+  detail::scheduler& awaited = scheduler_->in_this_process();
+  if (awaited.own_worker() != nullptr || !detail::keep_alive_guard::give_way(awaited)) {
     detail::throw_waiting_for_itself("wait_idle");
   }
-  if (!scheduler_->is_left_in_parent()) {
-    const detail::blocking_scope blocked;
-    scheduler_->threads.wait_idle();
-    detail::flush_log();
-  }
+  const detail::blocking_scope blocked;
+  awaited.threads.lifecycle.wait_idle();
+  detail::flush_log();
 }
 
 void executor::read_stats(const detail::receiver<detail::stats_view>& receive) const {
-  receive(detail::stats_view(scheduler_->is_left_in_parent()
-                                 ? executor_stats{.name = scheduler_->config().name, .kind = kind_}
-                                 : scheduler_->stats()));
+  receive(detail::stats_view(scheduler_->in_this_process().stats()));
 }
 
 void work_stealing_pool::resize(int threads) {
-  if (!scheduler_->is_left_in_parent()) {
-    detail::check_threads(scheduler_->config(), threads);
-    scheduler_->threads.resize(threads, detail::thread_set::pace::prompt);
-  }
+  detail::scheduler& resized = scheduler_->in_this_process();
+  detail::check_threads(resized.config(), threads);
+  resized.threads.size.resize(threads, detail::pool_size::pace::prompt);
 }
 
 executor* current_executor() noexcept {

@@ -1,5 +1,4 @@
 #include <tine/detail/poller.hpp>
-#include <tine/errors.hpp>
 #include <tine/managed_block.hpp>
 
 #include "scheduler/executor_access.hpp"
@@ -7,19 +6,12 @@
 namespace tine::detail {
 
 void attach_poller(executor& target, poller& source) {
-  scheduler& scheduler = executor_access::scheduler_of(target);
-  if (scheduler.is_left_in_parent()) {
-    throw rejected_execution("tine: an executor from before a fork() cannot have a poller");
-  }
-  scheduler.threads.attach_poller(source);
+  executor_access::scheduler_of(target).threads.polling.attach(source);
 }
 
-void detach_poller(executor& target) noexcept {
-  scheduler& scheduler = executor_access::scheduler_of(target);
-  if (!scheduler.is_left_in_parent()) {
-    const blocking_scope blocked;
-    scheduler.threads.detach_poller();
-  }
+void detach_poller(executor& target, const poller& source) noexcept {
+  const blocking_scope blocked;
+  executor_access::scheduler_of(target).threads.polling.detach(source);
 }
 
 bool resume_as_worker_of(const executor& target) noexcept {
@@ -27,7 +19,7 @@ bool resume_as_worker_of(const executor& target) noexcept {
   if (self == nullptr) {
     return false;
   }
-  self->scheduler.threads.resume_from_poller(*self);
+  self->scheduler.threads.polling.resume(*self);
   return true;
 }
 

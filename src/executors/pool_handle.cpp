@@ -18,7 +18,7 @@ class summons final : public task, public pooled<summons> {
   explicit summons(pool_extension& summoner) noexcept
       : task(task_kind::posted, block_kind_of<summons>), summoner_(summoner) {}
 
-  void run() override { summoner_.answer_summons(); }
+  void run_scheduled() override { summoner_.answer_summons(); }
   void cancel(std::exception_ptr /*reason*/) noexcept override { summoner_.cancel_summons(); }
 
  private:
@@ -118,17 +118,17 @@ bool pool_handle::help_until(const compat_fork* awaited, const std::function<boo
 
 void pool_handle::listen() const noexcept {
   if (!is_left_in_parent()) {
-    scheduler_->threads.listen();
+    scheduler_->threads.count.set(headcount::flag::listener);
   }
 }
 
-void pool_handle::add_spare() const noexcept { scheduler_->threads.add_extra_runner(); }
+void pool_handle::add_spare() const noexcept { scheduler_->threads.waker.add_extra_runner(); }
 
 int pool_handle::set_parallelism(int threads) const {
   // Gradual growth would be left to chance, since the monitor looks for work before it sleeps.
   const bool grows = threads > parallelism();
-  return scheduler_->threads.resize(threads,
-                                    grows ? thread_set::pace::prompt : thread_set::pace::gradual);
+  return scheduler_->threads.size.resize(
+      threads, grows ? pool_size::pace::prompt : pool_size::pace::gradual);
 }
 
 executor_stats pool_handle::counts() const {
@@ -136,22 +136,22 @@ executor_stats pool_handle::counts() const {
                              : scheduler_->counts();
 }
 
-int pool_handle::parallelism() const noexcept { return scheduler_->threads.parallelism(); }
+int pool_handle::parallelism() const noexcept { return scheduler_->threads.count.parallelism(); }
 
 int pool_handle::running_threads() const noexcept {
-  return scheduler_->threads.count().surplus() + parallelism();
+  return scheduler_->threads.count.read().surplus() + parallelism();
 }
 
 local_order pool_handle::order() const noexcept { return scheduler_->config().local_order; }
 
 bool pool_handle::is_shut_down() const noexcept {
-  return scheduler_->threads.current_phase() >= phase::closed;
+  return scheduler_->threads.lifecycle.current_phase() >= phase::closed;
 }
 
 bool pool_handle::takes_timers() const noexcept { return !scheduler_->timers.is_closed(); }
 
 bool pool_handle::is_cancelling() const noexcept {
-  return scheduler_->threads.current_phase() == phase::cancelling;
+  return scheduler_->threads.lifecycle.current_phase() == phase::cancelling;
 }
 
 bool pool_handle::is_left_in_parent() const noexcept { return scheduler_->is_left_in_parent(); }

@@ -9,6 +9,7 @@
 
 #include <tine/managed_block.hpp>
 
+#include "forkjoin/hidden_forks.hpp"
 #include "forkjoin/running_child.hpp"
 #include "forkjoin/span_profiler.hpp"
 #include "platform/fp_mode.hpp"
@@ -27,7 +28,7 @@ bool descends_from(const frame* candidate, const void* scope) noexcept {
 }
 
 job* steal_descendant(worker& self, worker& victim, const void* scope) noexcept {
-  if (&victim == &self || victim.forks.empty()) {
+  if (&victim == &self || !victim.may_have_forks()) {
     return nullptr;
   }
   // The lock keeps the victim in its frame, and so keeps that frame's ancestors alive.
@@ -37,6 +38,7 @@ job* steal_descendant(worker& self, worker& victim, const void* scope) noexcept 
   if (!descends_from(innermost, scope)) {
     return nullptr;
   }
+  ask_for_forks(self, victim);
   // Entering a frame takes no lock. Relaxed: a fork of a newer frame is published after that frame.
   job* stolen = victim.forks.steal_if([&](std::int64_t position, const job* /*entry*/) {
     return position >= innermost->base &&
@@ -78,10 +80,24 @@ bool dig_up(worker& self, const job* wanted) noexcept {
   return reclaimed;
 }
 
-void sleep_until_done(join_job& stolen) noexcept {
-  if (!stolen.state.is_done()) {
+/// Takes a join's job back from wherever it is. False if it has been stolen.
+bool take_back(worker& self, const job& wanted) noexcept {
+  const auto is_wanted = [&](const job& forked) { return &forked == &wanted; };
+  return (self.newest_hidden() != nullptr && show_forks_or_take(self, is_wanted) != nullptr) ||
+         dig_up(self, &wanted);
+}
+
+job* leave_no_hidden_forks(fork_context& context) noexcept {
+  context.stop_hiding();
+  job* unshown = context.newest_hidden();
+  context.hidden.store(nullptr, std::memory_order_relaxed);  // No thief reads it in this mode.
+  return unshown;
+}
+
+void sleep_until_done(completion& stolen) noexcept {
+  if (!stolen.is_done()) {
     const blocking_scope blocked;
-    sleep_until(stolen.state, completion::done);
+    sleep_until(stolen, completion::done);
   }
 }
 
@@ -91,6 +107,7 @@ void sleep_until_done(join_job& stolen) noexcept {
 __attribute__((noinline)) frame_scope::frame_scope(fork_context& context, const frame* parent,
                                                    const void* scope, fp_mode mode) noexcept
     : context_(context),
+      outer_forks_(leave_no_hidden_forks(context)),
       outer_(context.current_frame()),
       outer_mode_(platform::exchange_fp_mode(mode)),
       frame_{parent, scope, context.forks.end(), __builtin_frame_address(0), mode} {
@@ -100,6 +117,8 @@ __attribute__((noinline)) frame_scope::frame_scope(fork_context& context, const 
 frame_scope::~frame_scope() {
   platform::exchange_fp_mode(outer_mode_);
   auto& self = static_cast<worker&>(context_);
+  self.stop_hiding();
+  self.hidden.store(outer_forks_, std::memory_order_relaxed);  // No thief reads it in this mode.
   if (!self.scheduler.is_left_in_parent()) {
     const std::lock_guard lock(self.frames_mutex);
     self.innermost_frame.store(outer_, std::memory_order_relaxed);  // The lock publishes it.
@@ -121,19 +140,20 @@ fp_mode this_threads_fp_mode() noexcept { return platform::read_fp_mode(); }
 
 void run_in_new_frame(worker& self, job& forked, fp_mode mode) {
   const auto execute_for = [&](const void* awaiter) {
-    const frame_scope scope(self, forked.parent, awaiter, mode);
-    forked.execute();
+    const frame_scope scope(self, parent_of(forked), awaiter, mode);
+    forked.run_scheduled();
   };
   if (task_group* group = forked.group()) {
     const running_child running(*group);
     execute_for(group);
   } else {
-    const absl::Cleanup finish = [&] { static_cast<join_job&>(forked).state.finish(); };
+    const absl::Cleanup finish = [&] { static_cast<join_job&>(forked).shown.get().state.finish(); };
     execute_for(&forked);
   }
 }
 
 bool help_until(worker& self, const void* scope, absl::FunctionRef<bool()> should_stop) {
+  self.stop_hiding();
   const bool may_help = platform::stack_has_room();
   const absl::Cleanup resume = [&] { self.meter.work(); };
   spin_wait spin;
@@ -171,8 +191,10 @@ void announce_work(fork_context& context) noexcept {
     return;
   }
   auto& self = static_cast<worker&>(context);
-  self.scheduler.threads.check_in(self);
-  self.scheduler.threads.signal_work();
+  if (!self.scheduler.is_left_in_parent()) {
+    self.scheduler.threads.check_in(self);
+    self.scheduler.threads.signal_work();
+  }
 }
 
 bool reclaim_or_await(fork_context& context, join_job& awaited) {
@@ -181,25 +203,26 @@ bool reclaim_or_await(fork_context& context, join_job& awaited) {
     return false;
   }
   auto& self = static_cast<worker&>(context);
-  if (self.scheduler.is_left_in_parent() && !awaited.state.is_done()) {
-    throw_left_in_parent();
-  }
-  if (dig_up(self, &awaited)) {
+  if (take_back(self, awaited)) {
     return true;
   }
+  completion& stolen = awaited.shown.get().state;
+  if (self.scheduler.is_left_in_parent() && !stolen.is_done()) {
+    throw_left_in_parent();
+  }
   // Also if what it helps with ends the thread, since the thief is using this thread's stack.
-  const absl::Cleanup await_thief = [&] { sleep_until_done(awaited); };
-  help_until(self, static_cast<job*>(&awaited), [&] { return awaited.state.is_done(); });
+  const absl::Cleanup await_thief = [&] { sleep_until_done(stolen); };
+  help_until(self, static_cast<job*>(&awaited), [&] { return stolen.is_done(); });
   return false;
 }
 
 bool reclaim_without_helping(fork_context& context, join_job& awaited) noexcept {
   auto& self = static_cast<worker&>(context);
-  if (span_profiler::behind(&context) != nullptr || self.scheduler.is_left_in_parent() ||
-      dig_up(self, &awaited)) {
+  if (span_profiler::behind(&context) != nullptr || take_back(self, awaited) ||
+      self.scheduler.is_left_in_parent()) {
     return true;
   }
-  sleep_until_done(awaited);
+  sleep_until_done(awaited.shown.get().state);
   return false;
 }
 

@@ -12,14 +12,22 @@ namespace tine::detail {
 struct group_access {
   /// The group may be destroyed at once.
   static void finish_child(task_group& group) noexcept { group.finish_child(); }
+  static const frame* home_of(const task_group& group) noexcept { return group.home_; }
 };
+
+/// The frame that holds the job's join or group, if one does.
+inline const frame* parent_of(job& forked) noexcept {
+  const task_group* group = forked.group();
+  return group != nullptr ? group_access::home_of(*group)
+                          : static_cast<join_job&>(forked).shown.get().parent;
+}
 
 /// Runs a job that was forked in some other frame, and tells its join or group.
 void run_in_new_frame(worker& self, job& forked, fp_mode mode);
 
 /// As that, for a job from a deque, which runs in the mode of the frame that forked it.
 inline void run_in_new_frame(worker& self, job& forked) {
-  run_in_new_frame(self, forked, forked.parent->mode);
+  run_in_new_frame(self, forked, parent_of(forked)->mode);
 }
 
 /// Runs descendants of `scope`, a join_job or a task_group, until `should_stop()`. Returns false if

@@ -53,7 +53,7 @@ void span_profiler::end_strand() noexcept {
 void span_profiler::run_branch(job& branch, std::chrono::nanoseconds path_at_fork) noexcept {
   const std::chrono::nanoseconds other_path = std::exchange(measured_.span, path_at_fork);
   timer_.begin_strand();
-  branch.execute();
+  branch.run_scheduled();
   end_strand();
   measured_.span = std::max(measured_.span, other_path);
 }

@@ -16,10 +16,9 @@ scheduler& structured_pool() {
 }
 
 guest_scope::guest_scope() {
-  worker& guest = structured_pool().threads.admit_guest();
+  worker& guest = structured_pool().threads.guests.admit();
   guest.root_frame.stack_top = __builtin_frame_address(0);
   guest.root_frame.mode = platform::read_fp_mode();
-  guest.has_forked_child = false;
   this_fork_context = context_ = &guest;
   guest.meter.emit(worker_event::task_begin);
 }
@@ -28,8 +27,9 @@ guest_scope::~guest_scope() {
   auto& guest = static_cast<worker&>(*context_);
   this_fork_context = nullptr;
   if (!guest.scheduler.is_left_in_parent()) {
+    guest.stop_hiding();
     guest.meter.emit(worker_event::task_end);
-    guest.scheduler.threads.dismiss_guest(guest);
+    guest.scheduler.threads.guests.dismiss(guest);
   }
 }
 
@@ -39,7 +39,7 @@ int structured_parallelism() {
   }
   scheduler& pool = structured_pool();
   pool.threads.mark_used();
-  return pool.threads.parallelism();
+  return pool.threads.count.parallelism();
 }
 
 }  // namespace tine::detail

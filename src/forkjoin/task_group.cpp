@@ -20,6 +20,7 @@
 #include <tine/task_group.hpp>
 
 #include "forkjoin/forks.hpp"
+#include "forkjoin/hidden_forks.hpp"
 #include "forkjoin/running_child.hpp"
 #include "forkjoin/span_profiler.hpp"
 #include "forkjoin/structured_pool.hpp"
@@ -52,7 +53,7 @@ class listed_fork final : public task, public pooled<listed_fork> {
     }
   }
 
-  void run() override {
+  void run_scheduled() override {
     job& forked = forked_;
     task_group& group = *forked.group();
     const fp_mode forkers_mode = mode();
@@ -69,7 +70,7 @@ class listed_fork final : public task, public pooled<listed_fork> {
     } else {
       const running_child running(group);
       const platform::fp_mode_scope in_forkers_mode(forkers_mode);
-      forked.execute();
+      forked.run_scheduled();
     }
   }
 
@@ -149,13 +150,22 @@ void task_group::adopt(detail::group_job& forked) {
     adopt_listed(forked);
     return;
   }
-  add_local(1, std::memory_order_relaxed);  // The push publishes it.
+  // It is never hidden, because its address may be used again as soon as a thief has run it.
+  detail::fork_context& context = *detail::this_fork_context;
+  context.stop_hiding();
+  add_local(1, std::memory_order_relaxed);  // The fork publishes it.
+  if (!context.try_show(forked)) {
+    context.try_hide(forked);
+    show_child(forked);
+  }
+}
+
+void task_group::show_child(detail::group_job& forked) {
   absl::Cleanup undo = [&] {
     forked.destroy();
     finish_child();
   };
-  detail::this_fork_context->has_forked_child = true;
-  detail::this_fork_context->fork(forked);
+  detail::show_new_fork(*detail::this_fork_context, forked);
   std::move(undo).Cancel();
 }
 
@@ -191,7 +201,7 @@ void task_group::adopt_listed(detail::group_job& forked) {
   }
   const detail::task_ref reference(listed);
   if (listed->state.try_claim()) {
-    listed->run();
+    listed->run_scheduled();
   }
 }
 
@@ -249,12 +259,17 @@ TINE_ALWAYS_INLINE void task_group::run_own_forks(detail::fork_context& context)
     is_home_running_children_ = was_running;
     count_run_at_home(0);
   };
-  while (unfinished() != 0 && context.forks.end() > base) {
-    detail::job* newest = context.forks.pop();
+  const auto is_mine = [this](const detail::job& forked) { return forked.group() == this; };
+  while (unfinished() != 0) {
+    detail::job* newest =
+        context.newest_hidden() != nullptr ? detail::show_forks_or_take(context, is_mine) : nullptr;
+    if (newest == nullptr && context.forks.end() > base) {
+      newest = context.forks.pop();
+    }
     if (TINE_LIKELY(newest != nullptr && newest->group() == this)) {
       // Release: hands the child's work to has_finished().
       const absl::Cleanup count = [this] { add_local(-1, std::memory_order_release); };
-      newest->execute();
+      newest->run_scheduled();
       continue;
     }
     if (newest != nullptr) {
@@ -347,7 +362,7 @@ bool task_group::run_listed_fork() {
       pool->note_stale_entry(*claimed);
     }
   }
-  claimed->run();
+  claimed->run_scheduled();
   return true;
 }
 

@@ -45,60 +45,72 @@ bool try_withdraw(future_base& work, scheduler::withdrawal cause) noexcept {
   return true;
 }
 
-/// The plans whose sources are still to be cancelled. They are linked through each other, so that
-/// cancelling needs no memory.
-using plan_stack = std::unique_ptr<cancel_plan>;
-
-void carry_out(std::unique_ptr<cancel_plan> plan, plan_stack& still_to_cancel) noexcept {
-  if (plan == nullptr) {
-    return;
-  }
-  token_access::cancel(plan->token);
-  if (!plan->sources.empty()) {
-    std::ranges::reverse(plan->sources);  // They are taken from the back.
-    plan->interrupted = std::move(still_to_cancel);
-    still_to_cancel = std::move(plan);
-  }
+task_ref share(task& held) noexcept {
+  held.retain();
+  return task_ref(&held);
 }
 
-/// What a cancellation has met on its way.
-struct cancel_effect {
-  bool has_withdrawn = false;
-  bool has_met_a_started_coroutine = false;
-};
-
-void cancel_alone(future_base& target, plan_stack& still_to_cancel,
-                  cancel_effect& effect) noexcept {
-  // This and attach_plan() each change the word, so one of them sees the other.
-  if (is_left_in_parent(target) ||
-      (target.state.word.fetch_or(completion::stop_requested) & completion::done) != 0) {
-    return;
-  }
-  std::unique_ptr<cancel_plan> plan = take_plan(target);  // First, since settle() would drop it.
-  effect.has_withdrawn |= try_withdraw(target, scheduler::withdrawal::cancelled);
-  effect.has_met_a_started_coroutine |= (target.state.word.load() & completion::suspended) != 0;
-  carry_out(std::move(plan), still_to_cancel);
-}
-
-/// A loop, because the chain of sources may be a million long.
-cancel_effect cancel_all(plan_stack& still_to_cancel) noexcept {
-  cancel_effect effect;
-  while (still_to_cancel != nullptr) {
-    future_refs& sources = still_to_cancel->sources;
-    const task_ref next = std::move(sources.back());
-    sources.pop_back();
-    if (sources.empty()) {
-      still_to_cancel = std::move(still_to_cancel->interrupted);
+/// Takes a request to everything that it must reach. It is a loop, because the chain of sources may
+/// be a million long, and it needs no memory.
+class cancellation {
+ public:
+  void ask(future_base& target) noexcept {
+    // This and attach_plan() each change the word, so one of them sees the other.
+    if (is_left_in_parent(target) ||
+        (target.state.word.fetch_or(completion::stop_requested) & completion::done) != 0) {
+      return;
     }
-    cancel_alone(static_cast<future_base&>(*next), still_to_cancel, effect);
+    cancel_reach reach = take_plan(target);  // First, since settle() would drop it.
+    has_withdrawn_ |= try_withdraw(target, scheduler::withdrawal::cancelled);
+    has_met_a_started_coroutine_ |= (target.state.word.load() & completion::suspended) != 0;
+    carry_out(std::move(reach));
   }
-  return effect;
-}
+
+  void carry_out(cancel_reach reach) noexcept {
+    next_ = std::move(reach.source);
+    if (std::unique_ptr<cancel_plan> plan = std::move(reach.plan)) {
+      token_access::cancel(plan->token);
+      if (!plan->sources.empty()) {
+        std::ranges::reverse(plan->sources);  // They are taken from the back.
+        plan->interrupted = std::exchange(unfinished_, nullptr);
+        unfinished_ = std::move(plan);
+      }
+    }
+  }
+
+  void ask_the_sources() noexcept {
+    while (const task_ref source = take_next()) {
+      ask(static_cast<future_base&>(*source));
+    }
+  }
+
+  [[nodiscard]] bool has_withdrawn() const noexcept { return has_withdrawn_; }
+  [[nodiscard]] bool has_met_a_started_coroutine() const noexcept {
+    return has_met_a_started_coroutine_;
+  }
+
+ private:
+  task_ref take_next() noexcept {
+    if (next_ != nullptr || unfinished_ == nullptr) {
+      return std::move(next_);
+    }
+    task_ref source = std::move(unfinished_->sources.back());
+    unfinished_->sources.pop_back();
+    if (unfinished_->sources.empty()) {
+      unfinished_ = std::move(unfinished_->interrupted);
+    }
+    return source;
+  }
+
+  task_ref next_;
+  std::unique_ptr<cancel_plan> unfinished_;  // A stack of plans, linked through each other.
+  bool has_withdrawn_ = false;
+  bool has_met_a_started_coroutine_ = false;
+};
 
 /// Without a timer the task still expires, though only when a worker reaches it.
 timer_id try_expire_at(clock::time_point deadline, future_base& work) noexcept try {
-  work.retain();
-  return add_timer(deadline, [&work, reference = task_ref(&work)](
+  return add_timer(deadline, [&work, reference = share(work)](
                                  timer_end how, const group_owner& /*none*/) noexcept {
     if (how == timer_end::due) {
       try_withdraw(work, scheduler::withdrawal::expired);
@@ -111,41 +123,38 @@ timer_id try_expire_at(clock::time_point deadline, future_base& work) noexcept t
 }  // namespace
 
 bool cancel(future_base& target) {
-  target.retain();  // The task's callable may own the future.
-  const task_ref reference(&target);
-  plan_stack sources;
-  cancel_effect here;
-  cancel_alone(target, sources, here);
-  const cancel_effect upstream = cancel_all(sources);
+  const task_ref reference = share(target);  // The task's callable may own the future.
+  cancellation request;
+  request.ask(target);
+  const bool is_withdrawn = request.has_withdrawn();
+  request.ask_the_sources();
   // A relay is not withdrawn itself, but ends with the cancellation of its source.
-  return here.has_withdrawn || (upstream.has_withdrawn && !upstream.has_met_a_started_coroutine &&
-                                target.state.is_done() && target.was_cancelled());
+  return is_withdrawn || (request.has_withdrawn() && !request.has_met_a_started_coroutine() &&
+                          target.state.is_done() && target.was_cancelled());
 }
 
 void depend_on_all(future_base& dependent, std::span<future_base* const> sources) noexcept try {
   auto plan = std::make_unique<cancel_plan>();
   plan->sources.reserve(sources.size());
   for (future_base* source : sources) {
-    source->retain();
-    plan->sources.emplace_back(source);
+    plan->sources.push_back(share(*source));
   }
-  attach_plan(dependent, std::move(plan));
+  attach_plan(dependent, {.plan = std::move(plan)});
 } catch (const std::bad_alloc&) {
   return;  // A cancellation would stop at `dependent`, which still gets its result.
 }
 
 void depend_on(future_base& dependent, future_base& source) noexcept {
-  future_base* only = &source;
-  depend_on_all(dependent, {&only, 1});
+  attach_plan(dependent, {.source = share(source)});
 }
 
-void attach_plan(future_base& target, std::unique_ptr<cancel_plan> plan) noexcept {
-  const std::unique_ptr<cancel_plan> replaced(target.plan.exchange(plan.release()));
+void attach_plan(future_base& target, cancel_reach reach) noexcept {
+  const cancel_reach replaced = cancel_reach::unpack(target.plan.exchange(reach.pack()));
   const std::uint32_t seen = target.state.word.fetch_or(completion::planned);
   if ((seen & completion::stop_requested) != 0) {
-    plan_stack sources;
-    carry_out(take_plan(target), sources);
-    cancel_all(sources);
+    cancellation request;
+    request.carry_out(take_plan(target));
+    request.ask_the_sources();
   } else if ((seen & completion::done) != 0) {
     take_plan(target);
   }
@@ -159,7 +168,7 @@ void enqueue_guarded(executor& target, future_base* work, const cancel_token& to
   if (deadline != no_deadline && !work->state.is_claimed()) {
     plan->timer = try_expire_at(deadline, *work);
   }
-  attach_plan(*work, std::move(plan));
+  attach_plan(*work, {.plan = std::move(plan)});
 }
 
 }  // namespace tine::detail

@@ -22,11 +22,11 @@ namespace {
 class alignas(cache_line) termination_delay {
  public:
   explicit termination_delay(scheduler& delayed) : delayed_(delayed.shared_from_this()) {
-    delayed_->threads.delay_termination();
+    delayed_->threads.lifecycle.delay_termination();
   }
   termination_delay(const termination_delay&) = delete;
   termination_delay& operator=(const termination_delay&) = delete;
-  ~termination_delay() { delayed_->threads.allow_termination(); }
+  ~termination_delay() { delayed_->threads.lifecycle.allow_termination(); }
 
  private:
   std::shared_ptr<scheduler> delayed_;
@@ -43,7 +43,7 @@ void end_timer(scheduler& target, task_ref work, timer_end how, group_owner dela
     if (work == nullptr) {
       return;
     }
-    if (target.threads.current_phase() == phase::cancelling) {
+    if (target.threads.lifecycle.current_phase() == phase::cancelling) {
       refusal = nullptr;
     }
   }
@@ -55,9 +55,6 @@ void end_timer(scheduler& target, task_ref work, timer_end how, group_owner dela
 
 timer_id start_timer(scheduler& target, clock::time_point due, task_ref work) {
   try {
-    if (target.is_left_in_parent()) {
-      target.refuse(scheduler::refusal::left_in_parent);
-    }
     target.threads.mark_used();  // Or its threads would get the timer thread's signal mask.
     const std::optional<timer_id> added = target.timers.add(
         due,
@@ -85,7 +82,7 @@ void enqueue_after(executor& target, std::chrono::nanoseconds delay, future_base
   unstarted_future unstarted(work);
   auto plan = std::make_unique<cancel_plan>(token);
   plan->timer = start_timer(scheduler, clock::now() + delay, make_stand_in(std::move(unstarted)));
-  attach_plan(*work, std::move(plan));
+  attach_plan(*work, {.plan = std::move(plan)});
 }
 
 }  // namespace tine::detail

@@ -33,9 +33,7 @@ executor_id place_continuation(executor* target, const future_base& source) {
   }
   scheduler& scheduler =
       executor_access::scheduler_of(target != nullptr ? *target : registry().get(compute));
-  if (!scheduler.is_left_in_parent()) {
-    scheduler.threads.mark_used();  // Or its threads might get the timer thread's signal mask.
-  }
+  scheduler.threads.mark_used();  // Or its threads might get the timer thread's signal mask.
   return scheduler.id;
 }
 

@@ -19,11 +19,11 @@ class stand_in final : public task, public pooled<stand_in> {
     set_mode(work.mode());
   }
 
-  void run() override {
+  void run_scheduled() override {
     const task_ref reference(&work_);
     if (work_.state.try_claim()) {
       const absl::Cleanup end = [this] { settle(work_); };
-      work_.run();
+      work_.run_scheduled();
     }
   }
 

@@ -62,7 +62,7 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
       set_mode(parent_->mode_);
     }
 
-    void run() override { std::exchange(parent_, nullptr)->run(target_, due_); }
+    void run_scheduled() override { std::exchange(parent_, nullptr)->run(target_, due_); }
 
     void cancel(std::exception_ptr refusal) noexcept override {
       if (std::exchange(parent_, nullptr)->stop() && refusal != nullptr) {

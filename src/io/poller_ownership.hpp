@@ -8,7 +8,7 @@ namespace tine::detail {
 
 struct worker;
 
-/// A scheduler's poller, and the one place for a worker that waits in it. thread_set_polling.cpp
+/// A scheduler's poller, and the one place for a worker that waits in it. poller_door
 /// has the protocol. Only the holder of the thread set's mutex writes any of this, or reads what is
 /// not atomic.
 struct poller_ownership {

@@ -36,6 +36,7 @@ class task_counts {
   class stage {
    public:
     counter& of(const task& counted) noexcept { return counted.is_call() ? calls_ : others_; }
+    counter& of_tasks() noexcept { return others_; }  ///< All but calls.
     [[nodiscard]] std::uint64_t read(task_filter filter = task_filter::all) const noexcept {
       return others_.read() + (filter == task_filter::all ? calls_.read() : 0);
     }

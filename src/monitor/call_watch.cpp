@@ -20,17 +20,17 @@ constexpr std::chrono::microseconds least_use_when_awake{50};
 
 call_watch::urgency call_watch::look() noexcept try {
   const call_list::backlog calls = pool_.queues.calls.review(2 * call_rule::most_at_once);
-  const thread_set::call_traffic traffic = pool_.threads.read_call_traffic();
+  const call_threads::traffic traffic = pool_.threads.calls.read_traffic();
   call_observation seen{.now = clock::now(),
                         .overdue = calls.overdue,
                         .oldest = calls.oldest,
                         .is_recursing = std::exchange(handovers_, traffic.nested) != traffic.nested,
-                        .awake = pool_.threads.count().searching(),
+                        .awake = pool_.threads.count.read().searching(),
                         .on_their_way = traffic.on_their_way,
-                        .parallelism = pool_.threads.parallelism()};
+                        .parallelism = pool_.threads.count.parallelism()};
   const bool do_tasks_wait = pool_.queues.polling.is_unattended || pool_.has_waiting_tasks();
   if (calls.is_waiting || do_tasks_wait) {
-    pool_.threads.update_list_of_records(records_);
+    records_ = pool_.threads.records.list(records_);
     readings_.resize(records_.size());
     ++looks_;
     state_reads_left_ = state_reads_per_cpu * seen.parallelism;
@@ -41,7 +41,7 @@ call_watch::urgency call_watch::look() noexcept try {
         last.is_asleep = false;
       } else if (do_tasks_wait && record->is_in_call() &&
                  seen.now - last.turn_seen_at >= longest_call_on_a_worker) {
-        pool_.threads.leave_to_its_call(*record);
+        pool_.threads.calls.leave_to_its_call(*record);
       }
       if (calls.is_waiting) {
         observe(*record, seen);
@@ -101,11 +101,11 @@ void call_watch::observe(worker& record, call_observation& into) noexcept {
 }
 
 void call_watch::send_threads(int count) noexcept {
-  thread_set::dispatch outcome = thread_set::dispatch::sent;
-  for (; count > 0 && outcome == thread_set::dispatch::sent; --count) {
-    outcome = pool_.threads.send_for_calls({.drains = true});
+  dispatch outcome = dispatch::sent;
+  for (; count > 0 && outcome == dispatch::sent; --count) {
+    outcome = pool_.threads.calls.send({.drains = true});
   }
-  if (outcome == thread_set::dispatch::refused) {
+  if (outcome == dispatch::refused) {
     pool_.queues.calls.offer_to_waiters();
   }
 }

@@ -47,7 +47,7 @@ bool convoy_watch::may_replace(const worker& waiter, platform::mutex_address mut
 }
 
 void convoy_watch::review(convoy& full, clock::time_point now) const {
-  const std::int64_t progress = threads_.count_ended_turns();
+  const std::int64_t progress = count_ended_turns(threads_);
   full.limit = progress > full.most_progress ? usual_limit : growth * full.replaced.size();
   full.most_progress = std::max(full.most_progress, progress);
   full.next_review = now + patience;

@@ -24,7 +24,7 @@ class convoy_watch {
   static constexpr std::size_t growth = 4;
   static constexpr std::chrono::milliseconds patience{50};
 
-  explicit convoy_watch(const thread_set& watched) noexcept : threads_(watched) {}
+  explicit convoy_watch(thread_set& watched) noexcept : threads_(watched) {}
 
   /// Asking the kernel about every sleeper was measured to slow a burst of rescues by a third, so
   /// after a run of sleepers that wait for no mutex, this asks about only a few.
@@ -60,7 +60,7 @@ class convoy_watch {
 
   void review(convoy& full, clock::time_point now) const;
 
-  const thread_set& threads_;
+  thread_set& threads_;
   std::uint64_t sleepers_since_mutex_ = 0;
   // Not Abseil's table, which is left corrupt if it cannot grow.
   std::unordered_map<platform::mutex_address, convoy> convoys_;

@@ -58,11 +58,11 @@ class monitor {
         calls_(watched) {}
 
   void run() noexcept {
-    for (clock::time_point next = no_deadline; threads_.rest_monitor(next);) {
+    for (clock::time_point next = no_deadline; threads_.monitor.rest(next);) {
       stalls_.look();
       quota_.look();
       const bool was_asleep = next == no_deadline;
-      if (!was_asleep || threads_.is_monitor_roused()) {
+      if (!was_asleep || threads_.monitor.is_roused()) {
         tick_ = was_asleep ? first_tick : std::min(2 * tick_, longest_tick);
         next = look_at_queued_work();
       }
@@ -76,7 +76,7 @@ class monitor {
   clock::time_point look_at_queued_work() noexcept {
     const bool has_work = queues_.has_work();
     if (has_work) {
-      threads_.retry();
+      threads_.waker.retry();
     }
     if (!has_work || !config_.rescue_blocked) {
       sleepers_.pause();
@@ -99,7 +99,7 @@ class monitor {
   }
 
   void log_troubles() noexcept try {
-    const thread_set::troubles troubles = threads_.read_troubles();
+    const thread_troubles troubles = read_troubles(threads_);
     const clock::time_point now = clock::now();
     if (cap_log_.should_log(troubles.uncompensated, now)) {
       log(severity::warning,

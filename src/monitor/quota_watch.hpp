@@ -21,7 +21,7 @@ class quota_watch {
       next_look_ = now + interval;
       // Out of descriptors, or after a chroot, the quota is unknown and not gone.
       if (const platform::quota_reading quota = platform::read_cpu_quota(); quota.is_complete) {
-        threads_.follow_quota(threads_.config().follows_quota->fit(quota.cpus));
+        threads_.size.follow_quota(threads_.config().follows_quota->fit(quota.cpus));
       }
     }
   } catch (const std::bad_alloc&) {

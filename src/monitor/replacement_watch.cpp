@@ -14,13 +14,13 @@ void replacement_watch::look(int awake) noexcept try {
   std::erase_if(replaced_,
                 [](const replaced_worker& one) { return one.record->turn() != one.turn; });
   const clock::time_point now = clock::now();
-  has_enough_awake_ = has_enough_awake_ || awake >= threads_.parallelism();
+  has_enough_awake_ = has_enough_awake_ || awake >= threads_.count.parallelism();
   const bool has_window = cpus_ != 0;
   // A pool whose workers never sleep is spared the system calls.
   if (has_window ? now - window_start_ < replacement_rule::window : replaced_.empty()) {
     return;
   }
-  const std::int64_t tasks_ended = threads_.count_ended_turns();
+  const std::int64_t tasks_ended = count_ended_turns(threads_);
   const std::chrono::nanoseconds cpu_time = platform::process_cpu_time();
   const std::chrono::nanoseconds elapsed = now - std::exchange(window_start_, now);
   const std::chrono::duration<double> used = cpu_time - std::exchange(cpu_time_at_start_, cpu_time);
@@ -31,11 +31,11 @@ void replacement_watch::look(int awake) noexcept try {
     rule_.review({.elapsed = elapsed,
                   .busy_cpus = used / elapsed,
                   .cpus = cpus_,
-                  .parallelism = threads_.parallelism(),
+                  .parallelism = threads_.count.parallelism(),
                   .has_task_ended = tasks_ended > most_tasks_ended_,
                   .was_limit_binding = was_binding,
                   .replaced = replaced_.size(),
-                  .other_threads = platform::count_process_threads() - threads_.count_threads()});
+                  .other_threads = platform::count_process_threads() - count_threads(threads_)});
   } else {
     const int allowed = std::max(platform::cpu_mask::of_process().count(), 1);
     cpus_ = std::min(allowed, platform::read_cpu_quota().cpus.value_or(allowed));
@@ -66,7 +66,7 @@ int replacement_watch::room() const noexcept {
 }
 
 void replacement_watch::forget() noexcept {
-  rule_ = replacement_rule(threads_.parallelism());
+  rule_ = replacement_rule(threads_.count.parallelism());
   replaced_.clear();
   cpus_ = 0;
 }

@@ -13,7 +13,7 @@ namespace tine::detail {
 /// Lists the workers that the monitor has replaced, and holds their number to replacement_rule's.
 class replacement_watch {
  public:
-  explicit replacement_watch(const thread_set& watched) noexcept : threads_(watched) {}
+  explicit replacement_watch(thread_set& watched) noexcept : threads_(watched) {}
 
   /// Call at each tick while work is queued. `awake` workers were found running and not asleep.
   void look(int awake) noexcept;
@@ -35,8 +35,8 @@ class replacement_watch {
     bool operator==(const replaced_worker&) const = default;
   };
 
-  const thread_set& threads_;
-  replacement_rule rule_{threads_.parallelism()};
+  thread_set& threads_;
+  replacement_rule rule_{threads_.count.parallelism()};
   std::vector<replaced_worker> replaced_;
   bool was_limit_binding_ = false;  // In this window, as is the next.
   bool has_enough_awake_ = false;

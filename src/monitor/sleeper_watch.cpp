@@ -87,9 +87,9 @@ bool sleeper_watch::look() noexcept {
   // Each extra thread takes one task, and stops after it unless that blocks as well.
   pace_ = streak_ticks_left_ > 0 ? std::min(pace_ + rescued, fastest_pace) : 0;
   streak_ticks_left_ = streak_ticks;
-  for (int wanted = std::min(pace_ - threads_.parallelism(), replacements_.room()) -
-                    threads_.count().surplus();
-       wanted > 0 && queues_.has_work() && threads_.add_extra_runner(); --wanted) {
+  for (int wanted = std::min(pace_ - threads_.count.parallelism(), replacements_.room()) -
+                    threads_.count.read().surplus();
+       wanted > 0 && queues_.has_work() && threads_.waker.add_extra_runner(); --wanted) {
   }
   return true;
 }
@@ -97,13 +97,14 @@ bool sleeper_watch::look() noexcept {
 sleeper_watch::replacement sleeper_watch::replace(worker& sleeper) noexcept {
   const std::optional<platform::mutex_address> mutex = convoys_.mutex_awaited_by(sleeper);
   if (mutex) {
-    threads_.count_lock_wait();
+    const thread_lock held(threads_);
+    ++threads_.events.lock_waits;
   }
   // A call or a guest would have had a thread of its own without tine.
   const bool is_limited = !sleeper.is_in_call() && !sleeper.is_guest();
   if ((is_limited && !replacements_.may_replace(sleeper)) ||
       (mutex && !convoys_.may_replace(sleeper, *mutex, clock::now())) ||
-      !threads_.rescue(sleeper)) {
+      !threads_.places.rescue(sleeper)) {
     return replacement::none;
   }
   sleeper.meter.emit(worker_event::rescued);
@@ -136,7 +137,7 @@ void sleeper_watch::recheck_rescued() noexcept {
       ++next_recheck_;
       continue;
     }
-    threads_.reinstate(watched);
+    threads_.places.reinstate(watched);
     watched.last_seen.is_remembered = false;
     rescued_[next_recheck_] = rescued_.back();
     rescued_.pop_back();

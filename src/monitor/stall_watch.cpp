@@ -44,7 +44,7 @@ void stall_watch::look() noexcept try {
     return;
   }
   next_look_ = now + stall_tick / 2;
-  const std::vector<const worker*> records = threads_.list_records();
+  const std::vector<worker*> records = threads_.records.list();
   reported_turns_.resize(records.size());
   std::optional<stall> longest;
   int found = 0;

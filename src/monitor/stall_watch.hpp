@@ -11,7 +11,7 @@ namespace tine::detail {
 /// The monitor's look for tasks that have run longer than `stall_after`. Each is logged once.
 class stall_watch {
  public:
-  explicit stall_watch(const thread_set& watched) noexcept : threads_(watched) {}
+  explicit stall_watch(thread_set& watched) noexcept : threads_(watched) {}
 
   /// Does nothing if it looked less than half a stall_tick ago.
   void look() noexcept;
@@ -23,7 +23,7 @@ class stall_watch {
   };
   void report(const stall& longest, int others) const;
 
-  const thread_set& threads_;
+  thread_set& threads_;
   clock::time_point next_look_;
   clock::time_point next_log_;
   std::vector<std::uint32_t> reported_turns_;  // By worker number.

@@ -22,6 +22,7 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/string_view.h>
 
+#include "platform/cancellation.hpp"
 #include "text/formatted.hpp"
 
 namespace tine::detail::platform {
@@ -175,6 +176,7 @@ std::vector<fs::path> quota_folders(const fs::path& root, const membership& memb
 quota_reading read_cpu_quota() { return read_cpu_quota("/"); }
 
 quota_reading read_cpu_quota(const fs::path& root) try {
+  const no_cancellation_scope uncancelled;
   const std::optional<membership> member = find_membership(root);
   const std::vector<fs::path> folders =
       member ? quota_folders(root, *member) : std::vector<fs::path>();

@@ -36,6 +36,9 @@ class cpu_mask {
   bool follows_process_ = false;
 };
 
+/// The CPU that this thread was on a moment ago, or -1.
+inline int current_cpu() noexcept { return sched_getcpu(); }
+
 /// One more than the highest number that a CPU of this machine can have, online or not.
 int configured_cpus() noexcept;
 

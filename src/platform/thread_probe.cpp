@@ -14,6 +14,7 @@
 
 #include <absl/strings/str_format.h>
 
+#include "platform/cancellation.hpp"
 #include "platform/glibc_locks.hpp"
 
 namespace tine::detail::platform {
@@ -39,14 +40,12 @@ std::size_t read_task_file(const char* name, pid_t id_in_proc, std::uintptr_t of
   }
   std::array<char, 64> path{};
   absl::SNPrintF(path.data(), path.size(), "/proc/self/task/%d/%s", id_in_proc, name);
-  int cancellation = 0;  // The caller may be a user's thread, and is noexcept.
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+  const no_cancellation_scope uncancelled;
   ssize_t length = 0;
   if (const int file = ::open(path.data(), O_RDONLY | O_CLOEXEC); file >= 0) {
     length = ::pread64(file, bytes.data(), bytes.size(), static_cast<off64_t>(offset));
     ::close(file);
   }
-  pthread_setcancelstate(cancellation, nullptr);
   return length > 0 ? static_cast<std::size_t>(length) : 0;
 }
 

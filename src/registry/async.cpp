@@ -20,7 +20,7 @@ namespace {
 
 void run_and_finish(call& work) {
   const absl::Cleanup finish = [&] { work.state.finish(); };  // Also if the thread is cancelled.
-  work.run();
+  work.run_scheduled();
 }
 
 /// Takes over one reference, unless it throws.
@@ -35,7 +35,7 @@ void start_untagged(call& work) {
       thread_local const absl::Cleanup finish = [reference = task_ref(&work)] {
         reference->state.finish();
       };
-      work.run();
+      work.run_scheduled();
     }).detach();
   }
 }

@@ -111,10 +111,9 @@ void directory::configure(const tag& name, const executor_options& options) {
 }
 
 void directory::add(const tag& name, const std::shared_ptr<executor>& added) {
-  if (added == nullptr || executor_access::scheduler_of(*added).is_left_in_parent()) {
-    throw std::invalid_argument(formatted("tine: the executor for tag %s is %s",
-                                          in_quotes(name.name()),
-                                          added == nullptr ? "null" : "from before a fork()"));
+  if (added == nullptr) {
+    throw std::invalid_argument(
+        formatted("tine: the executor for tag %s is null", in_quotes(name.name())));
   }
   entry slot{name, executor_access::kind_of(*added), executor_access::options_of(*added)};
   std::unique_lock lock(directory_mutex);
@@ -164,7 +163,8 @@ void directory::install(entry& slot, const std::shared_ptr<executor>& made) {
   owned_.push_back(made);
   scheduler.is_registered.store(true, std::memory_order_relaxed);
   if (phase_ != phase::open) {
-    scheduler.threads.advance_to(phase_);  // Before anyone can find it. catch_up() does the rest.
+    // Before anyone can find it. catch_up() does the rest.
+    scheduler.threads.lifecycle.advance_to(phase_);
   }
   publish(slot.name, *made);
   slot.current = made.get();
@@ -242,19 +242,11 @@ void directory::close_timers_for_exit() noexcept {
   }
 }
 
-void directory::forget_executors() noexcept {
-  if (the_directory == nullptr) {
-    return;
+void directory::reopen() noexcept {
+  if (the_directory != nullptr) {
+    the_directory->phase_ = phase::open;
+    the_directory->is_exiting_ = false;
   }
-  for (entry& known : the_directory->entries_) {
-    known.current = nullptr;
-  }
-  the_directory->phase_ = phase::open;
-  the_directory->is_exiting_ = false;
-  for (std::atomic<executor*>& built_in : built_ins_) {
-    built_in = nullptr;
-  }
-  added_.store(nullptr);
 }
 
 }  // namespace tine::detail

@@ -53,8 +53,8 @@ class directory {
   /// Held across fork().
   static std::mutex& mutex() noexcept;
 
-  /// In the child of a fork(), with the mutex held: each executor is made anew at its next look-up.
-  static void forget_executors() noexcept;
+  /// In the child of a fork(), with the mutex held: forgets that the parent was shutting down.
+  static void reopen() noexcept;
 
  private:
   struct entry {

@@ -109,7 +109,7 @@ void start_afresh_in_child() noexcept {
   active_observer = nullptr;
   platform::idle_threads_may_stay = true;
   platform::has_main_thread_ended = false;
-  directory::forget_executors();
+  directory::reopen();
   forget_log_of_parent();
   unlock_after_fork();
   watch_process_end();  // The thread that forked is the main one now.
@@ -118,6 +118,11 @@ void start_afresh_in_child() noexcept {
 __attribute__((constructor(outermost_priority))) void watch_the_process() noexcept {
   watch_process_end();
   platform::on_fork(lock_for_fork, unlock_after_fork, start_afresh_in_child);
+  try {
+    prepare_to_hide_forks();  // That takes milliseconds once the process has a second thread.
+  } catch (const std::exception&) {
+    return;  // The first stealing pool reports it.
+  }
 }
 
 }  // namespace

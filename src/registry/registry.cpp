@@ -64,7 +64,7 @@ std::size_t executor_registry::shutdown_within(std::chrono::nanoseconds timeout)
   if (left == 0) {
     all.advance_to(detail::phase::closed);
     for (detail::scheduler* scheduler : all.schedulers()) {
-      scheduler->threads.await_termination(deadline);
+      scheduler->threads.lifecycle.await_termination(deadline);
     }
     detail::flush_log();
   }

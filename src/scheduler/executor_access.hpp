@@ -10,7 +10,10 @@ namespace tine::detail {
 
 /// What the layers above may do with an executor, and users may not.
 struct executor_access {
-  static scheduler& scheduler_of(const executor& target) noexcept { return *target.scheduler_; }
+  /// Throws only std::bad_alloc, and only in the child of a fork().
+  static scheduler& scheduler_of(const executor& target) {
+    return target.scheduler_->in_this_process();
+  }
   static executor_kind kind_of(const executor& target) noexcept { return target.kind_; }
   static const executor_options& options_of(const executor& target) noexcept {
     return *target.options_;

@@ -14,7 +14,7 @@ constinit thread_local keep_alive_guard* innermost_guard = nullptr;
 
 keep_alive_guard::keep_alive_guard(scheduler& held, on_wait rule) noexcept
     : held_(held), rule_(rule), outer_(std::exchange(innermost_guard, this)) {
-  held_.threads.begin_keep_alive();
+  held_.threads.lifecycle.begin_keep_alive();
 }
 
 keep_alive_guard::~keep_alive_guard() {
@@ -24,7 +24,7 @@ keep_alive_guard::~keep_alive_guard() {
 
 void keep_alive_guard::end() noexcept {
   if (!std::exchange(has_ended_, true)) {
-    held_.threads.end_keep_alive();
+    held_.threads.lifecycle.end_keep_alive();
   }
 }
 

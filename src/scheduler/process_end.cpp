@@ -60,13 +60,14 @@ void watch_process_end() noexcept {
 void retire_idle_threads() noexcept {
   visit_schedulers([](scheduler& each) {
     for_parking.spend([&](clock::time_point deadline) { each.await_idle_threads(deadline); });
-    each.threads.dismiss_idle_threads();
+    each.threads.lifecycle.dismiss_idle_threads();
   });
   visit_schedulers([](scheduler& each) {
     // A thread that has left its executor may be the last of the process, and so be running this.
     if (this_threads_scheduler != &each || this_worker != nullptr) {
-      for_thread_locals.spend(
-          [&](clock::time_point deadline) { each.threads.await_dismissed_threads(deadline); });
+      for_thread_locals.spend([&](clock::time_point deadline) {
+        each.threads.launcher.await_dismissed_threads(deadline);
+      });
     }
   });
   flush_log_for_exit();
@@ -85,7 +86,7 @@ void note_use_during_exit() noexcept {
 
 void stop_keeping_idle_threads() noexcept {
   platform::idle_threads_may_stay = false;
-  visit_schedulers([](scheduler& each) { each.threads.dismiss_idle_threads(); });
+  visit_schedulers([](scheduler& each) { each.threads.lifecycle.dismiss_idle_threads(); });
   wake_timer_thread();
 }
 

@@ -15,10 +15,10 @@ inline bool is_counted(const task& work) noexcept { return work.kind != task_kin
 TINE_ALWAYS_INLINE void scheduler::run_claimed(task& work, worker* runner) {
   sanitizer::acquire(&work);
   if (!is_counted(work)) {
-    work.run();
+    work.run_scheduled();
     return;
   }
-  if (TINE_UNLIKELY(threads.current_phase() == phase::cancelling)) {
+  if (TINE_UNLIKELY(threads.lifecycle.current_phase() == phase::cancelling)) {
     withdraw(work, withdrawal::stopped);
     return;
   }
@@ -31,7 +31,7 @@ TINE_ALWAYS_INLINE void scheduler::run_claimed(task& work, worker* runner) {
   const scope_exit end([&]() __attribute__((always_inline)) {
     conclude(work, runner != nullptr ? runner->counts : outsiders_);
   });
-  work.run();
+  work.run_scheduled();
 }
 
 TINE_ALWAYS_INLINE void scheduler::count_start(task& work, worker* runner) noexcept {
@@ -62,7 +62,7 @@ TINE_ALWAYS_INLINE void scheduler::conclude(task& work, task_counts& counts) noe
     settle(work);
     counts.settling.add(-1);
   }
-  threads.signal_task_ended();
+  threads.progress.signal_task_ended();
 }
 
 }  // namespace tine::detail

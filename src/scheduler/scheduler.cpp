@@ -83,13 +83,7 @@ pool_extension& scheduler::attach(std::unique_ptr<pool_extension> offered) noexc
 }
 
 TINE_ALWAYS_INLINE scheduler::entrance& scheduler::this_threads_entrance() noexcept {
-  // Relaxed: any numbering will do, and taking turns spreads the threads best.
-  static constinit std::atomic<unsigned> threads_numbered{0};
-  static constinit thread_local unsigned number = 0;
-  if (TINE_UNLIKELY(number == 0)) {
-    number = threads_numbered.fetch_add(1, std::memory_order_relaxed) | 1U << 31U;
-  }
-  return entrances_[number % entrances_.size()];
+  return entrances_[this_threads_shard()];
 }
 
 void scheduler::submit(task& work, capacity_rule capacity) {
@@ -151,7 +145,7 @@ bool scheduler::take_queue_slot(task& work, const worker* own) {
   }
   const std::size_t capacity = *config().queue_capacity;
   if (!slots_.try_take(capacity)) {
-    if (threads.current_phase() > keep_alive_guard::latest_phase_for(*this)) {
+    if (threads.lifecycle.current_phase() > keep_alive_guard::latest_phase_for(*this)) {
       refuse(refusal::shut_down);
     }
     if (config().when_full == when_full::run_in_caller) {
@@ -188,11 +182,12 @@ TINE_ALWAYS_INLINE void scheduler::queue(task& work, worker* own, phase accepted
   try {
     if (!stays_local) {
       if (TINE_UNLIKELY(!queues.submissions.try_push(work)) &&
-          !threads.admit(work,
-                         std::max(accepted_until, keep_alive_guard::latest_phase_for(*this)))) {
+          !threads.lifecycle.admit(
+              work, std::max(accepted_until, keep_alive_guard::latest_phase_for(*this)))) {
         refuse(refusal::shut_down);
       }
-    } else if (TINE_UNLIKELY(threads.current_phase() == phase::cancelling) && is_counted(work)) {
+    } else if (TINE_UNLIKELY(threads.lifecycle.current_phase() == phase::cancelling) &&
+               is_counted(work)) {
       refuse(refusal::shut_down);
     } else {
       own->tasks.push(&work);
@@ -200,7 +195,7 @@ TINE_ALWAYS_INLINE void scheduler::queue(task& work, worker* own, phase accepted
   } catch (...) {
     if (submitted != nullptr) {
       submitted->add(-1);
-      threads.signal_task_ended();
+      threads.progress.signal_task_ended();
     }
     if (calls != nullptr) {
       work.release();
@@ -222,7 +217,7 @@ void scheduler::refuse(refusal cause) const {
       cause == refusal::shut_down ? "it has been shut down"
       : cause == refusal::full
           ? formatted("its queue is full (queue_capacity is %d)", *config().queue_capacity)
-          : "its threads stayed in the parent of a fork(); look it up again, or make a new one";
+          : "its threads stayed in the parent of a fork()";
   throw rejected_execution(
       formatted("tine: executor %s refused a task: %s", in_quotes(config().name), why));
 }
@@ -269,7 +264,7 @@ void scheduler::withdraw(task& work, withdrawal cause) noexcept {
     settle(work);
   }
   outsiders_.settling.add(-1);
-  threads.signal_task_ended();
+  threads.progress.signal_task_ended();
 }
 
 void scheduler::note_stale_entry(task& withdrawn) noexcept {
@@ -334,7 +329,7 @@ void scheduler::close_timers_for_exit() noexcept {
 
 void scheduler::advance_to(phase next) noexcept {
   const auto keep_alive = shared_from_this();  // A timer's task may own the executor.
-  threads.advance_to(next);
+  threads.lifecycle.advance_to(next);
   timers.close();
   if (next >= phase::closed) {
     slots_.close();

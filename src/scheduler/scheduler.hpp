@@ -19,6 +19,7 @@
 #include "platform/host_gauge.hpp"
 #include "platform/process.hpp"
 #include "queues/queue_slots.hpp"
+#include "sync/shards.hpp"
 #include "threads/thread_set.hpp"
 #include "threads/work_queues.hpp"
 
@@ -57,6 +58,15 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
     return generation_ != process_generation;
   }
 
+  /// What stands in for it in this process: itself, or in the child of a fork() a fresh scheduler
+  /// with the same settings, which is made at the first call.
+  scheduler& in_this_process() {
+    return TINE_LIKELY(!is_left_in_parent()) ? *this : find_or_make_successor();
+  }
+
+  /// For its executor's destructor in the child of a fork(). Null if no successor was made.
+  std::shared_ptr<scheduler> take_successor() noexcept;
+
   /// The calling thread's record, if it is one of this scheduler's workers.
   [[nodiscard]] worker* own_worker() const noexcept {
     return this_worker != nullptr && &this_worker->scheduler == this ? this_worker : nullptr;
@@ -90,8 +100,8 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
 
   /// Runs a compat fork that a worker has dequeued, or cancels it after shutdown_now().
   void run_compat_fork(compat_fork& dequeued) const {
-    threads.current_phase() == phase::cancelling ? dequeued.cancel_compat_fork()
-                                                 : dequeued.run_compat_fork();
+    threads.lifecycle.current_phase() == phase::cancelling ? dequeued.cancel_compat_fork()
+                                                           : dequeued.run_scheduled();
   }
 
   /// Sequentially consistent: a layer attaches and then reads the phase, and shutdown does the
@@ -130,7 +140,7 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
   [[nodiscard]] executor_stats counts() const;
 
   work_queues queues;
-  thread_set threads;
+  mutable thread_set threads;          ///< Reading its counts takes its mutex.
   executor_id id = executor_id::none;  ///< Constant after add_to_index().
 
   /// Null once the executor is destroyed. Relaxed: it is only ever handed to the executor's tasks.
@@ -157,20 +167,22 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
   void on_worker_started() noexcept override;
   void on_change() noexcept override;
 
+  TINE_COLD scheduler& find_or_make_successor();
   entrance& this_threads_entrance() noexcept;
   bool take_queue_slot(task& work, const worker* own);
   TINE_COLD void run_in_caller(task& work);
   void queue(task& work, worker* own, phase accepted_until = phase::open);
   inline void count_start(task& work, worker* runner) noexcept;
   inline void conclude(task& work, task_counts& counts) noexcept;
-  [[nodiscard]] progress sum_progress(const std::deque<worker>& workers,
-                                      task_filter filter) const noexcept;
-  [[nodiscard]] std::uint64_t sum_stage(const std::deque<worker>& workers,
+  [[nodiscard]] progress sum_progress(const thread_lock& held, task_filter filter) const noexcept;
+  [[nodiscard]] std::uint64_t sum_stage(const thread_lock& held,
                                         task_counts::stage task_counts::*stage,
                                         task_filter filter) const noexcept;
 
   alignas(cache_line) const std::uint8_t generation_ = process_generation;
   observable_atomic<pool_extension*> extension_{nullptr};  // Owned.
+  /// Owned, and null in the process that made this. Release and acquire, to hand it over.
+  std::atomic<std::shared_ptr<scheduler>*> successor_{nullptr};
   const thread_bodies bodies_;
   queue_slots slots_;
 
@@ -180,7 +192,7 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
   counter expired_;
   std::atomic<std::int64_t> withdrawals_until_sweep_{1};
   mutable platform::host_gauge host_;
-  std::array<entrance, 8> entrances_;
+  std::array<entrance, shard_count> entrances_;
 };
 
 /// The calling thread's record, if it is a worker of that executor.

@@ -28,8 +28,7 @@ std::uint64_t depth_of(const auto& deque) noexcept {
 
 }  // namespace
 
-std::uint64_t scheduler::sum_stage(const std::deque<worker>& workers,
-                                   task_counts::stage task_counts::*stage,
+std::uint64_t scheduler::sum_stage(const thread_lock& held, task_counts::stage task_counts::*stage,
                                    task_filter filter) const noexcept {
   std::uint64_t sum = (outsiders_.*stage).read(filter);
   if (stage == &task_counts::submitted) {
@@ -37,85 +36,82 @@ std::uint64_t scheduler::sum_stage(const std::deque<worker>& workers,
       sum += way_in.submitted.read(filter);
     }
   }
-  for (const worker& record : workers) {
+  for (const worker& record : threads.records.all(held)) {
     sum += (record.counts.*stage).read(filter);
   }
   return sum;
 }
 
-scheduler::progress scheduler::sum_progress(const std::deque<worker>& workers,
+scheduler::progress scheduler::sum_progress(const thread_lock& held,
                                             task_filter filter) const noexcept {
-  const std::uint64_t ended = sum_stage(workers, &task_counts::completed, filter) +
-                              sum_stage(workers, &task_counts::cancelled, filter);
+  const std::uint64_t ended = sum_stage(held, &task_counts::completed, filter) +
+                              sum_stage(held, &task_counts::cancelled, filter);
   std::uint64_t settling = outsiders_.settling.read();
-  for (const worker& record : workers) {
+  for (const worker& record : threads.records.all(held)) {
     settling += record.counts.settling.read();
   }
-  return {ended, settling, sum_stage(workers, &task_counts::submitted, filter)};
+  return {ended, settling, sum_stage(held, &task_counts::submitted, filter)};
 }
 
 scheduler::progress scheduler::read_progress(task_filter filter) const noexcept {
-  progress seen;
-  threads.read_records(
-      [&](const std::deque<worker>& workers) { seen = sum_progress(workers, filter); });
-  return seen;
+  return sum_progress(thread_lock(threads), filter);
 }
 
 bool scheduler::has_waiting_tasks() const noexcept {
-  bool has_any = false;
-  threads.read_records([&](const std::deque<worker>& workers) {
-    const auto total = [&](task_counts::stage task_counts::*stage) {
-      return sum_stage(workers, stage, task_filter::without_calls);
-    };
-    const std::uint64_t submitted = total(&task_counts::submitted);
-    has_any = submitted > total(&task_counts::started) + total(&task_counts::cancelled);
-  });
-  return has_any || queues.victims.read().has_any(
-                        [](const worker& victim) { return !victim.compat_forks.empty(); });
+  const thread_lock held(threads);
+  const auto total = [&](task_counts::stage task_counts::*stage) {
+    return sum_stage(held, stage, task_filter::without_calls);
+  };
+  const std::uint64_t submitted = total(&task_counts::submitted);
+  return submitted > total(&task_counts::started) + total(&task_counts::cancelled) ||
+         queues.victims.read().has_any(
+             [](const worker& victim) { return !victim.compat_forks.empty(); });
 }
 
 bool scheduler::await_tasks(task_filter filter, std::uint64_t allowed, clock::time_point deadline) {
-  return threads.await_counts(
-      [&](const std::deque<worker>& workers) {
-        const progress seen = sum_progress(workers, filter);
+  return threads.progress.await(
+      [&](const thread_lock& held) {
+        const progress seen = sum_progress(held, filter);
         return seen.submitted - seen.ended <= allowed && seen.settling == 0;
       },
       deadline);
 }
 
 void scheduler::await_idle_threads(clock::time_point deadline) noexcept {
-  threads.await_idle_threads(
-      [&](const std::deque<worker>& workers) {
-        const progress seen = sum_progress(workers, task_filter::all);
-        return seen.submitted - seen.ended;
+  threads.progress.await(
+      [&](const thread_lock& held) {
+        const progress seen = sum_progress(held, task_filter::all);
+        const int busy = threads.launcher.threads(held) - threads.idle.count(held);
+        return static_cast<std::uint64_t>(busy) <= seen.submitted - seen.ended;
       },
       deadline);
 }
 
 executor_stats scheduler::counts() const {
-  return threads.read_stats([this](const std::deque<worker>& workers, executor_stats& stats) {
-    const auto total = [&](task_counts::stage task_counts::*stage) {
-      return sum_stage(workers, stage, task_filter::all);
-    };
-    // In this order `queued` is never overstated, so it is never seen above the capacity.
-    stats.completed = total(&task_counts::completed);
-    const std::uint64_t submitted = total(&task_counts::submitted);
-    const std::uint64_t started = total(&task_counts::started);
-    stats.cancelled = total(&task_counts::cancelled);
-    stats.submitted = std::max(submitted, started + stats.cancelled);
-    stats.queued = stats.submitted - started - stats.cancelled;
-    stats.running = started - stats.completed;
-    stats.expired = expired_.read();
-    stats.delayed = timers.pending();
-    stats.refused = refused_.read();
-  });
+  const thread_lock held(threads);
+  executor_stats stats = read_thread_stats(threads, held);
+  const auto total = [&](task_counts::stage task_counts::*stage) {
+    return sum_stage(held, stage, task_filter::all);
+  };
+  // In this order `queued` is never overstated, so it is never seen above the capacity.
+  stats.completed = total(&task_counts::completed);
+  const std::uint64_t submitted = total(&task_counts::submitted);
+  const std::uint64_t started = total(&task_counts::started);
+  stats.cancelled = total(&task_counts::cancelled);
+  stats.submitted = std::max(submitted, started + stats.cancelled);
+  stats.queued = stats.submitted - started - stats.cancelled;
+  stats.running = started - stats.completed;
+  stats.expired = expired_.read();
+  stats.delayed = timers.pending();
+  stats.refused = refused_.read();
+  return stats;
 }
 
 executor_stats scheduler::stats() const {
   executor_stats all = counts();
   all.steals = 0;  // Summed again below, so that it matches the workers' own.
   // Not under the thread set's mutex, since reading a meter may ask the kernel.
-  const std::vector<const worker*> records = threads.list_records();
+  const std::vector<worker*> records = threads.records.list();
   const double host_ratio = host_.read(clock::now());
   all.workers.reserve(records.size());
   for (const worker* record : records) {

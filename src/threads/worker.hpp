@@ -65,7 +65,12 @@ struct worker : fork_context, compat_lane {
   }
 
   [[nodiscard]] TINE_ALWAYS_INLINE bool has_work() const noexcept {
-    return !forks.empty() || has_tasks();
+    return may_have_forks() || has_tasks();
+  }
+  /// A worker that is hiding may fork unannounced, so it counts as having forks. The mode is read
+  /// first, since forks are in the deque by the time it changes.
+  [[nodiscard]] TINE_ALWAYS_INLINE bool may_have_forks() const noexcept {
+    return mode.load() <= fork_mode::asked || !forks.empty();
   }
   [[nodiscard]] TINE_ALWAYS_INLINE bool has_tasks() const noexcept {
     return !compat_forks.empty() || !tasks.empty() || !inbox.empty();
@@ -100,13 +105,18 @@ struct worker : fork_context, compat_lane {
   // Read by thieves and helpers, and seldom written.
   alignas(cache_line) detail::scheduler& scheduler;
   const int number;
-  /// Sequentially consistent, against wake_signal: see thread_set::unlist_stopped_workers().
+  /// Sequentially consistent, against wake_signal: see places::unlist_stopped_workers().
   std::atomic<activity> doing{activity::idle};
+  /// It is blocked and still counted as running. Whoever clears this has the place to dispose of.
+  /// Sequentially consistent: see places::try_keep().
+  std::atomic<bool> keeps_place{false};
   std::atomic<std::uint32_t> guest_visits{0};  ///< Arrivals and departures.
   /// The call for which it has lent its place. Whoever clears this first, the lender or the
   /// borrower, leaves that place to the other to give up. Sequentially consistent.
   std::atomic<const call*> has_lent_place_for{nullptr};
-  adaptive_mutex frames_mutex;  ///< Held to leave a frame, and by a helper that reads the frames.
+  adaptive_mutex frames_mutex;   ///< Held to leave a frame, and by a helper that reads the frames.
+  adaptive_mutex hidden_mutex;   ///< Held to show hidden forks, by their worker or by a thief.
+  job* newest_forced = nullptr;  ///< The newest that a thief has shown. hidden_mutex guards it.
   std::atomic<worker*> last_thief{nullptr};  ///< Where a joiner looks first.
   frame root_frame;
 

@@ -46,14 +46,14 @@ void run_or_await(scheduler& pool, worker* self, call& awaited) {
 bool lend_place_and_wait(worker& self, call& awaited) noexcept {
   thread_set& threads = self.scheduler.threads;
   // A worker that is searching takes the call sooner than another could wake.
-  spin_wait().until([&] { return awaited.state.is_claimed() || threads.count().searching() == 0; });
+  spin_wait().until(
+      [&] { return awaited.state.is_claimed() || threads.count.read().searching() == 0; });
   worker* lender = nullptr;
   if (!awaited.state.is_claimed()) {
-    threads.resume_from_poller(self);
+    threads.polling.resume(self);
     lender = self.doing == activity::running ? &self : nullptr;
     self.has_lent_place_for = &awaited;
-    if (threads.send_for_calls({.awaited = &awaited, .lender = lender}) ==
-            thread_set::dispatch::refused &&
+    if (threads.calls.send({.awaited = &awaited, .lender = lender}) == dispatch::refused &&
         may_run_here(awaited)) {
       return false;
     }
@@ -66,7 +66,7 @@ bool lend_place_and_wait(worker& self, call& awaited) noexcept {
                 sleep_until_ended_or_asked(awaited);
   }
   if (lender != nullptr) {
-    threads.reclaim_place(self);
+    threads.calls.reclaim_place(self);
   }
   return has_ended;
 }
@@ -84,9 +84,8 @@ void await_from_outside(call& awaited) {
       return;
     }
     // This thread is about to leave its CPU, which the one that it sends can then have.
-    const bool is_refused =
-        pool->threads.count().searching() == 0 &&
-        pool->threads.send_for_calls({.awaited = &awaited}) == thread_set::dispatch::refused;
+    const bool is_refused = pool->threads.count.read().searching() == 0 &&
+                            pool->threads.calls.send({.awaited = &awaited}) == dispatch::refused;
     if (!(is_refused && may_run_here(awaited)) && sleep_until_ended_or_asked(awaited)) {
       return;
     }

@@ -32,13 +32,13 @@ bool poll_turns::is_due() const noexcept {
 
 void poll_turns::poll() {
   scheduler& scheduler = self_.scheduler;
-  poller* source = scheduler.threads.begin_polling();
+  poller* source = scheduler.threads.polling.begin_polling();
   if (source == nullptr) {
     return;
   }
   const absl::Cleanup leave = [&] {  // Also if a handler ends the thread.
     if (!scheduler.is_left_in_parent()) {
-      scheduler.threads.end_polling(false);
+      scheduler.threads.polling.end_polling(false);
     }
   };
   for (int left = handlers_per_turn; left > 0 && guarded(*source, &poller::poll); --left) {
@@ -50,7 +50,7 @@ void poll_turns::poll() {
       break;
     }
     scheduler.threads.check_in(self_);
-    if (scheduler.threads.is_overfull()) {
+    if (scheduler.threads.count.is_overfull()) {
       break;
     }
   }
@@ -62,8 +62,8 @@ void poll_turns::wait(poller& source) {
   bool is_exhausted = false;
   const absl::Cleanup leave = [&] {
     if (!scheduler.is_left_in_parent()) {
-      scheduler.threads.resume_from_poller(self_);
-      scheduler.threads.end_polling(is_exhausted);
+      scheduler.threads.polling.resume(self_);
+      scheduler.threads.polling.end_polling(is_exhausted);
     }
   };
   // A thread's start hook can have released the poller already.

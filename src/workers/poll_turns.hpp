@@ -18,7 +18,7 @@ class poll_turns {
   /// Runs the handlers that are ready, up to a limit, as a running worker.
   void poll();
 
-  /// Waits in the poller that thread_set::begin_waiting() returned, and ends up a running worker.
+  /// Waits in the poller that poller_door::begin_waiting() returned, and ends up a running worker.
   void wait(poller& source);
 
  private:

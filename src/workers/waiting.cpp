@@ -32,7 +32,7 @@ bool try_run_here(worker& self, task& awaited) {
 bool await_on_own_executor(worker& self, task& awaited) {
   {
     const blocking_scope blocked;
-    if (self.scheduler.threads.await_own_task(self, awaited)) {
+    if (self.scheduler.threads.own_waits.await(self, awaited)) {
       return true;
     }
   }
@@ -62,7 +62,7 @@ void expect_timed_wait(const task& awaited) noexcept {
   // place until its task ends, if the call might otherwise never get one.
   worker* self = own_worker_of(awaited.scheduler_id);
   if (self != nullptr && !self->scheduler.config().stealing && !awaited.state.is_claimed()) {
-    self->scheduler.threads.rescue(*self);
+    self->scheduler.threads.places.rescue(*self);
   }
 }
 
@@ -98,17 +98,20 @@ bool wait_for(task& awaited, std::chrono::nanoseconds timeout) {
 }
 
 blocking_scope::blocking_scope() noexcept : blocked_(this_worker) {
+  if (fork_context* forker = this_fork_context) {
+    forker->stop_hiding();
+  }
   if (worker* guest = this_guest()) {
     guest->meter.begin_block();
     if (guest->guests_blocking_scopes++ == 0 && has_a_place(*guest)) {
-      guest->scheduler.threads.begin_block(*guest);
+      guest->scheduler.threads.places.begin_block(*guest);
     }
   }
   // Relaxed: only this thread sets or clears activity::blocked.
   if (blocked_ == nullptr || blocked_->doing.load(std::memory_order_relaxed) == activity::blocked) {
     blocked_ = nullptr;
   } else {
-    blocked_->scheduler.threads.begin_block(*blocked_);
+    blocked_->scheduler.threads.places.begin_block(*blocked_);
     blocked_->meter.begin_block();
   }
 }
@@ -117,12 +120,12 @@ blocking_scope::~blocking_scope() {
   if (worker* guest = this_guest()) {
     guest->meter.end_block();
     if (--guest->guests_blocking_scopes == 0 && has_a_place(*guest)) {
-      guest->scheduler.threads.end_block(*guest);
+      guest->scheduler.threads.places.end_block(*guest);
     }
   }
   if (blocked_ != nullptr && !blocked_->scheduler.is_left_in_parent()) {
     blocked_->meter.end_block();
-    blocked_->scheduler.threads.end_block(*blocked_);
+    blocked_->scheduler.threads.places.end_block(*blocked_);
   }
 }
 

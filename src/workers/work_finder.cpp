@@ -4,6 +4,8 @@
 #include <chrono>
 #include <numeric>
 
+#include "forkjoin/hidden_forks.hpp"
+#include "platform/cpus.hpp"
 #include "scheduler/scheduler.hpp"
 #include "sync/spin_wait.hpp"
 
@@ -18,11 +20,16 @@ work_finder::work_finder(worker& self) noexcept
 found_work work_finder::search() noexcept {
   spin_wait spin = spin_budget_.start();
   found_work found;
+  clock::time_point last_lingered;
+  const auto lingers = [&] {
+    return self_.scheduler.threads.lingering.goes_on(clock::now(), last_lingered,
+                                                     platform::current_cpu());
+  };
   bool has_spun = false;
   for (;; has_spun = true) {
     found = take_nearby();
     found = found ? found : steal_from_any();
-    if (found || !is_worth_spinning() || !spin.pause()) {
+    if (found || !is_worth_spinning() || !(spin.pause() || lingers())) {
       break;
     }
     // Reading the clock for a shorter gap would delay the next task by a good part of that gap.
@@ -43,15 +50,15 @@ bool work_finder::is_worth_spinning() const noexcept {
   constexpr std::chrono::milliseconds long_slice{1};  // A guess.
   const bool wants_prompt_wakes = config_.time_slice.count() > 0 && config_.time_slice < long_slice;
   return !wants_prompt_wakes && !queues_.polling.is_unattended &&
-         !self_.scheduler.threads.is_crowded_by_guests();
+         !self_.scheduler.threads.count.is_crowded_by_guests();
 }
 
 found_work work_finder::serve_the_starving() noexcept {
   switch (taken_ / fairness_interval % 3) {
     case 0:
-      return {.dequeued = take_submission()};
+      return take_submission();
     case 1:
-      return {.dequeued = self_.tasks.steal()};
+      return self_.tasks.steal();
     default:
       break;
   }
@@ -67,11 +74,11 @@ found_work work_finder::serve_the_starving() noexcept {
     return {};
   }
   if (queue == 0 && self_.inbox.empty() && !victim.inbox.empty()) {
-    return {.dequeued = steal_submissions(victim)};
+    return steal_submissions(victim);
   }
   if (task* oldest = queue == 1 ? victim.tasks.steal() : nullptr) {
     self_.meter.stole();
-    return {.dequeued = oldest};
+    return oldest;
   }
   return steal_forked(victim);
 }
@@ -92,7 +99,7 @@ found_work work_finder::take_stranded() noexcept {
     with_submissions = &victim;
   }
   if (with_submissions != nullptr && self_.inbox.empty()) {
-    return {.dequeued = steal_submissions(*with_submissions)};
+    return steal_submissions(*with_submissions);
   }
   return {};
 }
@@ -106,7 +113,7 @@ task* work_finder::claim_submissions() noexcept {
   }
   std::array<task*, batch_limit> batch;  // NOLINT(*-member-init): claim() fills what is read
   const auto claimed = queues_.submissions.claim(
-      batch, static_cast<std::size_t>(self_.scheduler.threads.parallelism()));
+      batch, static_cast<std::size_t>(self_.scheduler.threads.count.parallelism()));
   return keep_all_but_first(std::span(batch).first(claimed.count), claimed.ticket);
 }
 
@@ -114,7 +121,7 @@ task* work_finder::claim_submissions() noexcept {
 /// inboxes are audited once per `window` claimed submissions, which keeps the cost per task flat.
 task* work_finder::take_overdue_submission() noexcept {
   const std::uint64_t window =
-      2 * batch_limit * static_cast<std::uint64_t>(self_.scheduler.threads.parallelism());
+      2 * batch_limit * static_cast<std::uint64_t>(self_.scheduler.threads.count.parallelism());
   const std::uint64_t claimed = queues_.submissions.claimed_count();
   if (claimed < queues_.next_inbox_audit.load(std::memory_order_relaxed)) {
     return nullptr;
@@ -150,7 +157,7 @@ found_work work_finder::steal_from_any() noexcept {
     }
     found_work found = steal_forked(victim);
     if (!found) {
-      found.dequeued = steal_submissions(victim);
+      found = steal_submissions(victim);
     }
     if (found) {
       return found;
@@ -162,17 +169,41 @@ found_work work_finder::steal_from_any() noexcept {
 found_work work_finder::steal_forked(worker& victim) noexcept {
   // In this order, so that a guest's fork is not seen without the guest.
   const bool may_steal_fork =
-      !victim.forks.empty() && !self_.scheduler.threads.is_crowded_by_guests();
-  found_work found{.fork = may_steal_fork ? victim.forks.steal() : nullptr};
+      victim.may_have_forks() && !self_.scheduler.threads.count.is_crowded_by_guests();
+  if (may_steal_fork) {
+    ask_for_forks(self_, victim);
+  }
+  found_work found = may_steal_fork ? victim.forks.steal() : nullptr;
   if (found) {
     victim.last_thief.store(&self_, std::memory_order_release);  // Pairs with steal_descendant().
-  } else if (found.compat = victim.compat_forks.steal(); found) {
+  } else if (found = victim.compat_forks.steal(); found) {
     self_.compat_victim.store(&victim, std::memory_order_release);  // Pairs with works_for().
-  } else {
-    found.dequeued = victim.tasks.steal();
+  } else if (found = victim.tasks.steal(); found && self_.tasks.empty()) {
+    steal_half_of_tasks(victim);
   }
   found ? self_.meter.stole() : self_.meter.failed_to_steal();
   return found;
+}
+
+/// Spreads a long queue over the pool in a logarithmic number of visits, so that thieves do not all
+/// contend for one end of it. Forks are not moved: a joiner must find its own, and few are queued.
+void work_finder::steal_half_of_tasks(worker& victim) noexcept {
+  // Guesses. The second bounds how long the task in hand waits.
+  constexpr std::int64_t shortest_long_queue = 16;
+  constexpr std::int64_t most_to_move = 127;
+  const std::int64_t queued = victim.tasks.size();
+  if (queued < shortest_long_queue || &victim == &self_) {
+    return;
+  }
+  for (auto left = std::min(queued / 2, most_to_move); left > 0 && self_.tasks.try_make_room();
+       --left) {
+    task* moved = victim.tasks.steal();
+    if (moved == nullptr) {
+      break;
+    }
+    self_.tasks.push_into_room(moved);
+  }
+  self_.signal_work();  // A worker may have parked while one was in no queue.
 }
 
 /// This worker's inbox must be empty.

@@ -12,15 +12,22 @@
 
 namespace tine::detail {
 
-/// A stolen fork, a dequeued task, a compat fork, or nothing.
+/// What a worker is to run next, or nothing.
 struct found_work {
-  explicit operator bool() const noexcept {
-    return fork != nullptr || dequeued != nullptr || compat != nullptr;
-  }
+  /// The kind of queue that it came from, which says what has to be set up around it.
+  enum class origin : std::uint8_t { tasks, forks, compat_forks };
 
-  job* fork = nullptr;
-  task* dequeued = nullptr;
-  compat_fork* compat = nullptr;
+  // NOLINTBEGIN(*-explicit-*): what any queue returns is a found_work
+  found_work() = default;
+  found_work(task* taken) noexcept : work(taken) {}
+  found_work(job* taken) noexcept : work(taken), from(origin::forks) {}
+  found_work(compat_fork* taken) noexcept : work(taken), from(origin::compat_forks) {}
+  // NOLINTEND(*-explicit-*)
+
+  explicit operator bool() const noexcept { return work != nullptr; }
+
+  runnable* work = nullptr;
+  origin from = origin::tasks;
 };
 
 /// The order in which one worker looks for work.
@@ -66,6 +73,7 @@ class work_finder {
   task* take_overdue_submission() noexcept;
   found_work steal_from_any() noexcept;
   found_work steal_forked(worker& victim) noexcept;
+  void steal_half_of_tasks(worker& victim) noexcept;
   task* steal_submissions(worker& victim) noexcept;
   task* keep_all_but_first(std::span<task* const> batch, std::uint64_t ticket) noexcept;
 
@@ -88,25 +96,26 @@ TINE_ALWAYS_INLINE T* work_finder::take_own(work_deque<T>& own) noexcept {
 }
 
 TINE_ALWAYS_INLINE found_work work_finder::take_nearby() noexcept {
-  found_work found;
   if (!config_.stealing) {
-    queues_.submissions.claim({&found.dequeued, 1}, 1);
-    return found;
+    task* oldest = nullptr;
+    queues_.submissions.claim({&oldest, 1}, 1);
+    return oldest;
   }
+  found_work found;
   if (is_starvers_turn()) {
     found = serve_the_starving();
   }
   if (!found) {
-    found.compat = take_own(self_.compat_forks);
+    found = take_own(self_.compat_forks);
   }
   if (!found) {
-    found.dequeued = take_own(self_.tasks);
+    found = take_own(self_.tasks);
   }
   if (!found && queues_.has_stranded_work.load(std::memory_order_relaxed)) {
     found = take_stranded();
   }
   if (!found) {
-    found.dequeued = take_submission();
+    found = take_submission();
   }
   taken_ += found ? 1U : 0U;
   return found;

@@ -51,7 +51,7 @@ class worker_loop final : public thread_duty {
     has_served_ = true;
     for (;; searching_ = !self_.assignment) {
       if (self_.assignment) {
-        run_assignment(threads_.take_assignment(self_));
+        run_assignment(threads_.calls.take_assignment(self_));
       } else {
         while (run_next() || wait_in_poller()) {
         }
@@ -66,7 +66,7 @@ class worker_loop final : public thread_duty {
         layer->before_parking();
       }
       self_.meter.park();
-      if (scheduler_.is_left_in_parent() || !threads_.park(self_, searching_)) {
+      if (scheduler_.is_left_in_parent() || !threads_.idle.park(self_, searching_)) {
         break;
       }
     }
@@ -81,9 +81,9 @@ class worker_loop final : public thread_duty {
     }
     self_.meter.thread_ended();
     if (!has_served_) {
-      threads_.decline(self_, searching_);
+      threads_.launcher.decline(self_, searching_);
     } else if (!has_retired_) {
-      threads_.resign(self_);  // A task called pthread_exit.
+      threads_.launcher.resign(self_);  // A task called pthread_exit.
     }
     stop_being_a_worker();
     if (has_served_) {
@@ -115,12 +115,12 @@ class worker_loop final : public thread_duty {
     use_fp_mode(claimed.mode());
     scheduler_.run_claimed(claimed, &self_);
     self_.meter.end_task();
-    self_.meter.end_turn();
+    end_turn();
   }
 
   void stop_searching() noexcept {
     if (std::exchange(searching_, false)) {
-      threads_.stop_searching();
+      threads_.waker.stop_searching();
     }
   }
 
@@ -148,7 +148,7 @@ class worker_loop final : public thread_duty {
       run_out_of_turn(*reference);
     }
     if (assigned.lender != nullptr && !scheduler_.is_left_in_parent()) {
-      threads_.return_place(self_, *assigned.lender, is_claimed ? assigned.awaited : nullptr);
+      threads_.calls.return_place(self_, *assigned.lender, is_claimed ? assigned.awaited : nullptr);
     }
     if (assigned.drains) {
       run_waiting_calls();
@@ -159,7 +159,7 @@ class worker_loop final : public thread_duty {
     while (const task_ref oldest{
         scheduler_.is_left_in_parent() ? nullptr : scheduler_.queues.calls.claim_oldest()}) {
       run_out_of_turn(*oldest);
-      if (threads_.lacks_a_worker()) {
+      if (threads_.count.lacks_a_worker()) {
         return;  // This thread is chosen as it parks.
       }
     }
@@ -173,7 +173,7 @@ class worker_loop final : public thread_duty {
   bool wait_in_poller() {
     poller* source = !scheduler_.is_left_in_parent() && scheduler_.queues.polling.is_unattended &&
                              self_.doing != activity::extra
-                         ? threads_.begin_waiting(self_, searching_)
+                         ? threads_.polling.begin_waiting(self_, searching_)
                          : nullptr;
     if (source == nullptr) {
       return false;
@@ -197,20 +197,26 @@ class worker_loop final : public thread_duty {
     }
     found_work found = searching_ ? found_work{} : finder_.take_nearby();
     if (!found) {
-      searching_ = searching_ || threads_.try_start_searching();
+      searching_ = searching_ || threads_.waker.try_start_searching();
       found = searching_ ? finder_.search() : found;
     }
-    if (found.fork != nullptr) {
-      as_task([&] { run_in_new_frame(self_, *found.fork); });
-    } else if (found.dequeued != nullptr) {
-      const task_ref next(found.dequeued);
-      if (next->kind == task_kind::posted || next->state.try_claim()) {
-        run_task(*next);
-      }
-    } else if (found.compat != nullptr) {
-      return run_compat_forks(*found.compat);
+    if (!found) {
+      return false;
     }
-    return found && may_go_on();
+    switch (found.from) {
+      case found_work::origin::tasks:
+        if (const task_ref next(static_cast<task*>(found.work));
+            next->kind == task_kind::posted || next->state.try_claim()) {
+          run_task(*next);
+        }
+        break;
+      case found_work::origin::forks:
+        as_task([&] { run_in_new_frame(self_, static_cast<job&>(*found.work)); });
+        break;
+      case found_work::origin::compat_forks:
+        return run_compat_forks(static_cast<compat_fork&>(*found.work));
+    }
+    return may_go_on();
   }
 
   template <class Body>
@@ -226,13 +232,17 @@ class worker_loop final : public thread_duty {
   void as_turn(Body body) {
     begin_turn();
     body();
+    end_turn();
+  }
+
+  TINE_ALWAYS_INLINE void end_turn() noexcept {
+    self_.stop_hiding();
     self_.meter.end_turn();
   }
 
   TINE_ALWAYS_INLINE void begin_turn() noexcept {
     stop_searching();
     self_.meter.begin_turn();
-    self_.has_forked_child = false;
     // Not while searching: producers count on a searcher, and a slow hook would hold them up.
     if (TINE_UNLIKELY(!std::exchange(is_started_, true))) {
       use_pools_fp_mode();
@@ -246,7 +256,7 @@ class worker_loop final : public thread_duty {
       return false;
     }
     threads_.check_in(self_);
-    return !threads_.is_overfull() && self_.doing != activity::extra;
+    return !threads_.count.is_overfull() && self_.doing != activity::extra;
   }
 
   worker& self_;

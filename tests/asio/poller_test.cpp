@@ -291,7 +291,7 @@ TEST(polling, a_worker_that_takes_the_waiters_interrupt_repeats_it) {
   busy.release();
   wait_for_count(target, &executor_stats::idle_threads, 1);
   occupation(target, 2).release();
-  detail::detach_poller(target);
+  detail::detach_poller(target, source);
   EXPECT_FALSE(source.is_lurking);
 }
 

@@ -1,5 +1,6 @@
 // tine::task, co_await, resume_on, spawn and sync_wait.
 
+#include <atomic>
 #include <chrono>
 #include <coroutine>
 #include <latch>
@@ -50,6 +51,34 @@ TEST_P(contract, a_coroutine_resumes_where_it_was_unless_it_moves) {
   EXPECT_EQ(spawn(*home, travel(*home, *away)).get(), 2);
   EXPECT_EQ(sync_wait(move_to(*away)), away.get());
   EXPECT_EQ(submit(*home, [&] { return sync_wait(move_to(*home)); }).get(), home.get());
+}
+
+task<> reschedule_until(const std::atomic<bool>& is_over, std::atomic<int>& rounds) {
+  for (; !is_over; ++rounds) {
+    co_await resume_on(*current_executor());
+  }
+}
+
+TEST_P(contract, a_coroutine_that_reschedules_itself_lets_others_run_and_counts_as_tasks) {
+  const auto target = make_fixed();
+  const occupation others(*target, threads() - 1);
+  std::atomic<bool> is_over{false};
+  std::atomic<int> rounds{0};
+  future<void> yielding = spawn(*target, reschedule_until(is_over, rounds));
+  wait_until([&] { return rounds > 100; });
+  submit(*target, [&] { is_over = true; }).get();
+  yielding.get();
+  wait_for_count(*target, &executor_stats::completed, rounds + 2);
+}
+
+TEST_P(contract, a_coroutine_that_reschedules_itself_hears_of_shutdown_now) {
+  const auto target = make_fixed();
+  const std::atomic<bool> never{false};
+  std::atomic<int> rounds{0};
+  future<void> yielding = spawn(*target, reschedule_until(never, rounds));
+  wait_until([&] { return rounds > 100; });
+  target->shutdown_now();
+  EXPECT_THROW(yielding.get(), std::runtime_error);
 }
 
 TEST_P(contract, suspended_coroutines_hold_no_thread) {
@@ -135,6 +164,32 @@ struct through_post : std::suspend_always {
     post(*current_executor(), suspended);
   }
 };
+
+/// Another library's awaitable, whose callback comes before it has returned.
+struct completes_at_once : std::suspend_always {
+  explicit completes_at_once(int& depth) : nesting(&depth) {}
+  void await_suspend(std::coroutine_handle<> suspended) const {
+    int* const depth = nesting;
+    ++*depth;
+    suspended.resume();
+    --*depth;
+  }
+  int* nesting;
+};
+
+task<> unwind_after_each_callback(int& depth) {
+  for (int round = 0; round < 10; ++round) {
+    co_await completes_at_once(depth);
+    co_await resume_on(*current_executor());
+    EXPECT_EQ(depth, 0);
+  }
+}
+
+TEST(coroutine, that_reschedules_itself_leaves_the_callback_that_resumed_it) {
+  int depth = 0;
+  work_stealing_pool pool(with_exactly(1));
+  spawn(pool, unwind_after_each_callback(depth)).get();
+}
 
 task<int> await_in_a_loop(int rounds) {
   co_await through_post{};

@@ -12,7 +12,7 @@ target_compile_options(model_instrumentation INTERFACE -fsanitize=thread -O1 -g1
   $<$<CXX_COMPILER_ID:GNU>:--param=tsan-instrument-func-entry-exit=0>
   $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize-thread-func-entry-exit>)
 target_compile_definitions(model_instrumentation INTERFACE
-  TINE_BUILDING_LIBRARY TINE_SPIN_ROUNDS_PER_STEP=1)
+  TINE_BUILDING_LIBRARY TINE_SPIN_ROUNDS_PER_STEP=1 TINE_FORKS_BEFORE_HIDING=1)
 target_include_directories(model_instrumentation INTERFACE
   . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(model_instrumentation INTERFACE
@@ -25,14 +25,18 @@ target_link_options(model_subject PRIVATE LINKER:-z,now,--gc-sections
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hide_all.map)
 
 file(GLOB checker_sources CONFIGURE_DEPENDS checker/*.cpp)
-add_executable(model_check ${checker_sources})
-target_compile_options(model_check PRIVATE -O2)
-target_include_directories(model_check PRIVATE .)
-# The subject exports nothing: its scenarios add themselves when it is loaded.
-target_link_options(model_check PRIVATE LINKER:--no-as-needed)
-target_link_libraries(model_check PRIVATE model_subject
-  absl::flags absl::flags_parse absl::flat_hash_map absl::str_format ${CMAKE_DL_LIBS})
-add_test(NAME model_check COMMAND model_check)
+function(add_checker name threads)
+  add_executable(${name} ${checker_sources})
+  target_compile_definitions(${name} PRIVATE TINE_MODEL_THREADS=${threads})
+  target_compile_options(${name} PRIVATE -O2)
+  target_include_directories(${name} PRIVATE .)
+  # The subject exports nothing: its scenarios add themselves when it is loaded.
+  target_link_options(${name} PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(${name} PRIVATE model_subject
+    absl::flags absl::flags_parse absl::flat_hash_map absl::str_format ${CMAKE_DL_LIBS})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+add_checker(model_check 16)
 set(model_targets model_subject model_check)
 
 # Lint has seen the production code already.
@@ -50,7 +54,8 @@ if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")
   add_library(model_production OBJECT ${production_sources})
   target_link_libraries(model_production PRIVATE model_instrumentation)
   target_link_libraries(model_subject PRIVATE model_production)
-  list(APPEND model_targets model_production)
+  add_checker(model_count 96)  # Every step costs in proportion to this number.
+  list(APPEND model_targets model_production model_count)
 endif()
 
 foreach(target IN LISTS model_targets)

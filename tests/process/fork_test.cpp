@@ -5,10 +5,12 @@
 #include <cstdlib>
 #include <functional>
 #include <future>
+#include <latch>
 #include <memory>
 #include <optional>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -76,7 +78,7 @@ TEST_F(forked_child, has_timers_of_its_own_and_none_of_its_parents) {
       EXPECT_THROW(pending.then([] {}), std::future_error);
       EXPECT_THROW(pending.get(), std::future_error);
       EXPECT_THROW(ended.then([] {}).get(), rejected_execution);
-      EXPECT_THROW(post_after(inherited, 0s, [] {}), rejected_execution);
+      EXPECT_EQ(submit_after(inherited, 0s, getpid).get(), getpid());
       EXPECT_EQ(submit_after(compute, 2ms, getpid).get(), getpid());
       EXPECT_EQ(ticks, ticks_at_fork);
     });
@@ -101,16 +103,58 @@ TEST_F(forked_child, has_new_executors_with_the_same_options) {
   });
 }
 
-TEST_F(forked_child, is_refused_at_once_by_older_executors_and_can_destroy_them) {
+TEST_F(forked_child, uses_older_executors_and_can_destroy_them) {
   in_fresh_process([] {
     executor& registered = registry().get(compute);
-    std::optional<work_stealing_pool> owned{std::in_place};
+    std::optional<work_stealing_pool> owned{std::in_place, with_threads(1)};
+    std::optional<fifo_executor> unused_in_child{std::in_place};
     const occupation busy(*owned, 1);
+    const occupation also_busy(*unused_in_child, 1);
     expect_working_executors();
-    in_child([&] {
-      EXPECT_THROW(submit(registered, current_executor).get(), rejected_execution);
-      EXPECT_THROW(submit(*owned, current_executor).get(), rejected_execution);
+    const action use_and_destroy = [&] {
+      EXPECT_EQ(submit(registered, current_executor).get(), &registry().get(compute));
+      EXPECT_EQ(submit(*owned, current_executor).get(), &*owned);
+      std::atomic<int> runs{0};
+      post(*owned, [&] { ++runs; });
       owned.reset();
+      EXPECT_EQ(runs, 1);
+      unused_in_child.reset();
+    };
+    in_child([&] {
+      in_child(use_and_destroy);  // Its parent has not used them.
+      submit(*owned, [] {}).get();
+      in_child(use_and_destroy);
+      use_and_destroy();
+    });
+  });
+}
+
+TEST_F(forked_child, finds_an_executor_shut_down_if_it_was) {
+  in_fresh_process([] {
+    fifo_executor closed;
+    closed.shutdown();
+    in_child([&] {
+      EXPECT_THROW(post(closed, [] {}), rejected_execution);
+      EXPECT_TRUE(closed.await_termination(1h));
+    });
+  });
+}
+
+TEST_F(forked_child, has_one_scheduler_for_threads_that_race_to_an_older_executor) {
+  in_fresh_process([] {
+    constexpr int racers = 8;
+    fifo_executor inherited(with_threads(1));
+    in_child([&] {
+      std::latch start(racers);
+      std::vector<std::jthread> threads(racers);
+      for (std::jthread& racer : threads) {
+        racer = std::jthread([&] {
+          start.arrive_and_wait();
+          submit(inherited, [] {}).get();
+        });
+      }
+      threads.clear();
+      EXPECT_EQ(inherited.stats().submitted, racers);
     });
   });
 }

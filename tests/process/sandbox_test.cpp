@@ -21,6 +21,7 @@
 
 #include "process/cpus.hpp"
 #include "support/capture.hpp"
+#include "support/hidden_forks.hpp"
 #include "support/process.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
@@ -117,6 +118,33 @@ TEST(sandbox, that_refuses_an_option_gets_a_warning_and_its_tasks_run) {
     EXPECT_EQ(submit(humble, current_executor).get(), &humble);
   };
   in_fresh_process({}, body, "its nice value.*Operation not permitted");
+}
+
+TEST(sandbox, that_kills_for_membarrier_gets_no_hidden_forks) {
+  in_fresh_process([] {
+    forbid({SYS_membarrier});
+    EXPECT_FALSE(owner_and_thief().steal_from_a_long_leaf());
+  });
+}
+
+TEST(sandbox, that_a_thief_enters_while_forks_are_hidden_does_not_stop_the_steal) {
+  in_fresh_process([] {
+    const bool may_hide = kernel_has_membarrier() && prctl(PR_GET_SECCOMP, 0, 0, 0, 0) == 0;
+    owner_and_thief pool([] { forbid({SYS_membarrier}); });
+    EXPECT_EQ(pool.steal_from_a_long_leaf(), may_hide);
+    EXPECT_FALSE(owner_and_thief().steal_from_a_long_leaf());
+  });
+}
+
+TEST(sandbox, gets_membarrier_if_the_variable_asks_for_it) {
+  in_fresh_process({{"TINE_MEMBARRIER", "on"}}, [] {
+    forbid(resource_calls);
+    EXPECT_EQ(owner_and_thief().steal_from_a_long_leaf(), kernel_has_membarrier());
+  });
+  in_fresh_process({{"TINE_MEMBARRIER", "on"}}, [] {
+    forbid({SYS_membarrier}, SECCOMP_RET_ERRNO | EPERM);
+    EXPECT_FALSE(owner_and_thief().steal_from_a_long_leaf());
+  });
 }
 
 }  // namespace

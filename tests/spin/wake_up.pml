@@ -1,4 +1,4 @@
-/* The sleep and wake handshake of src/threads/thread_set.cpp, down to the parker's futex. A pool with a
+/* The sleep and wake handshake of src/threads/waker.cpp, down to the parker's futex. A pool with a
  * parallelism of two has three threads. An outside thread submits two tasks, and one task may make
  * a third. Each task ends, or computes for ever, or blocks for ever in managed_block.
  *
@@ -85,7 +85,7 @@ inline signal_work() {
   fi
 }
 
-/* thread_set::stop_searching() and thread_set::begin_block(). */
+/* waker::stop_searching() and places::begin_block(). */
 inline step_down(role) {
   atomic { fetch_add(HEADCOUNT, -role); flag = wants_announcements(memory[HEADCOUNT]) };
   if

@@ -206,6 +206,30 @@ TEST(thief, serves_a_stuck_workers_fork_despite_work_of_its_own) {
   EXPECT_GT(pool.stats().steals, 0U);
 }
 
+TEST(thief, takes_half_of_a_long_queue_of_tasks) {
+  work_stealing_pool pool(with_exactly(2));
+  occupation thief(pool, 1);
+  std::atomic<int> started{0};
+  std::atomic<bool> has_looked{false};
+  executor_stats at_first_steal;
+  submit(pool, [&] {
+    for (int posted = 0; posted < 101; ++posted) {
+      post(pool, [&] {
+        if (started++ == 0) {
+          at_first_steal = pool.stats();
+          has_looked = true;
+        }
+      });
+    }
+    thief.release();
+    spin_until_set(has_looked);
+  }).get();
+  pool.wait_idle();
+  ASSERT_EQ(at_first_steal.workers.size(), 2U);
+  EXPECT_EQ(at_first_steal.workers[0].queued, 50U);
+  EXPECT_EQ(at_first_steal.workers[1].queued, 50U);
+}
+
 // Only one worker is free, so the order in which tasks record themselves is the order they start.
 TEST(thief, bounds_how_far_a_stuck_workers_batch_is_overtaken) {
   constexpr int tasks = 5000;

@@ -77,7 +77,7 @@ class asio_poller final : private detail::poller {
   ~asio_poller() {
     executor& target = link_.target();
     link_.close();
-    detail::detach_poller(target);
+    detail::detach_poller(target, *this);
   }
 
   /// Make sockets, timers and strands with this. The io_context's own executor works too, but one

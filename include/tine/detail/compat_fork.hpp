@@ -3,20 +3,16 @@
 #include <atomic>
 
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/runnable.hpp>
 #include <tine/detail/work_deque.hpp>
 
 namespace tine::detail {
 
 /// A fork that belongs to a layer above the pool (see pool_extension.hpp), which owns it and has
 /// its own rules for waiting. A worker runs one only between tasks, never inside a native wait.
-class TINE_API compat_fork {
+class TINE_API compat_fork : public runnable {
  public:
-  compat_fork(const compat_fork&) = delete;
-  compat_fork& operator=(const compat_fork&) = delete;
-
-  /// Whoever dequeues an entry calls one of these, and does not touch the job again. Only the
-  /// thread's end unwinds through run_compat_fork().
-  virtual void run_compat_fork() = 0;
+  /// Whoever dequeues an entry calls run_scheduled() or this, and does not touch it again.
   virtual void cancel_compat_fork() noexcept = 0;
 
  protected:

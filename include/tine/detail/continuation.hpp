@@ -90,7 +90,7 @@ class continuation final : public future_state<step_result<Fn, T>>,
     this->state.is_claimed() ? this->release() : queue_promised(*this);
   }
 
-  void run() override {
+  void run_scheduled() override {
     const running_task running(*this);
     const scope_exit let_go([this] {
       step_.destroy();
@@ -151,15 +151,14 @@ class continuation final : public future_state<step_result<Fn, T>>,
 template <class T>
 class flattening final : public forwarder, public pooled<flattening<T>> {
  public:
-  /// `start_outer` is given the state that this returns. It is called last, so that no work has
-  /// been accepted if this throws.
+  /// `start_outer` is called last, so that no work has been accepted if this throws.
   template <class Start>
   static future_handle<T> start(Start start_outer) {
     future_handle<T> flat = make_relay<T>(executor_id::none);
     std::unique_ptr<flattening> made;
     TINE_TRY {
       made = std::make_unique<flattening>(*flat);
-      made->outer_ = start_outer(*flat);
+      made->outer_ = start_outer();
     }
     TINE_CATCH_ALL {
       end_promised(*flat);
@@ -213,7 +212,7 @@ struct flattened<future<T>> {
   using type = future<T>;
   template <class Start>
   static type from(Start start) {
-    return type(flattening<T>::start([&](future_base& /*flat*/) { return start(); }));
+    return type(flattening<T>::start(start));
   }
 };
 

@@ -9,6 +9,7 @@
 #include <memory>
 #include <new>
 
+#include <tine/detail/block_pool.hpp>
 #include <tine/detail/compiler.hpp>
 
 namespace tine::detail {
@@ -30,28 +31,43 @@ constexpr std::size_t frame_alignment(std::size_t size) noexcept {
   return std::min(alignment, largest_frame_alignment);
 }
 
-/// A base for a promise type. It aligns within a larger block, since glibc's aligned allocation
-/// passes its per-thread cache by.
+/// A base for a promise type. Small frames come from the block pool. It aligns within a larger
+/// block, since glibc's aligned allocation passes its per-thread cache by.
 struct aligned_frame {
-  static void* operator new(std::size_t size) {  // NOLINT(misc-new-delete-overloads): it is sized
-    const std::size_t alignment = frame_alignment(size);
-    if (alignment <= __STDCPP_DEFAULT_NEW_ALIGNMENT__) {
-      return ::operator new(size);
+  // NOLINTNEXTLINE(misc-new-delete-overloads): it is sized
+  TINE_ALWAYS_INLINE static void* operator new(std::size_t size) {
+    const std::size_t padded = size + padding_for(size);
+    const block_kind kind = kind_for(padded);
+    void* const block =
+        kind < block_kind::unpooled ? allocate_block(kind, padded) : ::operator new(padded);
+    if (padded == size) {
+      return block;
     }
-    void* const block = ::operator new(size + alignment);
     void* frame = static_cast<std::byte*>(block) + sizeof(block);
-    std::size_t room = size + alignment - sizeof(block);
-    std::align(alignment, size, frame, room);
+    std::size_t room = padded - sizeof(block);
+    std::align(frame_alignment(size), size, frame, room);
     std::memcpy(static_cast<std::byte*>(frame) - sizeof(block), &block, sizeof(block));
     return frame;
   }
 
-  static void operator delete(void* frame, std::size_t size) noexcept {
+  TINE_ALWAYS_INLINE static void operator delete(void* frame, std::size_t size) noexcept {
     void* block = frame;
-    if (frame_alignment(size) > __STDCPP_DEFAULT_NEW_ALIGNMENT__) {
+    if (padding_for(size) != 0) {
       std::memcpy(&block, static_cast<std::byte*>(frame) - sizeof(block), sizeof(block));
     }
-    ::operator delete(block);
+    const block_kind kind = kind_for(size + padding_for(size));
+    kind < block_kind::unpooled ? free_block(block, kind) : ::operator delete(block);
+  }
+
+ private:
+  static constexpr std::size_t padding_for(std::size_t size) noexcept {
+    constexpr std::size_t given =
+        std::min<std::size_t>(block_alignment, __STDCPP_DEFAULT_NEW_ALIGNMENT__);
+    return frame_alignment(size) > given ? frame_alignment(size) : 0;
+  }
+
+  static constexpr block_kind kind_for(std::size_t padded) noexcept {
+    return block_kind_for(padded, block_alignment);
   }
 };
 

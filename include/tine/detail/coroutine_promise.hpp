@@ -97,13 +97,14 @@ struct coroutine_promise : coroutine_result<T>, aligned_frame {
     return work.frame_;
   }
 
-  /// Runs a task on this thread until it first suspends. It then owns itself. `spawned` is the
-  /// future that its result is forwarded to, or null.
-  static future<T> start(tine::task<T> work, future_base* spawned) {
+  /// Queues a task on `target`, or if that is null runs it on this thread until it first suspends.
+  /// It then owns itself.
+  static future<T> start(tine::task<T> work, executor* target) {
     const handle frame = checked_frame(work);
     future_handle<T> root = make_relay<T>(executor_id::none);
-    frame.promise().chain = {root.get(), spawned, std::exchange(work.frame_, nullptr)};
-    start_chain(frame.promise().chain);
+    coroutine_chain& chain = frame.promise().chain;
+    chain = {root.get(), std::exchange(work.frame_, nullptr), target != nullptr};
+    target != nullptr ? spawn_chain(*target, chain) : run_chain(chain);
     return future<T>(std::move(root));
   }
 };

@@ -3,10 +3,15 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/completion.hpp>
 #include <tine/detail/fp_mode.hpp>
+#include <tine/detail/manual_lifetime.hpp>
+#include <tine/detail/observable_atomic.hpp>
+#include <tine/detail/runnable.hpp>
+#include <tine/detail/sanitizer.hpp>
 #include <tine/detail/work_deque.hpp>
 
 namespace tine {
@@ -28,34 +33,45 @@ struct frame {
   fp_mode mode{};                   ///< What it started in, and what a thief runs its forks in.
 };
 
-/// A fork: the right side of a join, or a child of a task_group.
-class job {
+/// A fork: the right side of a join, or a child of a task_group, which destroys itself once run.
+class job : public runnable {
  public:
-  job(const job&) = delete;
-  job& operator=(const job&) = delete;
-
-  /// Runs the work and keeps its outcome. A group's child also destroys itself. Only the thread's
-  /// end unwinds through it, and the outcome is then a broken promise.
-  virtual void execute() = 0;
-
   /// Null for the side of a join, which so has one field less to fill in.
   [[nodiscard]] virtual task_group* group() const noexcept { return nullptr; }
 
-  const frame* const parent;  ///< The frame that holds the join or the group, if one does.
+  job* older;  ///< The next in fork_context::hidden.
 
  protected:
-  explicit job(const frame* forked_in) noexcept : parent(forked_in) {}
+  job() noexcept {}  // NOLINT(*-member-init, *-equals-default): forking fills in what is needed
   ~job() = default;
 };
 
 /// The right side of a join. It lives on the joiner's stack.
 class join_job : public job {
  public:
-  completion state;
+  /// What only a thief needs. It is filled in when the job is shown to thieves.
+  struct for_thief {
+    const frame* parent;  ///< The frame that holds the join.
+    completion state;
+  };
+  manual_lifetime<for_thief> shown;
+
+  TINE_ALWAYS_INLINE void prepare_for_thief(const frame* parent) noexcept {
+    shown.construct();
+    shown.get().parent = parent;
+  }
 
  protected:
-  explicit join_job(const frame* forked_in) noexcept : job(forked_in) {}
+  join_job() noexcept {}  // NOLINT(*-equals-default): as job's
   ~join_job() = default;
+};
+
+/// Whether a worker keeps its new forks to itself. docs/architecture.md has the protocol.
+enum class fork_mode : std::uint8_t {
+  hiding,  ///< They stay in fork_context::hidden.
+  asked,   ///< A thief wants those. The worker shows them at its next fork or join.
+  forced,  ///< It did not answer, so the thief has shown them. The worker has yet to notice.
+  showing  ///< Each goes straight to the deque.
 };
 
 struct fork_context;
@@ -63,8 +79,26 @@ struct fork_context;
 /// Finds a worker for the entry that this thread has just queued.
 TINE_API TINE_COLD void announce_work(fork_context& context) noexcept;
 
-/// Called when a join's job is not the newest fork. Returns true if it got the job back unstarted,
-/// and false once a thief has finished it.
+/// A worker may start hiding when it has shown this many forks in one task, and waited for no
+/// thief. So the oldest and largest forks are always in the deque, as are all those of coarse work,
+/// and a heavy fence is paid at most once for this many. Controlled scheduling lowers it.
+#ifndef TINE_FORKS_BEFORE_HIDING
+#define TINE_FORKS_BEFORE_HIDING 256
+#endif
+
+/// Has the worker hide its next forks, if it may and no thief is about.
+TINE_API TINE_COLD void consider_hiding(fork_context& context) noexcept;
+
+/// For a fork that neither try_show() nor try_hide() could place. Throws std::bad_alloc, having
+/// forgotten the fork, if the deque cannot grow.
+TINE_API TINE_COLD void show_new_fork(fork_context& context, job& forked);
+
+/// Moves the hidden forks to the deque, and leaves the worker showing. Without the memory for
+/// that they stay in the list, where only this thread can take them.
+TINE_API TINE_COLD void show_forks(fork_context& context) noexcept;
+
+/// Called when a join's job is not the newest fork. Returns true if it got the job back
+/// unstarted, and false once a thief has finished it.
 TINE_API TINE_COLD bool reclaim_or_await(fork_context& context, join_job& awaited);
 
 /// As fork_context::reclaim(), for a thread that is ending and so must run nothing more.
@@ -72,9 +106,63 @@ TINE_API TINE_COLD bool reclaim_without_helping(fork_context& context, join_job&
 
 /// The part of a worker that forking needs inline.
 struct fork_context {
-  TINE_ALWAYS_INLINE void fork(job& forked) {
-    forks.push(&forked);
+  TINE_ALWAYS_INLINE void fork(join_job& forked) {
+    if (!try_show(forked) && TINE_UNLIKELY(!try_hide(forked))) {
+      show_new_fork(*this, forked);
+    }
+  }
+
+  /// Pushes the fork if the worker is showing, as it always is where there is no heavy fence. If
+  /// false, call try_hide().
+  template <class Job>
+  TINE_ALWAYS_INLINE bool try_show(Job& forked) noexcept {
+    // Relaxed: only this thread enters or leaves that mode.
+    if (TINE_LIKELY(mode.load(std::memory_order_relaxed) != fork_mode::showing) ||
+        TINE_UNLIKELY(newest_hidden() != nullptr || !forks.has_room())) {
+      return false;
+    }
+    if constexpr (std::is_same_v<Job, join_job>) {
+      forked.prepare_for_thief(current_frame());
+    }
+    forks.push_into_room(&forked);
     signal_work();
+    if (TINE_UNLIKELY(++forks_shown >= TINE_FORKS_BEFORE_HIDING)) {
+      consider_hiding(*this);
+    }
+    return true;
+  }
+
+  /// If false, call show_new_fork().
+  TINE_ALWAYS_INLINE bool try_hide(job& forked) noexcept {
+    forked.older = newest_hidden();
+    sanitizer::release(&hidden);
+    return set_newest_hidden(&forked);
+  }
+
+  /// Takes `forked` back. False if it was stolen, in which case it has finished.
+  TINE_ALWAYS_INLINE bool reclaim(join_job& forked) {
+    return TINE_LIKELY(newest_hidden() == &forked && try_unhide(forked)) ||
+           (newest_hidden() == nullptr && forks.pop_if_newest(&forked)) ||
+           reclaim_or_await(*this, forked);
+  }
+
+  /// Takes back the newest fork if it is `wanted`, which may use only its address.
+  template <class Predicate>
+  TINE_ALWAYS_INLINE job* take_newest_if(Predicate wanted) noexcept {
+    job* newest = newest_hidden();
+    if (newest == nullptr) {
+      return forks.pop_if(wanted);
+    }
+    return wanted(newest) && TINE_LIKELY(try_unhide(*newest)) ? newest : nullptr;
+  }
+
+  /// Call when a task ends or waits. Afterwards the thread may use its deque.
+  TINE_ALWAYS_INLINE void stop_hiding() noexcept {
+    forks_shown = 0;
+    // Relaxed: only this thread enters or leaves that mode.
+    if (TINE_UNLIKELY(mode.load(std::memory_order_relaxed) != fork_mode::showing)) {
+      show_forks(*this);
+    }
   }
 
   /// Call after queueing anything. Sequentially consistent, against a worker that gives up
@@ -86,25 +174,48 @@ struct fork_context {
     }
   }
 
-  /// Takes `forked` back. False if it was stolen, in which case it has finished.
-  TINE_ALWAYS_INLINE bool reclaim(join_job& forked) {
-    // Joins nest and thieves take the oldest, so only a group's child can lie above this job.
-    const bool is_back =
-        TINE_LIKELY(!has_forked_child) ? forks.take_back() : forks.pop_if_newest(&forked);
-    return TINE_LIKELY(is_back) || reclaim_or_await(*this, forked);
+  /// Whether thieves have taken every fork. Relaxed: it is only a hint.
+  [[nodiscard]] bool has_no_forks_left() const noexcept {
+    return forks.empty() && (newest_hidden() == nullptr ||
+                             mode.load(std::memory_order_relaxed) == fork_mode::forced);
   }
 
-  /// Relaxed: only this thread writes it.
-  [[nodiscard]] const frame* current_frame() const noexcept {
+  /// Relaxed: only this thread writes these.
+  [[nodiscard]] TINE_ALWAYS_INLINE const frame* current_frame() const noexcept {
     return innermost_frame.load(std::memory_order_relaxed);
   }
+  [[nodiscard]] TINE_ALWAYS_INLINE job* newest_hidden() const noexcept {
+    return hidden.load(std::memory_order_relaxed);
+  }
 
+  /// Its thread uses the owner's end only while `hidden` is null or the mode is `showing`.
   work_deque<job> forks;
   /// Points to a word that is negative when new work must be announced.
   std::atomic<const std::atomic<std::int64_t>*> wake_signal{nullptr};
   std::atomic<const frame*> innermost_frame{nullptr};
-  /// Set before a group's child is pushed, and cleared between tasks. Only this thread touches it.
-  alignas(cache_line) bool has_forked_child = false;
+  std::atomic<fork_mode> mode{fork_mode::showing};
+
+  /// The forks that are in no deque, newest first. All belong to the innermost frame.
+  alignas(cache_line) observable_atomic<job*> hidden{nullptr};
+  std::uint32_t forks_shown = 0;  ///< Since stop_hiding(). Only this thread touches it.
+
+ private:
+  /// If false, the list is as it was.
+  TINE_ALWAYS_INLINE bool try_unhide(job& newest) noexcept {
+    if (TINE_LIKELY(set_newest_hidden(newest.older))) {
+      return true;
+    }
+    set_newest_hidden(&newest);
+    return false;
+  }
+
+  /// False if a thief may have missed the change.
+  TINE_ALWAYS_INLINE bool set_newest_hidden(job* newest) noexcept {
+    hidden.store(newest, std::memory_order_release);  // Pairs with force_forks().
+    // The other half of this fence is the heavy one in force_forks().
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    return mode.load(std::memory_order_relaxed) == fork_mode::hiding;
+  }
 };
 
 /// Null unless this thread works for a stealing pool, or is a guest of one. `__thread` promises
@@ -121,6 +232,7 @@ class TINE_API frame_scope {
 
  private:
   fork_context& context_;
+  job* outer_forks_;  // Those that could not be shown, for want of memory.
   const frame* outer_;
   const fp_mode outer_mode_;
   frame frame_;

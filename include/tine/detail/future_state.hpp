@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstddef>
 #include <exception>
 #include <memory>
 #include <utility>
@@ -13,7 +14,6 @@
 
 namespace tine::detail {
 
-struct cancel_plan;
 class future_base;
 
 /// Waits for a future without a thread.
@@ -36,8 +36,9 @@ class TINE_API future_base : public task {
   }
 
   watcher* watched_by = nullptr;  ///< Meant only while completion::watched is set.
-  /// What else a cancellation must reach. Whoever exchanges it for null owns it.
-  observable_atomic<cancel_plan*> plan{nullptr};
+  /// What else a cancellation must reach, as a packed cancel_reach. Whoever exchanges it for null
+  /// owns it.
+  observable_atomic<std::byte*> plan{nullptr};
 
  protected:
   using task::task;

@@ -68,7 +68,7 @@ class async_call final : public call, public pooled<async_call<Call>> {
     return std::packaged_task<future_key>::wrap<result_type>(state);
   }
 
-  void run() override {
+  void run_scheduled() override {
     const running_task running(*this);
     const scope_exit end(
         [this] { has_dropped_last_future_ ? shared_.reset() : shared_->publish(); });

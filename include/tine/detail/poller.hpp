@@ -34,7 +34,7 @@ class TINE_API poller {
 TINE_API void attach_poller(executor& target, poller& source);
 
 /// Returns once no thread is inside the poller, and none will enter it again.
-TINE_API void detach_poller(executor& target) noexcept;
+TINE_API void detach_poller(executor& target, const poller& source) noexcept;
 
 /// Whether this thread is one of `target`'s workers. If it is, and was waiting in the poller, it
 /// now counts as running and has left the poller to the others.

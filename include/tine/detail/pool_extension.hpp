@@ -98,6 +98,7 @@ class TINE_API pool_handle {
 
   // These take no lock.
   [[nodiscard]] int parallelism() const noexcept;
+  /// While no work is queued, this may include workers that have blocked.
   [[nodiscard]] int running_threads() const noexcept;
   [[nodiscard]] local_order order() const noexcept;
   [[nodiscard]] bool is_shut_down() const noexcept;

@@ -48,7 +48,9 @@ class promised_state final : public future_state<T>, public pooled<promised_stat
     begin_promised(*this, home);
   }
 
-  void run() override { std::terminate(); }  // It has nothing to run, and is never queued.
+  void run_scheduled() override {
+    std::terminate();
+  }  // It has nothing to run, and is never queued.
   void cancel(std::exception_ptr reason) noexcept override {
     this->set_cancelled(std::move(reason));
   }

@@ -9,6 +9,7 @@
 
 #include <tine/detail/first_failure.hpp>
 #include <tine/detail/fork_context.hpp>
+#include <tine/detail/loop_rhythm.hpp>
 #include <tine/detail/timeout.hpp>
 #include <tine/grain.hpp>
 #include <tine/join.hpp>
@@ -49,6 +50,7 @@ class splitter {
   // a sleeping worker about 10 us. The rest are guesses.
   static constexpr std::chrono::nanoseconds piece_time{20'000};
   static constexpr std::size_t short_loops_per_piece = 2;
+  static constexpr std::size_t shares_per_piece = 8;  // With a worker that is awake, 1 us.
   static constexpr std::size_t looks_per_piece = 32;
   // A look breaks the body's loop, which a trivial body feels. A long loop needs fewer.
   static constexpr std::size_t looks_per_loop = 2048;
@@ -60,38 +62,62 @@ class splitter {
 
   std::optional<value> split_evenly(std::size_t size, grain cut) {
     const algorithm_scope scope;
-    std::size_t piece = grain_access::fixed_piece(cut, size);
+    std::size_t piece = first_piece_ = grain_access::fixed_piece(cut, size);
     return split(0, size, piece);
   }
 
-  /// A loop that looked too short to share the last time it ran starts out on the caller alone,
-  /// waking nobody, and is shared only if it proves slower.
   std::optional<value> adapt(std::size_t size) {
-    // One for each body type, which mostly means each call site. Relaxed: it is only a hint.
+    // One of each for a body type, which mostly means a call site. Relaxed: it is only a hint.
     static std::atomic<std::size_t> remembered_piece{0};
+    static thread_local loop_rhythm rhythm;
     const std::size_t remembered = remembered_piece.load(std::memory_order_relaxed);
+    const bool has_rhythm = this_fork_context == nullptr && size > remembered / shares_per_piece;
+    const clock::time_point start = has_rhythm ? clock::now() : clock::time_point();
+    const loop_rhythm::advice advice = has_rhythm ? rhythm.advise(start) : loop_rhythm::advice();
+    std::size_t piece = remembered;
+    std::optional<value> whole = advice.equal_shares > 1
+                                     ? share_equally(size, advice.equal_shares, piece)
+                                     : feel_the_way(size, piece, advice.runs_alone);
+    // Written seldom, since every thread that runs this loop reads it.
+    if (piece < remembered / 2 || piece / 2 > remembered) {
+      remembered_piece.store(piece, std::memory_order_relaxed);
+    }
+    if (has_rhythm) {
+      rhythm.record(start);
+    }
+    return whole;
+  }
+
+  /// For a loop that was brief a moment ago. `piece` comes in as it was then.
+  std::optional<value> share_equally(std::size_t size, std::size_t shares, std::size_t& piece) {
+    const std::size_t shortest_share = piece / (2 * shares_per_piece);
+    shortest_step_ = std::min(piece / shares_per_piece, size / shares / 2);
+    piece = first_piece_ = std::max((size - 1) / shares + 1, shortest_share);
+    return split(0, size, piece);
+  }
+
+  /// A loop that was not worth sharing the last time it ran starts out on the caller alone, waking
+  /// nobody, and is shared only if it proves slower. `piece` comes in as it was then.
+  std::optional<value> feel_the_way(std::size_t size, std::size_t& piece, bool runs_alone) {
     std::optional<value> head;
     std::size_t done = 0;
-    if (size <= remembered / short_loops_per_piece) {
+    if (runs_alone || size <= piece / short_loops_per_piece) {
+      const clock::duration patience = runs_alone ? loop_rhythm::longest_brief_loop : piece_time;
       const clock::time_point start = clock::now();
       bool is_quick = true;
       while (is_quick && done < size) {
         const std::size_t end = std::min(size, done == 0 ? 1 : done * looks_per_piece);
         fold_into(head, done, end);
         done = end;
-        is_quick = clock::now() - start < piece_time;
+        is_quick = clock::now() - start < patience;
       }
       if (is_quick) {
         return head;
       }
     }
     const algorithm_scope scope;
-    std::size_t piece = 1;
+    piece = 1;
     std::optional<value> tail = done < size ? split(done, size, piece) : std::nullopt;
-    // Written seldom, since every thread that runs this loop reads it.
-    if (piece < remembered / 2 || piece / 2 > remembered) {
-      remembered_piece.store(piece, std::memory_order_relaxed);
-    }
     return merge(std::move(head), std::move(tail));
   }
 
@@ -107,11 +133,11 @@ class splitter {
       const guest_scope guest;
       return split(from, to, piece);
     }
-    const std::size_t middle = from + (to - from) / 2;
+    const std::size_t middle = from + left_part(to - from, piece);
     auto halves =
         tine::join([this, from, middle, &piece] { return split(from, middle, piece); },
                    [this, middle, to, &piece, forker = this_fork_context,
-                    stolen_piece = is_fixed_ ? piece : 1]() mutable {
+                    stolen_piece = first_piece_]() mutable {
                      return split(middle, to, this_fork_context == forker ? piece : stolen_piece);
                    });
     return merge(std::move(halves.first), std::move(halves.second));
@@ -131,9 +157,22 @@ class splitter {
       fold_into(folded, next, end);
       next = end;
     } while (next < to && !failure_.has_failed() &&
-             !(this_fork_context->forks.empty() && clock::now() - start > 2 * piece_time));
+             !(has_nothing_on_offer() && clock::now() - start > 2 * piece_time));
     piece = resized(piece, next - from, clock::now() - start);
     return next == to ? std::move(folded) : merge(std::move(folded), split(next, to, piece));
+  }
+
+  /// Half, except that equal shares stay whole when their number is odd.
+  [[nodiscard]] std::size_t left_part(std::size_t items, std::size_t piece) const noexcept {
+    if (is_fixed_ || piece == 1 || piece != first_piece_) {
+      return items / 2;
+    }
+    return ((items - 1) / piece + 1) / 2 * piece;
+  }
+
+  static bool has_nothing_on_offer() noexcept {
+    const fork_context* context = this_fork_context;  // Null if the body has called fork().
+    return context != nullptr && context->has_no_forks_left();
   }
 
   /// How many items should fill piece_time, given that `items` took `spent`.
@@ -165,6 +204,7 @@ class splitter {
 
   Fold fold_;
   std::size_t shortest_step_;
+  std::size_t first_piece_ = 1;  // What a thief starts with.
   bool is_fixed_;
   first_failure failure_;
 };

@@ -8,6 +8,7 @@
 #if defined(__cpp_impl_coroutine)
 
 #include <coroutine>
+#include <cstdint>
 #include <exception>
 #include <optional>
 #include <utility>
@@ -21,15 +22,17 @@ namespace tine::detail {
 /// What a coroutine knows of the outermost task that awaits it. All null under a foreign one.
 struct coroutine_chain {
   future_base* root = nullptr;  ///< The state that the outermost task ends.
-  /// The future that spawn returned, to which the chain has a reference. Null under sync_wait.
-  future_base* spawned = nullptr;
   std::coroutine_handle<> outermost;
+  bool is_spawned = false;  ///< Otherwise sync_wait has started it, and blocks a thread for it.
 };
 
 /// Runs the outermost task on this thread until it first suspends.
-TINE_API void start_chain(coroutine_chain chain);
+TINE_API void run_chain(const coroutine_chain& chain);
 
-/// Settles the root, which has its result, and drops the chain's references.
+/// Queues the start of the outermost task. If this throws, the chain has been ended.
+TINE_API void spawn_chain(executor& target, const coroutine_chain& chain);
+
+/// Settles the root, which has its result, and drops the chain's reference to it.
 TINE_API void end_chain(const coroutine_chain& chain) noexcept;
 
 /// For a coroutine whose thread is ending. Once the unwinding has left it, it is destroyed with all
@@ -45,6 +48,9 @@ TINE_API void destroy_frame(std::coroutine_handle<> frame) noexcept;
 /// Whether `error` is how a coroutine obeyed the cancellation of its future.
 TINE_API bool obeys_cancellation(const future_base& root, const std::exception_ptr& error) noexcept;
 
+/// Who is left on the stack below a coroutine.
+enum class driven_by : std::uint8_t { worker_loop, caller };
+
 /// The part of an awaiter that gets its coroutine resumed on an executor, in its own context.
 class TINE_API suspension : public watcher {
  public:
@@ -59,7 +65,7 @@ class TINE_API suspension : public watcher {
   void notify(future_base& source) noexcept final;
 
   /// With `refusal` set, the coroutine is resumed only to throw it.
-  void resume(std::exception_ptr refusal);
+  void resume(std::exception_ptr refusal, driven_by driver);
 
   fp_mode mode{};  ///< What the coroutine was suspended in.
 
@@ -73,6 +79,8 @@ class TINE_API suspension : public watcher {
   }
 
  private:
+  void prepare(const coroutine_chain& chain, std::coroutine_handle<> suspended) noexcept;
+
   std::coroutine_handle<> suspended_;
   const future_base* spawned_ = nullptr;
   executor_id place_ = executor_id::none;

@@ -10,6 +10,7 @@
 #include <tine/detail/completion.hpp>
 #include <tine/detail/fp_mode.hpp>
 #include <tine/detail/observable_atomic.hpp>
+#include <tine/detail/runnable.hpp>
 #include <tine/detail/unwinding.hpp>
 
 namespace tine::detail {
@@ -34,16 +35,12 @@ enum class task_kind : std::uint8_t {
 /// A task can be claimed while it is still queued. Its entry then stays behind, to be dropped by
 /// whoever dequeues it, so references keep the memory alive. They keep nothing else: no destructor
 /// runs when the last one goes, because by then the code that made the task may be unloaded.
-class TINE_API task {
+class TINE_API task : public runnable {
  public:
-  task(const task&) = delete;
-  task& operator=(const task&) = delete;
-
-  /// Only the claimer calls run() or cancel(), once. Only the thread's end unwinds through run().
-  virtual void run() = 0;
+  /// Only the claimer calls run_scheduled() or this, once.
   virtual void cancel(std::exception_ptr reason) noexcept = 0;
 
-  /// Destroys what run() or cancel() left for a future.
+  /// Destroys what run_scheduled() or cancel() left for a future.
   virtual void discard_result() noexcept {}
 
   /// Asked before a task that has_deadline is run.

@@ -13,7 +13,8 @@
 namespace tine::detail {
 
 /// A growable Chase-Lev deque of pointers. Its owner pushes and pops the newest entry; any thread
-/// steals the oldest. Positions are 64 bits wide and never wrap.
+/// steals the oldest. Positions are 64 bits wide and never wrap. Another thread may act as the
+/// owner while a lock keeps the real one away.
 ///
 /// Every access to top_ and bottom_ that decides a race is sequentially consistent: pop() writes
 /// bottom_ and then reads top_, steal() does the opposite, so one of them sees the other. There
@@ -28,7 +29,7 @@ class work_deque {
   TINE_ALWAYS_INLINE void push(T* entry) {
     position bottom = end();
     if (TINE_UNLIKELY(bottom >= limit_)) {
-      make_room();
+      make_room(1);
       bottom = end();  // The same, but keeping it across the call would cost a register.
     }
     publish(bottom, entry);
@@ -37,8 +38,29 @@ class work_deque {
   /// Owner only.
   [[nodiscard]] TINE_ALWAYS_INLINE bool has_room() const noexcept { return end() < limit_; }
 
-  /// Owner only, and only if has_room().
+  /// Owner only. False if that takes memory, and there is none.
+  bool try_make_room(position entries = 1) noexcept {
+    TINE_TRY {
+      while (end() + entries > limit_) {
+        make_room(entries);
+      }
+    }
+    TINE_CATCH_ALL { return false; }
+    return true;
+  }
+
+  /// Owner only, and only if there is room.
   TINE_ALWAYS_INLINE void push_into_room(T* entry) noexcept { publish(end(), entry); }
+
+  /// The same for several entries, which `next_older` returns from the newest to the oldest.
+  template <class Source>
+  void push_into_room(position entries, Source next_older) noexcept {
+    for (position index = end() + entries; index-- > end();) {
+      slots_[index & mask_].store(next_older(), std::memory_order_relaxed);
+    }
+    sanitizer::release(&bottom_);
+    bottom_.fetch_add(entries, std::memory_order_seq_cst);  // As in publish().
+  }
 
   /// Owner only. Null if the deque is empty.
   TINE_ALWAYS_INLINE T* pop() noexcept {
@@ -52,19 +74,11 @@ class work_deque {
 
   /// Owner only. Pops `entry` if it is the newest.
   TINE_ALWAYS_INLINE bool pop_if_newest(const T* entry) noexcept {
-    return slots_ != nullptr &&
-           pop_if([entry](const T* newest) { return newest == entry; }) != nullptr;
+    return pop_if([entry](const T* newest) { return newest == entry; }) != nullptr;
   }
 
-  /// Owner only. A pop() for one who knows what the newest entry must be. False if there is none.
-  TINE_ALWAYS_INLINE bool take_back() noexcept {
-    const position last = end() - 1;
-    const position top = retreat();
-    return TINE_LIKELY(top < last) || pop_contested(top, last) != nullptr;
-  }
-
-  /// Only for an owner that has pushed before. Pops the newest entry if `wanted(entry)`, which must
-  /// not read through the pointer. The relaxed loads only decide whether to try.
+  /// Owner only. Pops the newest entry if `wanted(entry)`, which must not read through the pointer,
+  /// and may be given null. The relaxed loads only decide whether to try.
   template <class Predicate>
   TINE_ALWAYS_INLINE T* pop_if(Predicate wanted) noexcept {
     const position last = end() - 1;
@@ -222,11 +236,11 @@ class work_deque {
     return won;
   }
 
-  TINE_COLD void make_room() {
-    const position capacity = mask_ + 1;
+  TINE_COLD void make_room(position entries) {
+    const position capacity = ring_ != nullptr ? mask_ + 1 : 0;
     // Acquire: pairs with the exchange in steal_if(), whose read of a slot precedes its reuse.
     limit_ = top_.load(std::memory_order_acquire) + capacity;
-    if (end() >= limit_) {
+    if (end() + entries > limit_) {
       replace_ring(capacity == 0 ? InitialCapacity : 2 * capacity);
     }
   }
@@ -257,8 +271,9 @@ class work_deque {
   // Written by the owner alone.
   alignas(cache_line) std::atomic<position> bottom_{0};
   position limit_ = 0;  // Pushes below this position are known to fit.
-  position mask_ = -1;
-  std::atomic<T*>* slots_ = nullptr;
+  position mask_ = 0;
+  std::atomic<T*>* slots_ = &no_slot_;
+  std::atomic<T*> no_slot_{nullptr};  // What pop_if() reads until there is a ring.
   std::unique_ptr<ring> ring_;
 };
 

@@ -39,8 +39,9 @@ class arena {
   [[nodiscard]] std::size_t open_loans() const noexcept { return open_loans_; }
 
  private:
-  static constexpr std::size_t heap_size = std::size_t{1} << 20;
-  static constexpr std::size_t granule = 16;
+  static constexpr std::size_t heap_size = max_threads << 16;
+  static constexpr std::size_t granule =
+      max_threads > 64 ? 64 : 16;  // model_count tells cache lines apart.
 
   struct live_block {
     std::size_t offset;

@@ -1,6 +1,6 @@
 // With -fsanitize=thread, GCC and Clang turn each atomic operation into a call, which carries its
 // memory order, and put a call before each other access. These take the place of the sanitizer's
-// own library. There is none for a fence, so code that used one would not link.
+// own library. There is none for a processor's fence, so code that used one would not link.
 
 #include <atomic>
 #include <cstddef>
@@ -156,6 +156,9 @@ void __tsan_read_range(void* address, std::size_t size) {
 void __tsan_write_range(void* address, std::size_t size) {
   note_plain(address, size, true, TINE_CALLER);
 }
+
+/// It binds only the compiler, whose work is done by now.
+void __tsan_atomic_signal_fence(int /*order*/) {}
 
 void __tsan_vptr_read(void** address) { note_plain(address, sizeof(void*), false, TINE_CALLER); }
 

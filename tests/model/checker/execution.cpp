@@ -1,7 +1,6 @@
 #include "checker/execution.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstdlib>
 #include <utility>
 
@@ -22,7 +21,7 @@ constexpr std::chrono::microseconds time_per_reading{30};
 template <class Visit>
 void for_each_in(thread_set members, Visit visit) {
   for (; members != 0; members &= members - 1) {
-    visit(static_cast<thread_id>(std::countr_zero(members)));
+    visit(first_of(members));
   }
 }
 
@@ -162,7 +161,7 @@ void execution::break_stillness() {
   atomics.drain();
   if (timed_ != 0 && timeouts_allowed_ > 0) {
     --timeouts_allowed_;
-    auto earliest = static_cast<thread_id>(std::countr_zero(timed_));
+    auto earliest = first_of(timed_);
     for_each_in(timed_, [&](thread_id sleeper) {
       earliest = threads_[sleeper].deadline < threads_[earliest].deadline ? sleeper : earliest;
     });
@@ -198,7 +197,7 @@ void execution::time_out(thread_id sleeper) {
 
 thread_id execution::next_in_turn() const {
   const thread_set later = runnable_ & ~(only(current_ + 1) - 1);
-  return static_cast<thread_id>(std::countr_zero(later != 0 ? later : runnable_));
+  return first_of(later != 0 ? later : runnable_);
 }
 
 void execution::run_next(thread_id by_default) {

@@ -113,7 +113,9 @@ bool passes(execution& runner, const scenario& checked) {
 bool all_pass() {
   std::vector<scenario> chosen = all_scenarios();
   const std::string prefix = absl::GetFlag(FLAGS_only);
-  std::erase_if(chosen, [&](const scenario& each) { return !each.name.starts_with(prefix); });
+  std::erase_if(chosen, [&](const scenario& each) {
+    return !each.name.starts_with(prefix) || each.is_wide != (max_threads > 64);
+  });
   if (chosen.empty()) {
     throw std::invalid_argument("no scenario's name starts with \"" + prefix + "\"");
   }

@@ -60,6 +60,8 @@ void allow_timeouts(int count) noexcept { running().allow_timeouts(count); }
 
 void await_stillness() noexcept { running().await_stillness(); }
 
+void fence_every_thread() noexcept { running().atomics.drain(); }
+
 void start_access_log(std::span<logged_access> room) noexcept { running().start_access_log(room); }
 
 std::size_t end_access_log() noexcept { return running().end_access_log(); }

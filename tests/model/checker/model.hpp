@@ -26,6 +26,8 @@ struct scenario {
   std::uint64_t weight;
   /// If not empty, the search must find a failure whose message holds this.
   std::string_view expected_failure;
+  /// It starts more threads than model_check has room for, and only model_count runs it.
+  bool is_wide = false;
 };
 
 /// Call before main(). Returns true.
@@ -66,6 +68,9 @@ void allow_timeouts(int count) noexcept;
 /// Sleeps until no other thread can run and no allowed timeout is pending. All that the others did
 /// then happens before the return.
 void await_stillness() noexcept;
+
+/// Has every later load, on any thread, see the stores so far.
+void fence_every_thread() noexcept;
 
 struct logged_access {
   const void* address = nullptr;

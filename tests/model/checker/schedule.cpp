@@ -1,7 +1,6 @@
 #include "checker/schedule.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <functional>
 #include <stdexcept>
 #include <utility>
@@ -37,15 +36,14 @@ std::unique_ptr<schedule> parse_schedule(std::string_view text) {
 
 thread_id planned_schedule::pick_thread(const thread_choice& choice) {
   thread_set others = (choice.runnable | choice.timed) & ~only(choice.by_default);
-  std::size_t option =
-      others == 0 ? 0 : pick_number(static_cast<std::size_t>(std::popcount(others)) + 1);
+  std::size_t option = others == 0 ? 0 : pick_number(size_of(others) + 1);
   if (option == 0) {
     return choice.by_default;
   }
   while (--option > 0) {
     others &= others - 1;
   }
-  return static_cast<thread_id>(std::countr_zero(others));
+  return first_of(others);
 }
 
 std::size_t planned_schedule::pick_number(std::size_t count) {
@@ -96,9 +94,9 @@ std::size_t random_schedule::pick_number(std::size_t count) {
 std::string random_schedule::text() const { return absl::StrCat("seed:", seed_); }
 
 thread_id random_schedule::foremost_of(thread_set candidates) const {
-  auto foremost = static_cast<thread_id>(std::countr_zero(candidates));
+  auto foremost = first_of(candidates);
   while ((candidates &= candidates - 1) != 0) {
-    const auto next = static_cast<thread_id>(std::countr_zero(candidates));
+    const auto next = first_of(candidates);
     foremost = ranks_[next] > ranks_[foremost] ? next : foremost;
   }
   return foremost;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -14,9 +15,24 @@
 namespace tine::model {
 
 /// One bit for each thread.
-using thread_set = std::uint32_t;
+__extension__ using thread_set = unsigned __int128;
 
 constexpr thread_set only(thread_id member) noexcept { return thread_set{1} << member; }
+
+constexpr std::uint64_t low_half(thread_set members) noexcept {
+  return static_cast<std::uint64_t>(members);
+}
+
+constexpr thread_id first_of(thread_set members) noexcept {
+  return static_cast<thread_id>(low_half(members) != 0
+                                    ? std::countr_zero(low_half(members))
+                                    : 64 + std::countr_zero(low_half(members >> 64U)));
+}
+
+constexpr std::size_t size_of(thread_set members) noexcept {
+  return static_cast<std::size_t>(std::popcount(low_half(members))) +
+         static_cast<std::size_t>(std::popcount(low_half(members >> 64U)));
+}
 
 struct thread_choice {
   thread_id current;

@@ -10,7 +10,7 @@
 namespace tine::model {
 
 /// How many threads one execution may start.
-inline constexpr std::size_t max_threads = 16;
+inline constexpr std::size_t max_threads = TINE_MODEL_THREADS;
 
 /// For each thread, the last of its stretches that happens before some event. A thread's first
 /// stretch is 1, and each release ends one.

@@ -123,7 +123,7 @@ SCENARIO(monitor, rescues_a_worker_that_blocks_unannounced, 1) {
   work_stealing_pool pool(with_one_rescued_thread());
   occupy(pool, 2);
   pool.wait_idle();
-  EXPECT(detail::executor_access::scheduler_of(pool).threads.count().surplus() == -1);
+  EXPECT(detail::executor_access::scheduler_of(pool).threads.count.read().surplus() == -1);
 }
 
 SCENARIO(monitor, a_rescued_worker_wakes_and_forks, 1) {

@@ -47,6 +47,13 @@ SCENARIO(forking, a_fork_wakes_a_thief, 1) {
   on_a_pool(2, [] { join_with_a_thief([] {}); });
 }
 
+SCENARIO(forking, a_later_fork_wakes_a_thief, 1) {
+  beside_busy_thieves(1, [](countdown& free_the_thief) {
+    free_the_thief.arrive();
+    join_with_a_thief([] {});
+  });
+}
+
 SCENARIO(forking, nested_joins_run_each_side_once, 1) {
   chores<5> work;
   on_a_pool(3, [&] { join_all(work); });

@@ -26,7 +26,7 @@ class compat_call final : public detail::compat_fork {
     detail::this_fork_context->signal_work();
   }
 
-  void run_compat_fork() noexcept override { body_(); }
+  void run_scheduled() noexcept override { body_(); }
   void cancel_compat_fork() noexcept override { body_(); }
 
  private:
@@ -107,7 +107,7 @@ SCENARIO(layers, a_listener_hears_of_a_fork_in_a_full_pool, 2) {
     has_run.wait();
   });
   layer.listen_until(handle, [&] { return handle.steal_compat_fork() == &job; });
-  job.run_compat_fork();
+  job.run_scheduled();
 }
 
 SCENARIO(layers, a_listener_hears_of_a_worker_that_blocks, 2) {
@@ -121,7 +121,7 @@ SCENARIO(layers, a_listener_hears_of_a_worker_that_blocks, 2) {
     managed_block([&] { release.wait(); });
   });
   started.wait();
-  layer.listen_until(handle, [&] { return handle.running_threads() == 0; });
+  layer.listen_until(handle, [&] { return handle.counts().blocked_threads == 1; });
   release.arrive();
 }
 

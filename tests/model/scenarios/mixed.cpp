@@ -25,6 +25,7 @@ int draw_between(int least, int most) {
 }
 
 executor_options draw_options() {
+  has_heavy_fence = one_in(2);
   executor_options options = with_threads(draw_between(1, 3));
   options.max_threads = *options.threads + draw_between(0, 2);
   options.min_threads = one_in(3) ? 0 : options.threads;
@@ -63,7 +64,7 @@ class drawn_program {
     EXPECT(posts_waiting_ == 0 || is_stopped_);
     detail::thread_set& threads = detail::executor_access::scheduler_of(*target_).threads;
     threads.mark_used();
-    const detail::headcount::reading left = threads.count();
+    const detail::headcount::reading left = threads.count.read();
     EXPECT(left.searching() == 0 && left.surplus() == -stats.parallelism);
   }
 

@@ -17,7 +17,7 @@ namespace {
 void expect_every_place_free(executor& pool) {
   pool.wait_idle();
   const detail::thread_set& threads = detail::executor_access::scheduler_of(pool).threads;
-  EXPECT(threads.count().surplus() == -threads.parallelism());
+  EXPECT(threads.count.read().surplus() == -threads.count.parallelism());
 }
 
 void await_a_call_in_a_task(int threads) {

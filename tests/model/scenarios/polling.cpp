@@ -18,7 +18,7 @@ namespace {
 class meeting_poller final : public detail::poller {
  public:
   explicit meeting_poller(executor& driver) : driver_(driver) { attach_poller(driver_, *this); }
-  ~meeting_poller() { detail::detach_poller(driver_); }
+  ~meeting_poller() { detail::detach_poller(driver_, *this); }
 
   void complete(countdown& meeting) {
     const std::lock_guard lock(mutex_);

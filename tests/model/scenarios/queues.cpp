@@ -51,12 +51,12 @@ SCENARIO(deque, pop_races_two_thieves, 3) {
   pop_all(deque);
 }
 
-SCENARIO(deque, take_back_races_a_thief, 4) {
+SCENARIO(deque, pop_if_newest_races_a_thief, 4) {
   chores<2> work;
   tiny_deque deque;
   const auto thief = spawn_thief(deque, 2);
   push_all(deque, work);
-  run_if_any(deque.take_back() ? &work[1] : nullptr);
+  run_if_any(deque.pop_if_newest(&work[1]) ? &work[1] : nullptr);
   run_if_any(deque.pop_if_newest(work.data()) ? work.data() : nullptr);
 }
 

@@ -29,6 +29,9 @@
 /// One that counts the work of an operation, and so runs only under the default schedule.
 #define COUNTING_SCENARIO(group, name) ADD_SCENARIO(group, name, 0, 0, "")
 
+/// The same, with dozens of threads.
+#define WIDE_SCENARIO(group, name) ADD_SCENARIO(group, name, 0, 0, "", true)
+
 /// One with a fault in it, which the search must find.
 #define FAULTY_SCENARIO(group, name, departures, failure) \
   ADD_SCENARIO(group, name, departures, 1, failure)

@@ -156,15 +156,6 @@ SCENARIO(timers, race_with_the_destructor, 1) {
 
 // The rest count accesses to memory.
 
-std::vector<logged_access> accesses_of(const std::function<void()>& operation) {
-  constexpr std::size_t room = 4'000;
-  std::vector<logged_access> log(room);
-  start_access_log(log);
-  operation();
-  log.resize(end_access_log());
-  return log;
-}
-
 std::size_t accesses_to_close_an_executor() {
   fifo_executor brief(with_threads(1));
   post_after(brief, 2 * distant, [] {});

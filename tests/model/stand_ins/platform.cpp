@@ -9,6 +9,7 @@
 #include "checker/model.hpp"
 #include "platform/cpu_quota.hpp"
 #include "platform/futex.hpp"
+#include "platform/heavy_fence.hpp"
 #include "platform/host_gauge.hpp"
 #include "platform/process.hpp"
 #include "platform/thread.hpp"
@@ -33,6 +34,14 @@ void futex_wake_one(const std::atomic<std::uint32_t>* word) noexcept {
 void futex_wake_all(const std::atomic<std::uint32_t>* word) noexcept {
   model::allow_switch();
   model::wake_all(word);
+}
+
+bool prepare_heavy_fence(bool /*is_asked_for*/) noexcept { return model::has_heavy_fence; }
+bool may_use_heavy_fence() noexcept { return true; }
+
+void heavy_fence() noexcept {
+  model::allow_switch();
+  model::fence_every_thread();
 }
 
 thread::thread(std::string name, const thread_traits& /*traits*/, absl::AnyInvocable<void()> body,

@@ -90,7 +90,7 @@ class TINE_API CountedCompleter<Wildcard> : public virtual ForkJoinTask<> {
   void keep() noexcept;
   void destroy_kept_children() noexcept;
 
-  void run_compat_fork() final {
+  void run_scheduled() final {
     if (TINE_LIKELY(!isDone())) {
       try_exec_dequeued([this] { return exec(); });
     }

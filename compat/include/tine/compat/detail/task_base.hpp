@@ -268,7 +268,7 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::compat_fork, publi
 
   // Each drops the queue's reference.
   void end_run(bool is_complete) noexcept;
-  void run_compat_fork() override;
+  void run_scheduled() override;
   void cancel_compat_fork() noexcept final;
 
   [[nodiscard]] bool holds_error() const noexcept { return error_.value != nullptr; }
