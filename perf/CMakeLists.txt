@@ -2,6 +2,7 @@
 # says so.
 find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
+include(peers.cmake)
 
 # A short loop that straddles two cache lines can take twice as long, and where each runner's fall
 # would otherwise be the linker's luck.
@@ -14,7 +15,9 @@ target_include_directories(matrix_leaf PUBLIC .)
 target_compile_options(matrix_leaf PRIVATE -O3 -march=native -funroll-loops -fPIC)
 
 add_library(bench_harness STATIC
-  harness/harness.cpp harness/main.cpp harness/process.cpp works/kernels.cpp works/tally.cpp)
+  harness/harness.cpp harness/main.cpp harness/process.cpp
+  programs/fan_out.cpp programs/particles.cpp programs/spatial_index.cpp
+  works/balanced_tree.cpp works/kernels.cpp works/tally.cpp)
 tine_strict(bench_harness)
 target_include_directories(bench_harness PUBLIC .)
 target_compile_definitions(bench_harness PUBLIC
@@ -36,20 +39,33 @@ add_subdirectory(diagnosis)
 
 add_runner(tine tine::tine)
 add_runner(tine_compat tine::compat)
+add_runner(tine_service tine::tine)
 add_runner(tine_probes tine::tine)
 add_runner(tine_isolation tine::tine)
 add_runner(std_async)
 add_runner(serial)
 target_compile_options(run_serial PRIVATE -fno-optimize-sibling-calls)
 
-find_package(TBB CONFIG QUIET)
-if(TBB_FOUND)
+if(TARGET peer::folly)
+  add_runner(folly peer::folly)
+endif()
+
+if(TARGET TBB::tbb)
   add_runner(tbb TBB::tbb)
 endif()
 
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(OpenMP_CXX_FOUND)
   add_runner(openmp OpenMP::OpenMP_CXX)
+  target_compile_definitions(run_openmp PRIVATE
+    BENCH_OPENMP="OpenMP of ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
+# The same code from the same compiler, so that only the runtime differs.
+if(OpenMP_CXX_FOUND AND TARGET peer::llvm_openmp)
+  add_executable(run_llvm_openmp runners/openmp.cpp)
+  tine_strict(run_llvm_openmp)
+  target_link_libraries(run_llvm_openmp PRIVATE bench_harness peer::llvm_openmp)
 endif()
 
 find_package(Boost CONFIG QUIET)
@@ -58,7 +74,7 @@ if(Boost_FOUND)
 endif()
 
 find_path(TASKFLOW_INCLUDE_DIR taskflow/core/task_group.hpp
-  HINTS ENV TASKFLOW_ROOT ENV CONDA_PREFIX PATH_SUFFIXES include)
+  HINTS ENV TASKFLOW_ROOT ${peers_prefix} ENV CONDA_PREFIX PATH_SUFFIXES include)
 if(TASKFLOW_INCLUDE_DIR)
   add_runner(taskflow)
   target_include_directories(run_taskflow SYSTEM PRIVATE ${TASKFLOW_INCLUDE_DIR})
@@ -67,21 +83,22 @@ else()
   add_library(taskflow_absent OBJECT EXCLUDE_FROM_ALL runners/taskflow.cpp)
 endif()
 
-# Rayon is built offline, from the crates that Debian's packages install.
+# Rayon is built offline, from the crates that Debian's packages install, by the Rust on PATH.
 set(crates /usr/share/cargo/registry)
 file(GLOB rayon_crate ${crates}/rayon-1.*)
-find_program(CARGO cargo HINTS /usr/bin)
-find_program(RUSTC rustc HINTS /usr/bin)
-if(rayon_crate AND CARGO AND RUSTC)
+find_program(CARGO_PROGRAM cargo)
+find_program(RUSTC_PROGRAM rustc)
+if(rayon_crate AND CARGO_PROGRAM AND RUSTC_PROGRAM)
   configure_file(rayon/Cargo.toml.in rayon/Cargo.toml @ONLY)
   file(GLOB rust_sources CONFIGURE_DEPENDS rayon/src/*.rs)
-  execute_process(COMMAND ${RUSTC} --version
+  execute_process(COMMAND ${RUSTC_PROGRAM} --version
     OUTPUT_VARIABLE rustc_version OUTPUT_STRIP_TRAILING_WHITESPACE)
   cmake_path(GET rayon_crate FILENAME rayon_version)
   add_custom_command(OUTPUT rayon/target/release/run_rayon
-    COMMAND ${CMAKE_COMMAND} -E env RUSTC=${RUSTC} RUSTFLAGS=-Clink-arg=$<TARGET_FILE:matrix_leaf>
+    COMMAND ${CMAKE_COMMAND} -E env RUSTC=${RUSTC_PROGRAM}
+      RUSTFLAGS=-Clink-arg=$<TARGET_FILE:matrix_leaf>
       "BENCH_RAYON=${rayon_version}, ${rustc_version}"
-      ${CARGO} build --release --offline --quiet --target-dir target
+      ${CARGO_PROGRAM} build --release --offline --quiet --target-dir target
       --config "source.crates-io.replace-with='debian'"
       --config "source.debian.directory='${crates}'"
     WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/rayon

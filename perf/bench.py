@@ -11,7 +11,7 @@ from driver import chart, machine, report
 from driver.contest import Referee, has_entrants, thread_counts
 from driver.model import Contest, Row
 from driver.peers import PEERS
-from driver.rows import ROWS
+from driver.rows import GROUPS, ROWS
 
 
 def positive(text: str) -> int:
@@ -34,11 +34,13 @@ def peer_list(text: str) -> set[str]:
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("filters", nargs="*", metavar="FILTER", help="a row's name, or else part of some names")
+    add("filters", nargs="*", metavar="FILTER",
+        help=f"a row's name, a group's ({', '.join(GROUPS)}), or else part of some rows' names")
+    add("--skip", action="append", default=[], metavar="FILTER", help="leave these rows out")
     add("--build", type=Path, default=Path("build/bench"), help="the CMake build directory")
     add("--output", type=Path, help="where the reports go (default: BUILD/results)")
     add("--jdk", type=Path, default=Path(__file__).resolve().parents[1] / "build/jdk-25",
-        metavar="DIR", help="the JDK of the peer jdk25 (default: the one that ./dev installs)")
+        metavar="DIR", help="the JDK of the Java peers (default: the one that ./dev installs)")
     add("--peers", type=peer_list, default=set(PEERS), help=f"some of {','.join(PEERS)}")
     add("--threads", type=thread_list, help="such as 1,2 (default: 1, 2, 4, ... usable CPUs)")
     add("--rounds", type=positive, default=5, help="samples of each peer (default: 5)")
@@ -50,17 +52,23 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def row_names() -> str:
-    return "\n".join(f"  {row.name:24}{row.title}" for row in ROWS)
+    return "\n".join(f"  {row.name:26}{row.title}" for row in ROWS)
 
 
-def select_rows(filters: list[str], parser: argparse.ArgumentParser) -> list[Row]:
-    chosen = set() if filters else {row.name for row in ROWS if not row.on_request}
+def names_matching(filters: list[str], parser: argparse.ArgumentParser) -> set[str]:
+    chosen: set[str] = set()
     for typed in filters:
         text = typed.strip().lower()
-        matches = {row.name for row in ROWS if text in row.name}
+        matches = set(GROUPS.get(text) or (row.name for row in ROWS if text in row.name))
         if not matches:
             parser.exit(2, f"no row matches {typed!r}. The rows are:\n{row_names()}\n")
         chosen |= {text} if text in matches else matches
+    return chosen
+
+
+def select_rows(filters: list[str], skips: list[str], parser: argparse.ArgumentParser) -> list[Row]:
+    chosen = names_matching(filters, parser) or {row.name for row in ROWS if not row.on_request}
+    chosen -= names_matching(skips, parser)
     return [row for row in ROWS if row.name in chosen]
 
 
@@ -70,7 +78,7 @@ def main() -> int:
     if options.list:
         print(row_names())
         return 0
-    rows = select_rows(options.filters, parser)
+    rows = select_rows(options.filters, options.skip, parser)
     if not PEERS["serial"].is_built(options.build):
         parser.exit(2, f"{options.build} holds no runners: build them with ./dev bench\n")
     cpus = machine.usable_cpus()

@@ -6,9 +6,11 @@ from html import escape
 
 from .model import Contest
 
-# Okabe and Ito's palette, for colour-blind readers. Each peer also keeps its own height in a row.
+# Okabe and Ito's palette, for colour-blind readers, with a darker yellow and a grey. Each peer also
+# keeps its own height in a row.
 COLOURS = {"tbb": "#0072b2", "openmp": "#e69f00", "taskflow": "#009e73", "rayon": "#d55e00",
-           "jdk": "#cc79a7", "asio": "#56b4e9", "std_async": "#000000"}
+           "jdk": "#cc79a7", "asio": "#56b4e9", "std_async": "#000000",
+           "llvm_openmp": "#b8a800", "folly": "#888888"}
 TICKS = (0.1, 0.3, 1, 3, 10, 30, 100, 300)
 LEFT, TOP, PANEL, GAP, ROW = 240, 112, 340, 52, 32
 
@@ -50,7 +52,7 @@ def dots(race: Contest, left: float, top: float) -> list[str]:
         if ratios:
             best = min(ratios, key=lambda ratio: ratio.value)
             is_bound = best.is_floor or not TICKS[0] <= best.value <= TICKS[-1]
-            shapes.append(dot(left + offset(best.value), top + 7 + 3 * level, peer, is_bound))
+            shapes.append(dot(left + offset(best.value), top + 4 + 3 * level, peer, is_bound))
     return shapes
 
 
@@ -69,7 +71,7 @@ def as_svg(contests: Sequence[Contest], caption: str) -> str:
              style='fill="#555"'),
     ]
     for place, peer in enumerate(COLOURS):
-        shapes += [dot(20 + 95 * place, 62, peer), text(30 + 95 * place, 66, peer)]
+        shapes += [dot(20 + 105 * place, 62, peer), text(30 + 105 * place, 66, peer)]
     for line, title in enumerate(titles):
         top = TOP + ROW * line
         shapes += [f'<path d="M16 {top + ROW}H{width - GAP}" stroke="#eee"/>',

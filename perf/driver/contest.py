@@ -10,6 +10,7 @@ from pathlib import Path
 from .model import Contest, Entrant, Entry, Row, Sample, Sweep
 from .peers import PEERS
 from .runner import Runner, RunnerError
+from .surroundings import Unavailable
 
 OVERSUBSCRIBED_THREADS = (8, 64, 256)
 HANG_SECONDS = 60  # The limit for tine and the serial runner, which are never left out.
@@ -17,6 +18,8 @@ HANG_SECONDS = 60  # The limit for tine and the serial runner, which are never l
 ALLOWANCE_SECONDS = 1.5
 FEWEST_ROUNDS = 3
 CLOSE_RACE_FACTOR = 3
+# An entrant that takes this many times tine's time sits out the extra rounds of a close race.
+CLEAR_LEAD = 1.5
 
 
 def thread_counts(row: Row, cpus: int) -> list[int]:
@@ -33,6 +36,11 @@ def has_entrants(row: Row, peers: set[str]) -> bool:
     return any(entrant.peer in peers for entrant in row.entrants)
 
 
+def is_far_behind(contest: Contest, label: str) -> bool:
+    ratio = contest.ratio(label, contest.subject)
+    return ratio is not None and ratio.value > CLEAR_LEAD
+
+
 @dataclass
 class Referee:
     build: Path
@@ -46,17 +54,26 @@ class Referee:
 
     def hold(self, row: Row, threads: int) -> Contest:
         entries = {one.label: Entry(one) for one in row.entrants if one.peer in self.peers}
+        contest = Contest(row, threads, entries, judged=not self.smoke)
         with ExitStack() as stack:
-            lanes = [stack.enter_context(closing(Lane(self, row, threads, entry)))
+            try:
+                launcher = stack.enter_context(row.surroundings())
+            except Unavailable as reason:
+                for entry in entries.values():
+                    entry.absence = f"not run: {reason}"
+                return contest
+            lanes = [stack.enter_context(closing(Lane(self, row, threads, entry, launcher)))
                      for entry in entries.values()]
             rounds = self.rounds * (CLOSE_RACE_FACTOR if row.is_close and not self.smoke else 1)
             for number in range(min(rounds, row.most_rounds or rounds)):
+                if number == self.rounds:
+                    lanes = [lane for lane in lanes if not is_far_behind(contest, lane.label)]
                 # The order rotates, so that no entrant always runs first.
                 first = number % len(lanes)
                 for lane in lanes[first:] + lanes[:first]:
                     lane.take_turn()
                 print(".", end="", flush=True)
-        return Contest(row, threads, entries, judged=not self.smoke)
+        return contest
 
     def size_of(self, row: Row, entrant: Entrant) -> int:
         return row.smoke_size if self.smoke else entrant.size or row.size
@@ -65,16 +82,14 @@ class Referee:
         return self.build / "perf" / (entrant.program or PEERS[entrant.peer].program)
 
     def command(self, entrant: Entrant, work: str, size: int, threads: int) -> list[str]:
+        newest_java = shutil.which(self.jdk25 / "bin/java") or "java"
         return [part.format(program=self.program_of(entrant), work=work, size=size,
-                            threads=threads, jdk25=self.jdk25)
+                            threads=threads, jdk25=self.jdk25, newest_java=newest_java)
                 for part in PEERS[entrant.peer].command]
 
     def can_start(self, entrant: Entrant) -> bool:
         launcher = self.command(entrant, "", 0, 0)[0]
         return self.program_of(entrant).exists() and shutil.which(launcher) is not None
-
-    def start(self, entrant: Entrant, work: str, size: int, threads: int) -> Runner:
-        return Runner(self.command(entrant, work, size, threads))
 
     def expected_result(self, row: Row, size: int) -> int:
         if row.result is not None:
@@ -83,7 +98,7 @@ class Referee:
             return size * (size - 1) // 2
         key = (row.reference, size)
         if key not in self._serial_results:
-            with closing(self.start(Entrant("serial", "serial"), *key, threads=1)) as runner:
+            with closing(Runner(self.command(Entrant("serial", "serial"), *key, 1))) as runner:
                 runner.await_ready()
                 self._serial_results[key], _ = runner.sample(HANG_SECONDS)
         return self._serial_results[key]
@@ -92,7 +107,10 @@ class Referee:
 class Lane:
     """One entrant's runner, through the rounds of one contest."""
 
-    def __init__(self, referee: Referee, row: Row, threads: int, entry: Entry) -> None:
+    def __init__(self, referee: Referee, row: Row, threads: int, entry: Entry,
+                 launcher: list[str]) -> None:
+        self.label = entry.entrant.label
+        self._launcher = launcher
         self._referee = referee
         self._row = row
         self._entry = entry
@@ -139,7 +157,8 @@ class Lane:
 
     def _start(self) -> Runner:
         work = self._entrant.work or self._row.work
-        runner = self._runner = self._referee.start(self._entrant, work, self._size, self._threads)
+        command = self._referee.command(self._entrant, work, self._size, self._threads)
+        runner = self._runner = Runner(self._launcher + command)
         version = self._referee.versions[self._entrant.peer] = runner.await_ready()
         if not re.fullmatch(self._peer.version, version):
             raise RunnerError(f"it is {version}, and needs {self._peer.needs}")

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Protocol
 
+from .surroundings import Surroundings, idle_machine
+
 Sample = dict[str, float]
 
 
@@ -20,6 +22,10 @@ class Entrant:
     size: int | None = None
     threads: int | None = None
     program: str | None = None  # In place of the peer's usual one.
+
+
+def field_of(*peers: str) -> tuple[Entrant, ...]:
+    return tuple(Entrant(peer, peer) for peer in peers)
 
 
 class Sweep(Enum):
@@ -51,7 +57,7 @@ class Row:
     smoke_size: int
     entrants: tuple[Entrant, ...]
     targets: tuple[Target, ...] = ()
-    metrics: tuple[str, ...] = ("seconds",)
+    metrics: tuple[str, ...] = ("seconds", "cpu_seconds")
     # The serial runner's work that gives the expected result. With none, task i yields i.
     reference: str | None = None
     result: int | None = None  # In place of either, at every size.
@@ -62,6 +68,7 @@ class Row:
     is_close: bool = False  # Whether its peers are so near each other that it needs more rounds.
     on_request: bool = False  # Whether it runs only when a filter matches it.
     charted: bool = False
+    surroundings: Surroundings = idle_machine
     note: str = ""
 
 

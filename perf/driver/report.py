@@ -56,9 +56,9 @@ def ratio_table(contests: Sequence[Contest]) -> str:
     races = [one for one in contests if one.row.charted and one.values("tine", "seconds")]
     labels = dict.fromkeys(label for race in races for label in race.entries)
     peers = [label for label in labels if label != "tine"]
-    return table(["Work", "Threads", "tine", *peers], (
-        [race.row.title, race.threads,
-         show("seconds", statistics.median(race.values("tine", "seconds"))),
+    return table(["Work", "Threads", "tine", "tine's CPU time", *peers], (
+        [race.row.title, race.threads, figure(race, "tine", "seconds"),
+         show("seconds", statistics.median(race.values("tine", "cpu_seconds"))),
          *(race.ratio(peer, "tine") or "" for peer in peers)] for race in races))
 
 

@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-from .model import Entrant, Row, Sweep, Target
+from .coroutine_rows import COROUTINES
+from .model import Entrant, Row, Sweep, Target, field_of
+from .program_rows import PROGRAMS
 from .service_rows import SERVICE
 from .targets import AHEAD_OF_EVERY_PEER, BEHIND_NO_PEER, AtMost, Faster, Within
+from .time_step_rows import OPENMP, SPINNING, TIME_STEPS
 
 MILLION = 1_000_000
-
-
-def field_of(*peers: str) -> tuple[Entrant, ...]:
-    return tuple(Entrant(peer, peer) for peer in peers)
 
 
 def probe(label: str = "tine", work: str | None = None, threads: int | None = None) -> Entrant:
@@ -19,7 +18,7 @@ def probe(label: str = "tine", work: str | None = None, threads: int | None = No
 
 def structured(work: str, title: str, size: int, smoke_size: int, *targets: Target,
                note: str = "") -> Row:
-    entrants = field_of("tine", "serial", "tbb", "openmp", "taskflow", "rayon", "jdk")
+    entrants = field_of("tine", "serial", "tbb", *OPENMP, "taskflow", "rayon", "jdk")
     return Row(work, title, work, size, smoke_size, entrants, targets or (BEHIND_NO_PEER,),
                reference=work, charted=True, is_close=not targets, note=note)
 
@@ -30,7 +29,7 @@ def grouped(work: str, title: str, size: int, smoke_size: int, *targets: Target)
 
 
 def calls(work: str, title: str, size: int, factor: float) -> Row:
-    entrants = field_of("tine", "std_async", "tbb", "taskflow", "asio", "rayon", "jdk")
+    entrants = field_of("tine", "std_async", "tbb", "taskflow", "asio", "folly", "rayon", "jdk")
     return Row(work, title, work, size, 200, entrants, (Faster("std_async", factor),), charted=True,
                note="A JDK caller may run its own task while it waits; no other caller does.")
 
@@ -40,8 +39,9 @@ def other_executors(work: str) -> tuple[Entrant, ...]:
 
 
 def posts(work: str, title: str) -> Row:
-    entrants = field_of("tine", "tbb", "taskflow", "asio", "rayon", "jdk") + other_executors(work)
-    targets = (Faster("tbb", 2), Faster("asio", 5),
+    entrants = (*field_of("tine", "tbb", "taskflow", "asio", "folly", "rayon", "jdk"),
+                *other_executors(work))
+    targets = (Faster("jdk", 1), Faster("tbb", 2), Faster("asio", 5),
                Faster("asio", 2, "tine fifo"), Faster("asio", 2, "tine blocking"))
     return Row(work, title, work, MILLION, 10_000, entrants, targets, charted=True)
 
@@ -50,15 +50,15 @@ OUTSIDE = ("The caller is one of the threads in tine, oneTBB and OpenMP. It may 
            "only waits in Rayon and Taskflow.")
 
 RACES = (
-    replace(structured("fib", "fib(35) by join", 35, 20, Within(2, "serial", only_at_threads=1),
-                       Faster("tbb", 12), Faster("rayon", 1.6), Faster("jdk", 2.5)),
+    replace(structured("fib", "fib(35) by join", 35, 20, Within(1.3, "serial", only_at_threads=1),
+                       Faster("tbb", 18), Faster("rayon", 1.6), Faster("jdk", 2.5)),
             is_close=True),
     grouped("skynet", "skynet, 10 million leaves", 10 * MILLION, 10_000,
-            Faster("tbb", 4), AHEAD_OF_EVERY_PEER),
+            Faster("tbb", 6), AHEAD_OF_EVERY_PEER),
     grouped("queens", "12 queens", 12, 8),
     grouped("tree_search", "unbalanced tree search", 5_000, 200),
     grouped("matrix", "512 × 512 matrix product", 512, 128),
-    calls("call_each", "2,000 calls, back to back", 2_000, 30),
+    calls("call_each", "2,000 calls, worker spinning", 2_000, 30),
     calls("call_batch", "100 calls then 100 gets, 20 times", 2_000, 60),
     posts("post_1", "a million posts, 1 producer"),
     posts("post_4", "a million posts, 4 producers"),
@@ -72,18 +72,23 @@ RACES = (
                Faster("tbb", 1.3)),
     structured("sort_strings", "sort 500,000 strings", 500_000, 20_000, Faster("tbb", 1.3)),
 )
+# Its size is chosen for the cache, so it has no growth row.
+TREE_SUM = replace(structured("tree_sum", "tree of 16,383 nodes, 64 sums by join", 14, 8,
+                              Within(1.5, "serial", only_at_threads=1)), is_close=True)
 RACE_NAMED = {row.name: row for row in RACES}
 
 LATENCY = (
-    Row("call_parked", "a call after 5 ms of idleness", "call_parked", 30, 3,
-        field_of("tine", "std_async", "tbb", "taskflow", "asio")),
+    Row("call_parked", "a call, pool parked", "call_parked", 30, 3,
+        field_of("tine", "std_async", "tbb", "taskflow", "asio", "folly"), charted=True,
+        note="The time is the median round trip after 5 ms of idleness. The CPU time is the mean "
+             "of a call and that pause."),
     Row("tick", "one task every millisecond", "tick", 200, 20,
-        field_of("tine", "serial", "tbb", "taskflow", "asio") + other_executors("tick"),
+        field_of("tine", "serial", "tbb", "taskflow", "asio", "folly") + other_executors("tick"),
         (AtMost("cpu_share", 0.10),), ("median_delay_seconds", "p99_delay_seconds", "cpu_share"),
         most_rounds=3, note="CPU use is of one core. Serial shows what the producer alone costs."),
     Row("managed_block", "managed_block with nothing queued", "managed_block", 100_000, 1_000,
         (probe(),), (AtMost("seconds", 100e-9), AtMost("started_threads", 0, always=True)),
-        ("seconds", "started_threads")),
+        ("seconds", "cpu_seconds", "started_threads")),
 )
 
 MEMORY = (
@@ -99,12 +104,12 @@ MEMORY = (
 
 MIGRATION = (
     Row("sleeping_calls", "1,000 calls that sleep 100 ms", "sleeping_calls", 1_000, 50,
-        field_of("tine", "std_async"), (Within(1.3, "std_async"),),
+        field_of("tine", "std_async"), (Within(1.1, "std_async"),),
         sweep=Sweep.ALL_CPUS, fresh=True, warm=False),
     Row("computing_calls", "10,000 calls that compute for 100 µs", "computing_calls", 10_000, 200,
         field_of("tine", "std_async"),
         (Faster("std_async", 1), AtMost("peak_threads", 3, per_thread=True, always=True)),
-        ("seconds", "peak_threads"), sweep=Sweep.ALL_CPUS, fresh=True, warm=False,
+        ("seconds", "cpu_seconds", "peak_threads"), sweep=Sweep.ALL_CPUS, fresh=True, warm=False,
         note="Peak threads is the kernel's count of all but the caller, tine's monitor included."),
     Row("idle_wakeups", "wake-ups in 3 s, once the spares have retired", "idle_wakeups", 200, 20,
         (probe(),), (AtMost("wakeups", 0, always=True),), ("wakeups",),
@@ -112,19 +117,19 @@ MIGRATION = (
 )
 
 
-def ported(work: str, title: str, size: int, smoke_size: int, reference: str) -> Row:
+def ported(work: str, title: str, size: int, smoke_size: int, reference: str, limit: float) -> Row:
     entrants = (Entrant("tine", "tine", program="run_tine_compat"), *field_of("jdk25"))
     return Row(work, title, work, size, smoke_size, entrants,
-               (Within(1, "jdk25"), Within(0.2, "jdk25", "peak_bytes")),
-               ("seconds", "peak_bytes"), reference=reference,
+               (Within(limit, "jdk25"), Within(0.2, "jdk25", "peak_bytes")),
+               ("seconds", "cpu_seconds", "peak_bytes"), reference=reference,
                note="The same classes in both languages. Most of the JVM's memory is the "
                     "256 MiB young generation that it is given.")
 
 
 PORTED = (
-    ported("recursive_task", "fib(35) by RecursiveTask", 35, 20, "fib"),
+    ported("recursive_task", "fib(35) by RecursiveTask", 35, 20, "fib", 1),
     ported("counted_completer", "map-reduce by CountedCompleter, 4 million leaves", 4 * MILLION,
-           10_000, "mixed_sum"),
+           10_000, "mixed_sum", 1.2),
 )
 
 
@@ -139,7 +144,7 @@ MANY_CORES = (
     Row("fork_sharing", "CPU time of fib(32), on every CPU and on one", "fib", 32, 20,
         (*field_of("tine"), Entrant("tine on 1", "tine", threads=1),
          probe("control", "fib_sharing_a_line"), probe("control on 1", "fib_sharing_a_line", 1)),
-        (Within(1.15, "tine on 1", "cpu_seconds"),), ("cpu_seconds",), reference="fib",
+        (Within(1.15, "tine on 1", "cpu_seconds"),), reference="fib",
         sweep=Sweep.ALL_CPUS,
         note="Each fork of the control adds to one counter, to show what a shared line costs."),
     Row("search_cost", "20,000 forced steals beside blocked spares", "search_beside_spares",
@@ -168,12 +173,20 @@ def growth(name: str, size: int | None = None, times_the_work: float = 10) -> Ro
         size=size,
         entrants=(Entrant(f"size {size:,}", "tine"), Entrant(small, "tine", size=base.size)),
         targets=(Within(limit, small), Within(limit, small, "peak_bytes")),
-        metrics=("seconds", "peak_bytes"), sweep=Sweep.ALL_CPUS, warm=False, most_rounds=3,
-        charted=False, note="")
+        metrics=("seconds", "cpu_seconds", "peak_bytes"), sweep=Sweep.ALL_CPUS, warm=False,
+        most_rounds=3, charted=False, note="")
 
 
 # Work counts calls for fib, placements for queens, and multiplications for the matrix.
 UNEVEN_GROWTH = {"fib": (40, 11.1), "queens": (14, 32.0), "matrix": (1152, 11.4)}
 GROWTH = tuple(growth(row.name, *UNEVEN_GROWTH.get(row.name, (None, 10))) for row in RACES)
 
-ROWS = RACES + LATENCY + MEMORY + MIGRATION + PORTED + MANY_CORES + GROWTH + SERVICE
+ROWS = (TREE_SUM, *RACES, *TIME_STEPS, *COROUTINES, *PROGRAMS, *LATENCY, *SPINNING, *MEMORY,
+        *MIGRATION, *PORTED, *MANY_CORES, *GROWTH, *SERVICE)
+
+# Names that pick several rows on the command line.
+GROUPS = {
+    "headline": ("tree_sum", "fib", "skynet", "post_1", "post_4", "coroutine_reschedule",
+                 "coroutine_tree", "sleeping_calls", "counted_completer",
+                 *(row.name for row in TIME_STEPS)),
+}

@@ -1,5 +1,6 @@
 """One runner process. It is paused except while it takes a sample, so that it cannot spin."""
 
+import ctypes
 import os
 import select
 import signal
@@ -13,6 +14,7 @@ SET_UP_SECONDS = 60
 SETTLE_SECONDS = 0.005  # Resuming wakes every thread once.
 # Settings in the caller's environment would override the thread counts under test.
 TUNING_PREFIXES = ("TINE_", "OMP_", "GOMP_", "KMP_", "RAYON_")
+LIBC = ctypes.CDLL(None)
 
 
 class RunnerError(Exception):
@@ -33,10 +35,14 @@ class Runner:
     def sample(self, time_limit: float) -> tuple[int, Sample]:
         """Returns the work's result and the metrics."""
         assert self._process.stdin
+        cpu_before = self._cpu_seconds()
         self._process.stdin.write(b"\n")
         fields = dict(pair.split("=") for pair in self._read_line(time_limit).split())
         check = int(fields.pop("check"))
         metrics = {name: float(text) for name, text in fields.items()}
+        if "untimed_cpu_seconds" in metrics:
+            timed = self._cpu_seconds() - cpu_before - metrics.pop("untimed_cpu_seconds")
+            metrics["cpu_seconds"] = timed / metrics.pop("runs")
         return check, metrics | {"peak_bytes": self._peak_resident_bytes()}
 
     def pause(self) -> None:
@@ -58,6 +64,12 @@ class Runner:
         if not (line := self._process.stdout.readline()):
             raise RunnerError(f"the runner ended with status {self._process.wait()}")
         return line.decode().strip()
+
+    def _cpu_seconds(self) -> float:
+        clock = ctypes.c_int()
+        if error := LIBC.clock_getcpuclockid(self._process.pid, ctypes.byref(clock)):
+            raise OSError(error, os.strerror(error))
+        return time.clock_gettime(clock.value)
 
     def _peak_resident_bytes(self) -> float:
         status = Path(f"/proc/{self._process.pid}/status").read_text()

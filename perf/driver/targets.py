@@ -3,7 +3,7 @@
 import statistics
 from dataclasses import dataclass
 
-from .model import Contest, Verdict
+from .model import Contest, Target, Verdict
 from .units import show, title_of
 
 NOISE = 1.05
@@ -41,10 +41,12 @@ class Within:
 class BeatsEveryPeer:
     goal: str
     least_ratio: float
+    among: tuple[str, ...] | None = None  # The peers that count, if not all.
 
     def judge(self, contest: Contest) -> Verdict | None:
         ratios = {label: ratio for label, entry in contest.entries.items()
                   if entry.entrant.peer not in ("tine", "serial")
+                  and (self.among is None or entry.entrant.peer in self.among)
                   and (ratio := contest.ratio(label, contest.subject))}
         if not ratios:
             return None
@@ -73,6 +75,21 @@ class AtMost:
         limit = self.limit * (contest.threads if self.per_thread else 1)
         goal = f"{title_of(self.metric)} at most {show(self.metric, limit)}"
         return Verdict(goal, show(self.metric, found), found <= limit)
+
+
+@dataclass(frozen=True)
+class Either:
+    first: Target
+    second: Target
+
+    def judge(self, contest: Contest) -> Verdict | None:
+        verdicts = [verdict for target in (self.first, self.second)
+                    if (verdict := target.judge(contest))]
+        if not verdicts:
+            return None
+        return Verdict(", or ".join(verdict.goal for verdict in verdicts),
+                       ", ".join(verdict.found for verdict in verdicts),
+                       any(verdict.met for verdict in verdicts))
 
 
 @dataclass(frozen=True)

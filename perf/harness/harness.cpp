@@ -9,12 +9,11 @@
 namespace bench {
 
 sample measure(const timed_work& work) {
-  constexpr double shortest_sample_seconds = 0.03;
   std::uint64_t check = 0;
   double seconds = 0;
   double cpu_seconds = 0;
   int runs = 0;
-  for (; seconds < shortest_sample_seconds; ++runs) {
+  for (; seconds < work.least_seconds; ++runs) {
     work.prepare();
     const double cpu_before = process_cpu_seconds();
     const auto start = clock::now();
@@ -27,11 +26,16 @@ sample measure(const timed_work& work) {
     }
     check = result;
   }
-  return {check, {{"seconds", seconds / runs}, {"cpu_seconds", cpu_seconds / runs}}};
+  const double units = runs * static_cast<double>(work.units);
+  return {check, {{"seconds", seconds / units}, {"cpu_seconds", cpu_seconds / units}}};
 }
 
 sampler timed(timed_work work) {
   return [work = std::move(work)] { return measure(work); };
+}
+
+sampler timed_per_unit(std::size_t units, std::function<std::uint64_t()> run) {
+  return timed({.run = std::move(run), .units = units});
 }
 
 double quantile(std::vector<double> values, double fraction) {

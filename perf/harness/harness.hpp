@@ -35,13 +35,18 @@ struct timed_work {
   std::function<std::uint64_t()> run;
   std::function<void()> prepare = [] {};                     ///< Before each run, off the clock.
   std::function<std::uint64_t()> digest = [] { return 0; };  ///< After it; adds to its result.
+  std::size_t units = 1;                                     ///< The steps or nodes in one run.
+  double least_seconds = 0.03;                               ///< Of all the runs in one sample.
 };
 
-/// Repeats `work` for at least 30 ms, and gives the mean `seconds` and `cpu_seconds` of a run.
-/// Throws if two runs disagree.
+/// Repeats `work` for its `least_seconds`, and gives the mean `seconds` and `cpu_seconds` of one of
+/// its units. Throws if two runs disagree.
 sample measure(const timed_work& work);
 
 sampler timed(timed_work work);
+
+/// Times `run`, and reports the cost of one of the `units` that it works through.
+sampler timed_per_unit(std::size_t units, std::function<std::uint64_t()> run);
 
 using clock = std::chrono::steady_clock;
 

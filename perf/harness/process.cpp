@@ -5,6 +5,7 @@
 #include <ctime>
 #include <filesystem>
 #include <fstream>
+#include <string>
 #include <system_error>
 
 #include <sched.h>
@@ -26,6 +27,18 @@ std::int64_t switches(int who) {
   return usage.ru_nvcsw + usage.ru_nivcsw;
 }
 
+cpu_set_t allowed_cpus() {
+  cpu_set_t cpus;
+  sched_getaffinity(0, sizeof(cpus), &cpus);
+  return cpus;
+}
+
+/// The clock that pthread_getcpuclockid gives, for a thread known only by its Linux id.
+clockid_t cpu_clock_of(pid_t thread) {
+  constexpr int run_time_of_one_thread = 6;
+  return ~thread * 8 + run_time_of_one_thread;
+}
+
 }  // namespace
 
 double process_cpu_seconds() { return read_clock(CLOCK_PROCESS_CPUTIME_ID); }
@@ -41,6 +54,15 @@ double resident_bytes() {
   return resident * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
+double cpu_seconds_of_other_threads() {
+  double seconds = 0;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/task")) {
+    const pid_t thread = std::stoi(entry.path().filename());
+    seconds += thread == gettid() ? 0 : read_clock(cpu_clock_of(thread));
+  }
+  return seconds;
+}
+
 int extra_threads() {
   // A directory has two links of its own and one per subdirectory, here one per thread.
   return static_cast<int>(std::filesystem::hard_link_count("/proc/self/task")) - 3;
@@ -48,9 +70,13 @@ int extra_threads() {
 
 std::int64_t switches_of_other_threads() { return switches(RUSAGE_SELF) - switches(RUSAGE_THREAD); }
 
+bool is_default_count(int threads) {
+  const cpu_set_t cpus = allowed_cpus();
+  return CPU_COUNT(&cpus) == threads;
+}
+
 void confine_to_cpus(int count) {
-  cpu_set_t cpus;
-  sched_getaffinity(0, sizeof(cpus), &cpus);
+  cpu_set_t cpus = allowed_cpus();
   for (std::size_t cpu = 0; CPU_COUNT(&cpus) > count; ++cpu) {
     if (static_cast<int>(cpu) != sched_getcpu()) {
       CPU_CLR(cpu, &cpus);

@@ -51,6 +51,46 @@ final class ForkJoinWorks {
     return left + right.value;
   }
 
+  /** As in ../works/balanced_tree.hpp: each node is numbered before its children. */
+  private record TreeNode(long value, TreeNode left, TreeNode right) {
+    static TreeNode balanced(long first, int levels) {
+      return levels <= 1 ? new TreeNode(first, null, null) : new TreeNode(first,
+          balanced(first + 1, levels - 1), balanced(first + (1L << levels - 1), levels - 1));
+    }
+  }
+
+  private static final class TreeSum extends RecursiveAction {
+    final TreeNode node;
+    long sum;
+
+    TreeSum(TreeNode node) {
+      this.node = node;
+    }
+
+    @Override
+    protected void compute() {
+      sum = treeSum(node);
+    }
+  }
+
+  private static long treeSum(TreeNode node) {
+    if (node.left == null) {
+      return node.value;
+    }
+    TreeSum right = new TreeSum(node.right);
+    right.fork();
+    long left = treeSum(node.left);
+    right.join();
+    return node.value + left + right.sum;
+  }
+
+  private static Runner.Work treeSums(ForkJoinPool pool, int levels) {
+    TreeNode root = TreeNode.balanced(0, levels);
+    IntToLongFunction passes =
+        count -> IntStream.range(0, count).mapToLong(pass -> treeSum(root)).sum();
+    return new Runner.Work(() -> enter(pool, passes, 64));
+  }
+
   /** Forks all but one child, runs that one, and joins the rest newest first. */
   static long sumChildren(int count, IntToLongFunction body) {
     Child newest = null;
@@ -150,6 +190,7 @@ final class ForkJoinWorks {
         "tree_search", trees -> sumChildren(trees, ForkJoinWorks::treeNodes));
     roots.forEach(
         (name, root) -> works.put(name, size -> new Runner.Work(() -> enter(pool, root, size))));
+    works.put("tree_sum", levels -> treeSums(pool, levels));
     works.put("matrix", side -> matrixProduct(pool, side));
   }
 }

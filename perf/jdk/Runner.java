@@ -1,6 +1,8 @@
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ForkJoinPool;
@@ -38,22 +40,32 @@ final class Runner {
     return elements.reduce(0, (hash, next) -> hash * 31 + next);
   }
 
+  /**
+   * The JVM reads the process's CPU time only to 10 ms. So the driver reads it, and is told how much
+   * of it was spent off the clock.
+   */
   private static String sample(Work work) {
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    long untimedCpu = -threads.getCurrentThreadCpuTime();
     long check = 0;
     long nanoseconds = 0;
     int runs = 0;
     for (; nanoseconds < 30_000_000; runs++) {
       work.prepare.run();
+      untimedCpu += threads.getCurrentThreadCpuTime();
       long start = System.nanoTime();
       long result = work.run.getAsLong();
       nanoseconds += System.nanoTime() - start;
+      untimedCpu -= threads.getCurrentThreadCpuTime();
       result += work.digest.getAsLong();
       if (runs > 0 && result != check) {
         throw new IllegalStateException("two runs of the same work disagree");
       }
       check = result;
     }
-    return "check=" + Long.toUnsignedString(check) + " seconds=" + nanoseconds / 1e9 / runs;
+    untimedCpu += threads.getCurrentThreadCpuTime();
+    return "check=" + Long.toUnsignedString(check) + " seconds=" + nanoseconds / 1e9 / runs
+        + " runs=" + runs + " untimed_cpu_seconds=" + untimedCpu / 1e9;
   }
 
   public static void main(String[] arguments) throws IOException {

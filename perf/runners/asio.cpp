@@ -9,6 +9,7 @@
 #include <boost/asio/use_future.hpp>
 #include <boost/version.hpp>
 
+#include "harness/process.hpp"
 #include "works/submissions.hpp"
 
 namespace bench {
@@ -16,7 +17,10 @@ namespace {
 
 class asio_peer {
  public:
-  explicit asio_peer(int threads) : pool_(static_cast<std::size_t>(threads)) {}
+  explicit asio_peer(int threads)
+      : pool_(is_default_count(threads)
+                  ? boost::asio::thread_pool()
+                  : boost::asio::thread_pool(static_cast<std::size_t>(threads))) {}
 
   void post(auto task) { boost::asio::post(pool_, std::move(task)); }
 

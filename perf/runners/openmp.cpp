@@ -5,14 +5,22 @@
 
 #include <omp.h>
 
+#include "harness/process.hpp"
+#include "programs/particles.hpp"
+#include "programs/spatial_index.hpp"
 #include "works/fork_join.hpp"
 #include "works/loops.hpp"
+#include "works/time_steps.hpp"
 
 namespace bench {
 namespace {
 
 struct openmp_peer {
-  explicit openmp_peer(int threads) { omp_set_num_threads(threads); }
+  explicit openmp_peer(int threads) {
+    if (!is_default_count(threads)) {
+      omp_set_num_threads(threads);
+    }
+  }
 
   static std::uint64_t enter(const auto& root) {
     std::uint64_t result = 0;
@@ -82,9 +90,12 @@ catalog runner_catalog() {
   catalog works;
   add_fork_join_works<openmp_peer>(works);
   add_loop_works<openmp_peer>(works);
+  add_time_step_works<openmp_peer>(works);
+  works["particles"] = particles<openmp_peer>;
+  works["spatial_index"] = spatial_index<openmp_peer>;
   return works;
 }
 
-std::string runner_version() { return "OpenMP " + std::to_string(_OPENMP) + " of " BENCH_COMPILER; }
+std::string runner_version() { return BENCH_OPENMP; }
 
 }  // namespace bench

@@ -5,9 +5,13 @@
 #include <cstdint>
 #include <string>
 
+#include "programs/fan_out.hpp"
+#include "programs/particles.hpp"
+#include "programs/spatial_index.hpp"
 #include "works/fork_join.hpp"
 #include "works/loops.hpp"
 #include "works/submissions.hpp"
+#include "works/time_steps.hpp"
 
 namespace bench {
 namespace {
@@ -44,13 +48,21 @@ struct serial_peer {
   return n < 2 ? n : plain_fib(n - 1) + plain_fib(n - 2);
 }
 
+[[gnu::noinline]] std::uint64_t plain_tree_sum(const tree_node* node) {
+  return node->left == nullptr
+             ? node->value
+             : node->value + plain_tree_sum(node->left) + plain_tree_sum(node->right);
+}
+
 }  // namespace
 
 catalog runner_catalog() {
   catalog works;
   add_fork_join_works<serial_peer>(works);
   add_loop_works<serial_peer>(works);
+  add_time_step_works<serial_peer>(works);
   works["fib"] = rooted<serial_peer>(plain_fib);
+  works["tree_sum"] = tree_sums<serial_peer, plain_tree_sum>;
   works["mixed_sum"] = rooted<serial_peer>([](std::size_t count) {
     std::uint64_t sum = 0;
     for (std::size_t index = 0; index < count; ++index) {
@@ -59,6 +71,9 @@ catalog runner_catalog() {
     return sum;
   });
   works["tick"] = ticks<serial_peer>;
+  works["particles"] = particles<serial_peer>;
+  works["spatial_index"] = spatial_index<serial_peer>;
+  works["fan_out"] = serial_fan_out;
   return works;
 }
 

@@ -2,6 +2,7 @@
 #include <string>
 #include <utility>
 
+#include "programs/fan_out.hpp"
 #include "works/submissions.hpp"
 
 namespace bench {
@@ -20,6 +21,7 @@ catalog runner_catalog() {
   catalog works;
   add_call_works<std_async_peer>(works);
   add_migration_works<std_async_peer>(works);
+  works["fan_out"] = blocking_fan_out<std_async_peer>;
   return works;
 }
 

@@ -13,6 +13,8 @@
 #include <taskflow/algorithm/sort.hpp>
 #include <taskflow/taskflow.hpp>
 
+#include "programs/particles.hpp"
+#include "programs/spatial_index.hpp"
 #include "works/fork_join.hpp"
 #include "works/loops.hpp"
 #include "works/submissions.hpp"
@@ -101,6 +103,8 @@ catalog runner_catalog() {
   add_loop_works<taskflow_peer>(works);
   add_call_works<taskflow_peer>(works);
   add_post_works<taskflow_peer>(works);
+  works["particles"] = particles<taskflow_peer>;
+  works["spatial_index"] = spatial_index<taskflow_peer>;
   return works;
 }
 

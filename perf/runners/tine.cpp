@@ -8,10 +8,14 @@
 #include <utility>
 
 #include "harness/process.hpp"
+#include "programs/fan_out.hpp"
+#include "programs/particles.hpp"
+#include "programs/spatial_index.hpp"
 #include "runners/tine_peer.hpp"
 #include "works/fork_join.hpp"
 #include "works/loops.hpp"
 #include "works/submissions.hpp"
+#include "works/time_steps.hpp"
 
 namespace bench {
 namespace {
@@ -56,11 +60,15 @@ catalog runner_catalog() {
   catalog works;
   add_fork_join_works<tine_peer>(works);
   add_loop_works<looping_peer>(works);
+  add_time_step_works<looping_peer>(works);
   add_call_works<tine_peer>(works);
   add_migration_works<tine_peer>(works);
   add_post_works<tine_peer>(works);
   add_post_works<fixed_size<tine::fifo_executor>>(works, "fifo_");
   add_post_works<fixed_size<tine::blocking_executor>>(works, "blocking_");
+  works["particles"] = particles<looping_peer>;
+  works["spatial_index"] = spatial_index<tine_peer>;
+  works["fan_out"] = blocking_fan_out<tine_peer>;
   return works;
 }
 

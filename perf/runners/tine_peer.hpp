@@ -7,6 +7,8 @@
 
 #include <tine/tine.hpp>
 
+#include "harness/process.hpp"
+
 namespace bench {
 
 inline tine::executor_options with_threads(int threads) {
@@ -21,10 +23,12 @@ inline tine::executor_options capped_at(int threads) {
   return options;
 }
 
-/// `compute`, with its defaults but for the thread count.
+/// `compute`, with its defaults but for a thread count other than the number of CPUs.
 struct tine_peer {
   explicit tine_peer(int threads) {
-    tine::registry().configure(tine::compute, with_threads(threads));
+    if (!is_default_count(threads)) {
+      tine::registry().configure(tine::compute, with_threads(threads));
+    }
   }
 
   static auto enter(const auto& root) { return tine::submit(root).get(); }

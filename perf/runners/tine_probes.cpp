@@ -60,17 +60,17 @@ struct line_sharing_peer : tine_peer {
 sample idle_blocks(settings given) {
   const std::uint64_t started = tine_peer::enter([] { return tine_peer::stats().started_threads; });
   sample result = tine_peer::enter([&] {
-    return measure({[&] {
+    return timed_per_unit(given.size, [&] {
       std::uint64_t sum = 0;
       for (std::size_t index = 0; index < given.size; ++index) {
         sum += tine::managed_block([index] { return index; });
       }
       return sum;
-    }});
+    })();
   });
-  return {result.check,
-          {{"seconds", result.metrics["seconds"] / static_cast<double>(given.size)},
-           {"started_threads", static_cast<double>(tine_peer::stats().started_threads - started)}}};
+  result.metrics["started_threads"] =
+      static_cast<double>(tine_peer::stats().started_threads - started);
+  return result;
 }
 
 /// Counts over a whole fib(size), after a first one has started the threads.

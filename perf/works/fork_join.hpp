@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "harness/harness.hpp"
+#include "works/balanced_tree.hpp"
 #include "works/kernels.hpp"
 #include "works/matrix_leaf.hpp"
 
@@ -28,6 +29,15 @@ std::uint64_t fib(std::uint64_t n) {
     return n;
   }
   return Peer::add_both([n] { return fib<Peer>(n - 1); }, [n] { return fib<Peer>(n - 2); });
+}
+
+template <class Peer>
+std::uint64_t tree_sum(const tree_node* node) {
+  if (node->left == nullptr) {
+    return node->value;
+  }
+  return node->value + Peer::add_both([node] { return tree_sum<Peer>(node->left); },
+                                      [node] { return tree_sum<Peer>(node->right); });
 }
 
 template <class Peer, std::size_t MostChildren, class Child>
@@ -115,6 +125,22 @@ auto rooted(Root root) {
   };
 }
 
+/// Adds up a tree of `size` levels 64 times with `Sum`.
+template <class Peer, std::uint64_t (*Sum)(const tree_node*)>
+sampler tree_sums(settings given) {
+  const auto peer = std::make_shared<Peer>(given.threads);
+  const auto tree = std::make_shared<balanced_tree>(given.size);
+  return timed({[=] {
+    return peer->enter([&] {
+      std::uint64_t total = 0;
+      for (int pass = 0; pass < 64; ++pass) {
+        total += Sum(tree->root());
+      }
+      return total;
+    });
+  }});
+}
+
 template <class Peer>
 sampler matrix_product(settings given) {
   const std::size_t side = given.size;
@@ -133,6 +159,7 @@ sampler matrix_product(settings given) {
 template <class Peer>
 void add_fork_join_works(catalog& works) {
   works["fib"] = rooted<Peer>([](std::size_t n) { return fib<Peer>(n); });
+  works["tree_sum"] = tree_sums<Peer, tree_sum<Peer>>;
   works["skynet"] = rooted<Peer>([](std::size_t leaves) { return skynet<Peer>(0, leaves); });
   works["queens"] = rooted<Peer>([](std::size_t side) {
     if (side > widest_board) {

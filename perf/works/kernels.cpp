@@ -1,5 +1,7 @@
 #include "works/kernels.hpp"
 
+#include <bit>
+
 namespace bench {
 namespace {
 
@@ -34,6 +36,14 @@ std::vector<std::int32_t> random_integers(std::size_t count) {
 
 std::vector<std::string> random_strings(std::size_t count) {
   return generate(count, [](std::size_t index) { return std::to_string(mix(index)); });
+}
+
+std::uint64_t exact_digest(const std::vector<double>& numbers) {
+  std::uint64_t hash = 0;
+  for (const double number : numbers) {
+    hash = hash * 31 + std::bit_cast<std::uint64_t>(number);
+  }
+  return hash;
 }
 
 }  // namespace bench

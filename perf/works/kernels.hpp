@@ -17,6 +17,11 @@ constexpr std::uint64_t mix(std::uint64_t value) {
   return value ^ (value >> 31U);
 }
 
+/// A number from 0 up to 1.
+constexpr double random_fraction(std::uint64_t seed) {
+  return static_cast<double>(mix(seed) >> 11U) * 0x1p-53;
+}
+
 std::uint64_t mix_repeatedly(std::uint64_t value, unsigned rounds);
 
 /// An item whose cost halves with each 32nd of the range, from 1,025 mixes down to one.
@@ -42,5 +47,8 @@ std::uint64_t digest(const Range& elements) {
   }
   return hash;
 }
+
+/// The same, of every bit of each number.
+std::uint64_t exact_digest(const std::vector<double>& numbers);
 
 }  // namespace bench

@@ -17,7 +17,8 @@
 namespace bench {
 
 /// Lets a peer choose the schedule that its manual advises. A tiny loop is called from outside.
-enum class shape { uniform, skewed, tiny };
+/// A repeated one is uniform, and goes over the same data again and again.
+enum class shape { uniform, skewed, tiny, repeated };
 
 inline constexpr std::size_t tiny_loop_items = 1'000;
 

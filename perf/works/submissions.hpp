@@ -41,7 +41,7 @@ std::uint64_t call_then_get(Peer& peer, std::size_t first, std::size_t last, Bod
   }
   std::uint64_t sum = 0;
   for (auto& future : futures) {
-    sum += future.get();
+    sum += std::move(future).get();
   }
   return sum;
 }
@@ -62,19 +62,22 @@ sampler calls_in_batches(settings given) {
   }});
 }
 
-/// The median round trip, after a pause in which the peer's threads can park.
+/// The median round trip, after a pause in which the peer's threads can park. The CPU time is the
+/// mean of a call and its pause.
 template <class Peer>
 sampler parked_calls(settings given) {
   return [peer = std::make_shared<Peer>(given.threads), calls = given.size] {
     std::uint64_t sum = 0;
     std::vector<double> trips;
+    const double cpu_before = process_cpu_seconds();
     for (std::size_t index = 0; index < calls; ++index) {
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
       const auto start = clock::now();
       sum += call_then_get(*peer, index, index + 1, do_nothing);
       trips.push_back(seconds_since(start));
     }
-    return sample{sum, {{"seconds", quantile(trips, 0.5)}}};
+    const double cpu_seconds = (process_cpu_seconds() - cpu_before) / static_cast<double>(calls);
+    return sample{sum, {{"seconds", quantile(trips, 0.5)}, {"cpu_seconds", cpu_seconds}}};
   };
 }
 

@@ -44,6 +44,28 @@ fn fib(n: u64) -> u64 {
     left + right
 }
 
+struct TreeNode {
+    value: u64,
+    children: Option<(Box<TreeNode>, Box<TreeNode>)>,
+}
+
+/// As in works/balanced_tree.hpp: the nodes are numbered from `first`, each before its children.
+fn balanced_tree(first: u64, levels: usize) -> Box<TreeNode> {
+    let mut node = Box::new(TreeNode { value: first, children: None });
+    if levels > 1 {
+        let right = first + (1 << (levels - 1));
+        node.children = Some((balanced_tree(first + 1, levels - 1), balanced_tree(right, levels - 1)));
+    }
+    node
+}
+
+fn tree_sum(node: &TreeNode) -> u64 {
+    node.children.as_ref().map_or(node.value, |(left, right)| {
+        let (left, right) = rayon::join(|| tree_sum(left), || tree_sum(right));
+        node.value + left + right
+    })
+}
+
 fn skynet<F: Forks>(first: u64, leaves: u64) -> u64 {
     if leaves <= 1 {
         return first;
@@ -132,6 +154,10 @@ fn rooted(root: fn(usize) -> u64) -> Work {
 pub fn find<F: Forks>(name: &str) -> Option<Work> {
     Some(match name {
         "fib" => rooted(|n| fib(n as u64)),
+        "tree_sum" => Box::new(|pool, levels| {
+            let root = balanced_tree(0, levels);
+            timed(|| pool.install(|| (0..64).map(|_| tree_sum(&root)).sum()))
+        }),
         "skynet" => rooted(|leaves| skynet::<F>(0, leaves as u64)),
         "queens" => rooted(|side| queens::<F>((1 << side) - 1, 0, 0)),
         "tree_search" => rooted(|trees| {

@@ -1,19 +1,21 @@
 //! Rayon's runner: `run_rayon WORK SIZE THREADS`. It takes a sample for each line of input.
 //! Each work is that of the same name in ../../works.
 
+mod cost;
 mod fork_join;
 mod loops;
 mod submissions;
 
 use std::error::Error;
 use std::io::BufRead;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use cost::{timed, Cost};
 use fork_join::{Scoped, Split};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// One run of a work: its result, and the time of the part that counts.
-type Work = Box<dyn Fn(&ThreadPool, usize) -> (u64, Duration)>;
+/// One run of a work: its result, and the cost of the part that counts.
+type Work = Box<dyn Fn(&ThreadPool, usize) -> (u64, Cost)>;
 
 fn mix(value: u64) -> u64 {
     let value = value.wrapping_add(0x9e3779b97f4a7c15);
@@ -29,11 +31,6 @@ fn mix_repeatedly(value: u64, rounds: u32) -> u64 {
 
 fn digest(elements: impl Iterator<Item = u64>) -> u64 {
     elements.fold(0, |hash, next| hash.wrapping_mul(31).wrapping_add(next))
-}
-
-fn timed<T>(run: impl FnOnce() -> T) -> (T, Duration) {
-    let start = Instant::now();
-    (run(), start.elapsed())
 }
 
 fn find_work(name: &str) -> Option<Work> {
@@ -57,14 +54,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     for _ in std::io::stdin().lock().lines() {
         let (check, mut total) = work(&pool, size);
         let mut runs = 1;
-        while total < Duration::from_millis(30) {
-            let (result, time) = work(&pool, size);
+        while total.wall < Duration::from_millis(30) {
+            let (result, cost) = work(&pool, size);
             assert_eq!(result, check, "two runs of the same work disagree");
-            total += time;
+            total.wall += cost.wall;
+            total.cpu += cost.cpu;
             runs += 1;
         }
-        let seconds = total.as_secs_f64() / f64::from(runs);
-        println!("check={check} seconds={seconds}");
+        let [seconds, cpu] = [total.wall, total.cpu].map(|time| time.as_secs_f64() / f64::from(runs));
+        println!("check={check} cpu_seconds={cpu} seconds={seconds}");
     }
     Ok(())
 }
