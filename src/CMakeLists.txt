@@ -12,6 +12,7 @@ if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")
     string(REGEX REPLACE "^(executors|forkjoin|metrics|sync|threads|workers)$" scheduler
       group ${group})
     string(REGEX REPLACE "^(core|text)$" diagnostics group ${group})
+    string(REGEX REPLACE "^(admission|services)$" futures group ${group})
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endif()

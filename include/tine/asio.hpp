@@ -3,6 +3,8 @@
 // tine's executors for Boost.Asio, from Boost 1.74 on. All of it is inline, so it uses the Asio
 // that the program does. docs/services.md is the guide.
 
+#include <tine/asio/as_future.hpp>
+#include <tine/asio/async_get.hpp>
 #include <tine/asio/async_submit.hpp>
 #include <tine/asio/context.hpp>
 #include <tine/asio/executor.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -18,7 +19,7 @@ struct token_access;
 
 }  // namespace detail
 
-/// Tells a running task that it has been asked to stop.
+/// Tells a running task that it has been asked to stop, by a cancel() or by shutdown_now().
 ///
 /// A submitted task or a group's child gets one by taking it, or in C++20 a std::stop_token, as an
 /// extra first parameter. Copies share their state, and may outlive the task. A default-constructed
@@ -53,6 +54,9 @@ class TINE_API cancel_token {
 };
 
 namespace detail {
+
+/// Whether `error` is a task_cancelled.
+TINE_API bool is_cancellation(const std::exception_ptr& error) noexcept;
 
 /// A token that can be cancelled.
 TINE_API cancel_token make_cancel_token();

@@ -65,20 +65,32 @@ detail::future_awaiter<T> operator co_await(future<T>&& awaited) noexcept {
   return detail::future_awaiter<T>(std::move(awaited));
 }
 
+/// Waits for a copy of a shared_future's result, and leaves it valid.
+template <class T>
+detail::future_awaiter<T> operator co_await(const shared_future<T>& awaited) {
+  return detail::future_awaiter<T>(awaited.to_future());
+}
+
 /// `co_await tine::resume_on(tine::io)` queues the rest of the coroutine on a tag or an executor,
 /// past any queue_capacity. It throws rejected_execution if the executor has shut down, and
 /// task_cancelled, on the thread that calls shutdown_now, if that finds it queued.
+///
+/// With a task_queue it waits for a place there, and keeps that until it ends or calls this again.
 template <class Target, class = detail::if_target<Target>>
-[[nodiscard]] detail::executor_awaiter resume_on(Target&& target) {
-  return detail::executor_awaiter(detail::resolve(target));
+[[nodiscard]] auto resume_on(Target&& target) {
+  return detail::awaiter_for(detail::resolve(target));
 }
+
+/// `co_await tine::this_cancel_token` gives the cancel_token of the running coroutine, and does not
+/// suspend. Cancelling the coroutine's future sets it, and so does shutdown_now().
+inline constexpr detail::this_cancel_token_t this_cancel_token{};
 
 /// Starts a coroutine on `target`, and returns its future. It is queued and refused as by
 /// tine::submit. Cancelling the future keeps it from starting; once it has, that cancels each
 /// future that it waits for.
 template <class Target, class T, class = detail::if_target<Target>>
 future<T> spawn(Target&& target, task<T> work) {
-  return detail::coroutine_promise<T>::start(std::move(work), &detail::resolve(target));
+  return detail::coroutine_promise<T>::start(std::move(work), detail::resolve(target));
 }
 
 /// Starts a coroutine on `compute`.
@@ -92,7 +104,7 @@ template <class T>
 T sync_wait(task<T> work) {
   const detail::context_snapshot callers;
   const detail::context_scope restored_afterwards(callers);
-  return detail::coroutine_promise<T>::start(std::move(work), nullptr).get();
+  return detail::coroutine_promise<T>::start(std::move(work), {}).get();
 }
 
 }  // namespace tine

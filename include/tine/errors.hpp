@@ -14,7 +14,7 @@ class TINE_API rejected_execution : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Thrown by the future of a task that was cancelled before it started.
+/// Thrown by the future of a task that was cancelled before it started, or of a cancelled wait.
 class TINE_API task_cancelled : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -24,6 +24,18 @@ class TINE_API task_cancelled : public std::runtime_error {
 class TINE_API deadline_exceeded : public task_cancelled {
  public:
   using task_cancelled::task_cancelled;
+};
+
+/// Thrown by the future of with_timeout when its time is up.
+class TINE_API timed_out : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Thrown by the future of a send to a closed channel. The value has not been sent.
+class TINE_API channel_closed : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 using exception_handler = std::function<void(std::exception_ptr)>;

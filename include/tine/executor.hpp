@@ -45,7 +45,8 @@ class TINE_API executor {
   void shutdown();
 
   /// Refuses every new task and cancels the queued ones, whose futures throw task_cancelled.
-  /// Running tasks and their forks finish. Does not wait. Returns how many tasks it cancelled.
+  /// Running tasks and their forks finish, and their cancel_tokens are set. Does not wait. Returns
+  /// how many tasks it cancelled.
   std::size_t shutdown_now();
 
   /// Waits until a shutdown is complete: no task is left and every on_thread_exit has returned.

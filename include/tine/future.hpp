@@ -17,6 +17,9 @@
 
 namespace tine {
 
+template <class T>
+class shared_future;
+
 /// The result of tine::submit. It is move-only, and its destructor does not wait: the task still
 /// runs, and an exception from it goes to the exception handler.
 ///
@@ -89,14 +92,18 @@ class future {
   /// inside this call. If that executor refuses it or is gone, the result is rejected_execution.
   template <class Fn>
   detail::then_result<Fn, T> then(Fn&& fn) {
-    return detail::continue_with(nullptr, *this, std::forward<Fn>(fn));
+    return detail::continue_with({}, *this, std::forward<Fn>(fn));
   }
 
-  /// The same, with `fn` queued on `target`, a tag or an executor.
+  /// The same, with `fn` queued on `target`: a tag, an executor or a queue.
   template <class Target, class Fn, class = detail::if_target<Target>>
   detail::then_result<Fn, T> then(Target&& target, Fn&& fn) {
-    return detail::continue_with(&detail::resolve(target), *this, std::forward<Fn>(fn));
+    return detail::continue_with(detail::resolve(target), *this, std::forward<Fn>(fn));
   }
+
+  /// Consumes this future, and returns one that can be copied, and awaited by several. It needs
+  /// <tine/shared_future.hpp>.
+  shared_future<T> share() { return shared_future<T>(std::move(*this)); }
 
   /// Says what is wrong with a call that fits no other overload.
   template <class Later = void>
@@ -119,5 +126,30 @@ class future {
 
   detail::future_handle<T> state_;
 };
+
+/// A future that has `value` already. An untagged `then` on it runs on `compute`.
+template <class T>
+future<std::decay_t<T>> make_ready_future(T&& value) {
+  using result = std::decay_t<T>;
+  return future<result>(
+      detail::make_ended<result>([&]() -> result { return std::forward<T>(value); }));
+}
+
+/// A future<void> that is ready already.
+inline future<void> make_ready_future() {
+  return future<void>(detail::make_ended<void>([] {}));
+}
+
+/// A future that throws `error`. Throws std::invalid_argument if `error` is null.
+template <class T = void>
+future<T> make_failed_future(std::exception_ptr error) {
+  if (error == nullptr) {
+    detail::throw_invalid_argument("tine: make_failed_future needs an exception");
+  }
+  detail::future_handle<T> made(new detail::promised_state<T>());
+  made->result().fail(std::move(error));
+  made->end_unshared();
+  return future<T>(std::move(made));
+}
 
 }  // namespace tine

@@ -30,7 +30,13 @@ class posted_task final : public task, public pooled<posted_task<Call>> {
     TINE_CATCH_ALL { report_caught_exception(); }
   }
 
-  void cancel(std::exception_ptr /*reason*/) noexcept override { call_.destroy(); }
+  /// There is a reason only if the task had been accepted, and its executor then refused it.
+  void cancel(std::exception_ptr reason) noexcept override {
+    call_.destroy();
+    if (reason != nullptr) {
+      report_lost_exception(reason);
+    }
+  }
 
  private:
   manual_lifetime<Call> call_;
@@ -38,7 +44,7 @@ class posted_task final : public task, public pooled<posted_task<Call>> {
 
 }  // namespace detail
 
-/// Queues `fn(args...)` on `target`, a tag or an executor, with no way to wait for it.
+/// Queues `fn(args...)` on `target`, a tag, an executor or a queue, with no way to wait for it.
 ///
 /// It copies and refuses as tine::submit does. A result is dropped, and an exception goes to the
 /// exception handler.
@@ -47,9 +53,9 @@ template <class Target, class Fn, class... Args, class = detail::if_target<Targe
 void post(Target&& target, Fn&& fn, Args&&... args) {
   detail::check_kept<Fn, Args...>();
   if constexpr (detail::can_keep<Fn, Args...>) {
-    executor& chosen = detail::resolve(target);
-    detail::enqueue(chosen, new detail::posted_task<detail::bound_call_for<Fn, Args...>>(
-                                std::in_place, std::forward<Fn>(fn), std::forward<Args>(args)...));
+    const detail::destination chosen = detail::resolve(target);
+    chosen.post(new detail::posted_task<detail::bound_call_for<Fn, Args...>>(
+        std::in_place, std::forward<Fn>(fn), std::forward<Args>(args)...));
   }
 }
 

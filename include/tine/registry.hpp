@@ -7,6 +7,7 @@
 
 #include <tine/detail/boundary.hpp>
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/destination.hpp>
 #include <tine/detail/record_views.hpp>
 #include <tine/detail/timeout.hpp>
 #include <tine/executor.hpp>
@@ -63,10 +64,20 @@ class TINE_API executor_registry {
   void shutdown();
 
   /// As shutdown(), but waits no longer than `timeout`. Returns the number of tasks left, which
-  /// go on running. Call it again to wait for them.
+  /// go on running, plus what this call cut off: delayed tasks, sleeps, and coroutines and
+  /// continuations that were still waiting. Call it again to wait for the tasks.
   template <class Rep, class Period>
   std::size_t shutdown(std::chrono::duration<Rep, Period> timeout) {
     return shutdown_within(detail::clamp_timeout(timeout));
+  }
+
+  /// Refuses new tasks as shutdown() does, but lets all accepted work finish: suspended coroutines,
+  /// continuations, delayed tasks and their timers too. Only periodic tasks stop at once. Returns 0
+  /// once the executors have shut down, or after `timeout` how many pieces of work are left. Those
+  /// go on; call it again to wait for them, or shutdown() to cut them off. Throws as shutdown().
+  template <class Rep, class Period>
+  std::size_t drain(std::chrono::duration<Rep, Period> timeout) {
+    return drain_within(detail::clamp_timeout(timeout));
   }
 
  private:
@@ -75,6 +86,7 @@ class TINE_API executor_registry {
   executor_registry() = default;
   ~executor_registry() = default;
   std::size_t shutdown_within(std::chrono::nanoseconds timeout);
+  std::size_t drain_within(std::chrono::nanoseconds timeout);
   void configure_from(const tag& name, const detail::options_view& options);
   void read_tags(const detail::receiver<tag>& receive) const;
 };
@@ -84,7 +96,7 @@ namespace detail {
 inline executor& resolve(executor& target) noexcept { return target; }
 inline executor& resolve(const tag& target) { return registry().get(target); }
 
-/// Well-formed only for a tag or an executor.
+/// Well-formed only for a tag, an executor or a queue.
 template <class Target>
 using if_target = decltype(detail::resolve(std::declval<Target>()));
 

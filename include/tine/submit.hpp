@@ -80,14 +80,14 @@ auto make_submitted(task_kind kind, [[maybe_unused]] const cancel_token& token, 
   }
 }
 
-/// As enqueue(), for a task that has a token or a deadline.
+/// As enqueue(), for a task that has a token or a deadline, or goes to a queue.
 TINE_API void enqueue_guarded(
-    executor& target, future_base* work, const cancel_token& token,
+    destination target, future_base* work, const cancel_token& token,
     std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max());
 
 }  // namespace detail
 
-/// Queues `fn(args...)` on `target`, a tag or an executor, and returns its future.
+/// Queues `fn(args...)` on `target`, a tag, an executor or a queue, and returns its future.
 ///
 /// The callable and the arguments are copied or moved into the task, as by std::async; pass a
 /// reference with std::ref. `fn` may take a cancel_token or a std::stop_token before them. Throws
@@ -97,14 +97,14 @@ template <class Target, class Fn, class... Args, class = detail::if_target<Targe
 future<detail::cancellable_result<Fn, Args...>> submit(Target&& target, Fn&& fn, Args&&... args) {
   detail::check_kept<Fn, Args...>();
   if constexpr (detail::can_keep<Fn, Args...>) {
-    executor& chosen = detail::resolve(target);
+    const detail::destination chosen = detail::resolve(target);
     const cancel_token token = detail::token_for<Fn, Args...>();
-    auto work = detail::make_submitted(detail::task_kind::submitted, token, std::forward<Fn>(fn),
+    auto work = detail::make_submitted(chosen.kind_of_submission(), token, std::forward<Fn>(fn),
                                        std::forward<Args>(args)...);
-    if constexpr (detail::takes_token<Fn, Args...>) {
+    if (detail::takes_token<Fn, Args...> || chosen.queue != nullptr) {
       detail::enqueue_guarded(chosen, work.get(), token);
     } else {
-      detail::enqueue(chosen, work.get());
+      detail::enqueue(*chosen.pool, work.get());
     }
     return future<detail::cancellable_result<Fn, Args...>>(std::move(work));
   } else {
@@ -127,10 +127,10 @@ future<detail::cancellable_result<Fn, Args...>> submit_with_deadline(
   detail::check_kept<Fn, Args...>();
   if constexpr (detail::can_keep<Fn, Args...>) {
     using result = detail::cancellable_result<Fn, Args...>;
-    executor& chosen = detail::resolve(target);
+    const detail::destination chosen = detail::resolve(target);
     const cancel_token token = detail::token_for<Fn, Args...>();
     auto work = detail::make_submitted<detail::expiring_state>(
-        detail::task_kind::submitted, token, std::forward<Fn>(fn), std::forward<Args>(args)...);
+        chosen.kind_of_submission(), token, std::forward<Fn>(fn), std::forward<Args>(args)...);
     static_cast<detail::expiring_state<result>&>(*work).deadline = deadline;
     detail::enqueue_guarded(chosen, work.get(), token, deadline);
     return future<result>(std::move(work));

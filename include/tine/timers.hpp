@@ -1,7 +1,8 @@
 #pragma once
 
 // Delayed and periodic tasks. One thread keeps the time for all executors, and only queues the
-// tasks. One that is due ignores queue_capacity. Any shutdown cancels those that are not yet due.
+// tasks. One that is due ignores queue_capacity. Any shutdown cancels those that are not yet due,
+// but the registry's drain waits for all except the periodic ones.
 
 #include <chrono>
 #include <memory>
@@ -88,13 +89,13 @@ class TINE_API timer {
 
 namespace detail {
 
-TINE_API timer post_once(executor& target, std::chrono::nanoseconds delay,
+TINE_API timer post_once(destination target, std::chrono::nanoseconds delay,
                          std::unique_ptr<timer_function> call);
-TINE_API timer post_repeatedly(executor& target, cadence when,
+TINE_API timer post_repeatedly(destination target, cadence when,
                                std::unique_ptr<timer_function> call);
 
 /// As enqueue(), for a promised task that is to be queued after `delay`.
-TINE_API void enqueue_after(executor& target, std::chrono::nanoseconds delay, future_base* work,
+TINE_API void enqueue_after(destination target, std::chrono::nanoseconds delay, future_base* work,
                             const cancel_token& token);
 
 }  // namespace detail
@@ -107,7 +108,7 @@ future<detail::cancellable_result<Fn, Args...>> submit_after(
     Target&& target, std::chrono::duration<Rep, Period> delay, Fn&& fn, Args&&... args) {
   detail::check_kept<Fn, Args...>();
   if constexpr (detail::can_keep<Fn, Args...>) {
-    executor& chosen = detail::resolve(target);
+    const detail::destination chosen = detail::resolve(target);
     const cancel_token token = detail::token_for<Fn, Args...>();
     auto work = detail::make_submitted(detail::task_kind::promised, token, std::forward<Fn>(fn),
                                        std::forward<Args>(args)...);
@@ -125,7 +126,7 @@ timer post_after(Target&& target, std::chrono::duration<Rep, Period> delay, Fn&&
                  Args&&... args) {
   detail::check_kept<Fn, Args...>();
   if constexpr (detail::can_keep<Fn, Args...>) {
-    executor& chosen = detail::resolve(target);
+    const detail::destination chosen = detail::resolve(target);
     return detail::post_once(
         chosen, detail::clamp_timeout(delay),
         detail::make_timer_function(std::forward<Fn>(fn), std::forward<Args>(args)...));
@@ -145,7 +146,7 @@ template <class Target, class Fn, class... Args, class = detail::if_target<Targe
 timer post_every(Target&& target, cadence when, Fn&& fn, Args&&... args) {
   detail::check_kept<Fn, Args...>();
   if constexpr (detail::can_keep<Fn, Args...>) {
-    executor& chosen = detail::resolve(target);
+    const detail::destination chosen = detail::resolve(target);
     return detail::post_repeatedly(
         chosen, when,
         detail::make_timer_function(detail::invoke_as_lvalues{}, std::forward<Fn>(fn),

@@ -5,6 +5,7 @@
 #include <tine/async.hpp>
 #include <tine/blocking_executor.hpp>
 #include <tine/cancel_token.hpp>
+#include <tine/channel.hpp>
 #include <tine/context.hpp>
 #include <tine/coroutine.hpp>
 #include <tine/diagnose.hpp>
@@ -27,10 +28,18 @@
 #include <tine/promise.hpp>
 #include <tine/recording.hpp>
 #include <tine/registry.hpp>
+#include <tine/retry.hpp>
+#include <tine/scope.hpp>
+#include <tine/semaphore.hpp>
+#include <tine/shared_future.hpp>
+#include <tine/sleep.hpp>
 #include <tine/submit.hpp>
 #include <tine/tag.hpp>
 #include <tine/task_group.hpp>
 #include <tine/task_label.hpp>
+#include <tine/task_queue.hpp>
+#include <tine/timeout.hpp>
 #include <tine/timers.hpp>
 #include <tine/when.hpp>
+#include <tine/when_succeed.hpp>
 #include <tine/work_stealing_pool.hpp>

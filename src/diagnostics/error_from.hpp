@@ -16,4 +16,16 @@ std::exception_ptr error_from(Make make) noexcept {
   }
 }
 
+/// The exception that `action` throws, or null. Unlike a catch block, it keeps no reference to it,
+/// so whichever thread receives the exception is the one that destroys it.
+template <class Action>
+std::exception_ptr failure_of(Action action) noexcept {
+  try {
+    action();
+  } catch (...) {
+    return std::current_exception();
+  }
+  return nullptr;
+}
+
 }  // namespace tine::detail

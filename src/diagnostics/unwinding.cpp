@@ -2,6 +2,7 @@
 #include <future>
 #include <stdexcept>
 
+#include <tine/cancel_token.hpp>
 #include <tine/detail/unwinding.hpp>
 #include <tine/errors.hpp>
 
@@ -20,6 +21,16 @@ std::exception_ptr broken_promise_error() noexcept {
 std::exception_ptr stopped_error() noexcept {
   return error_from(
       [] { return task_cancelled("tine: the executor was stopped before the task started"); });
+}
+
+bool is_cancellation(const std::exception_ptr& error) noexcept {
+  try {
+    std::rethrow_exception(error);
+  } catch (const task_cancelled&) {
+    return true;
+  } catch (...) {
+    return false;
+  }
 }
 
 // What ends a thread is no C++ object, so an exception_ptr cannot hold it.

@@ -10,6 +10,7 @@
 #include <tine/managed_block.hpp>
 #include <tine/work_stealing_pool.hpp>
 
+#include "admission/queue_tree.hpp"
 #include "core/options.hpp"
 #include "diagnostics/log.hpp"
 #include "monitor/monitor.hpp"
@@ -18,6 +19,7 @@
 #include "scheduler/keep_alive_guard.hpp"
 #include "scheduler/scheduler.hpp"
 #include "scheduler/scheduler_index.hpp"
+#include "sync/stop_state.hpp"
 #include "workers/worker_loop.hpp"
 
 namespace tine {
@@ -64,7 +66,9 @@ std::size_t executor::shutdown_now() {
   // A cancelled task may have owned this executor.
   const auto keep_alive = scheduler_->in_this_process().shared_from_this();
   keep_alive->advance_to(detail::phase::cancelling);
-  return keep_alive->cancel_queued(detail::task_filter::all);
+  detail::token_access::cancel_all_tied_to(keep_alive->id);
+  const std::size_t backlog = detail::queue_tree::cancel_backlog_of(*keep_alive);
+  return backlog + keep_alive->cancel_queued(detail::task_filter::all);
 }
 
 bool executor::await_termination_within(std::chrono::nanoseconds timeout) {
@@ -110,9 +114,7 @@ TINE_ALWAYS_INLINE void enqueue_or_drop(executor& target, task* work, capacity_r
   try {
     executor_access::scheduler_of(target).submit(*work, capacity);
   } catch (...) {
-    work->cancel(nullptr);
-    work->state.finish();
-    work->release();
+    drop_refused(*work);
     throw;
   }
 }

@@ -27,6 +27,7 @@
 #include "platform/fp_mode.hpp"
 #include "scheduler/scheduler.hpp"
 #include "scheduler/scheduler_index.hpp"
+#include "scheduler/tied_token.hpp"
 #include "sync/stop_state.hpp"
 
 namespace tine {
@@ -87,6 +88,16 @@ class listed_fork final : public task, public pooled<listed_fork> {
 
 }  // namespace detail
 
+namespace {
+
+void report_unless_asked_for(const std::exception_ptr& error, bool was_cancelled) noexcept {
+  if (!was_cancelled || !detail::is_cancellation(error)) {
+    detail::report_lost_exception(error);
+  }
+}
+
+}  // namespace
+
 void task_group::take_notes() noexcept {
   // std::uncaught_exceptions() makes two calls to read this, as the Itanium C++ ABI lays it out.
   struct exception_globals {
@@ -112,9 +123,10 @@ void task_group::finish_unjoined() noexcept {
     }
     await_children();
   }
+  const bool was_cancelled = is_cancelled();
   forget_cancellation();
   if (const std::exception_ptr error = take_failure()) {
-    detail::report_lost_exception(error);
+    report_unless_asked_for(error, was_cancelled);
   }
 }
 
@@ -130,7 +142,10 @@ void task_group::cancel() noexcept {
 cancel_token task_group::token() {
   const std::lock_guard lock(mutex_);
   if (token_ == nullptr) {
-    token_ = new cancel_token(detail::make_cancel_token());
+    // A child asks for it, and so this thread runs forks for the group's pool, if for any.
+    const auto* forker = static_cast<const detail::worker*>(detail::this_fork_context);
+    token_ = new cancel_token(
+        detail::make_token_tied_to(forker != nullptr ? &forker->scheduler : nullptr));
     marks_.fetch_or(has_token, std::memory_order_relaxed);
     if (is_cancelled()) {
       detail::token_access::cancel(*token_);  // It has no callbacks yet.
@@ -393,6 +408,7 @@ void task_group::record_failure() {
     return;
   }
   std::exception_ptr error = detail::caught_exception();
+  const bool was_cancelled = is_cancelled();
   {
     const std::lock_guard lock(mutex_);
     if (error_ == nullptr) {
@@ -402,7 +418,7 @@ void task_group::record_failure() {
   }
   detail::rethrow_if_thread_is_ending();
   if (error != nullptr) {
-    detail::report_lost_exception(error);
+    report_unless_asked_for(error, was_cancelled);
   }
 }
 

@@ -10,8 +10,9 @@
 #include <tine/detail/promised.hpp>
 #include <tine/submit.hpp>
 
-#include "futures/stand_in.hpp"
+#include "admission/queue_tree.hpp"
 #include "io/timers.hpp"
+#include "platform/fp_mode.hpp"
 #include "scheduler/keep_alive_guard.hpp"
 #include "scheduler/scheduler.hpp"
 #include "scheduler/scheduler_index.hpp"
@@ -43,11 +44,6 @@ bool try_withdraw(future_base& work, scheduler::withdrawal cause) noexcept {
     settle(work);
   }
   return true;
-}
-
-task_ref share(task& held) noexcept {
-  held.retain();
-  return task_ref(&held);
 }
 
 /// Takes a request to everything that it must reach. It is a loop, because the chain of sources may
@@ -108,14 +104,15 @@ class cancellation {
   bool has_met_a_started_coroutine_ = false;
 };
 
-/// Without a timer the task still expires, though only when a worker reaches it.
-timer_id try_expire_at(clock::time_point deadline, future_base& work) noexcept try {
-  return add_timer(deadline, [&work, reference = share(work)](
-                                 timer_end how, const group_owner& /*none*/) noexcept {
-    if (how == timer_end::due) {
-      try_withdraw(work, scheduler::withdrawal::expired);
-    }
-  });
+/// `waiting` is a task, or its entry in a queue. Without a timer the task still expires, though
+/// only when a worker reaches it.
+timer_id try_expire_at(clock::time_point deadline, task& waiting) noexcept try {
+  return add_timer(
+      deadline, [reference = share(waiting)](timer_end how, const group_owner& /*none*/) noexcept {
+        if (how == timer_end::due) {
+          try_withdraw(static_cast<future_base&>(*reference), scheduler::withdrawal::expired);
+        }
+      });
 } catch (const std::exception&) {
   return {};
 }
@@ -131,6 +128,10 @@ bool cancel(future_base& target) {
   // A relay is not withdrawn itself, but ends with the cancellation of its source.
   return is_withdrawn || (request.has_withdrawn() && !request.has_met_a_started_coroutine() &&
                           target.state.is_done() && target.was_cancelled());
+}
+
+bool obeys_cancellation(const future_base& asked, const std::exception_ptr& error) noexcept {
+  return (asked.state.word.load() & completion::stop_requested) != 0 && is_cancellation(error);
 }
 
 void depend_on_all(future_base& dependent, std::span<future_base* const> sources) noexcept try {
@@ -160,15 +161,34 @@ void attach_plan(future_base& target, cancel_reach reach) noexcept {
   }
 }
 
-void enqueue_guarded(executor& target, future_base* work, const cancel_token& token,
+void enqueue_guarded(destination target, future_base* work, const cancel_token& token,
                      clock::time_point deadline) {
-  unstarted_future unstarted(work);
-  auto plan = std::make_unique<cancel_plan>(token);
-  enqueue(target, unstarted.release());
-  if (deadline != no_deadline && !work->state.is_claimed()) {
-    plan->timer = try_expire_at(deadline, *work);
+  work->set_mode(platform::read_fp_mode());
+  cancel_reach reach;
+  try {
+    scheduler& runs_on = scheduler_of(target);
+    if (token_access::can_be_cancelled(token) || deadline != no_deadline) {
+      reach.plan = std::make_unique<cancel_plan>(token);
+      token_access::tie(token, runs_on.id);
+    }
+    if (target.queue != nullptr) {
+      reach.source = target.queue->tree.admit(*target.queue, *work, entering::as_new);
+    } else {
+      runs_on.submit(*work);
+    }
+  } catch (...) {
+    drop_refused(*work);
+    throw;
   }
-  attach_plan(*work, {.plan = std::move(plan)});
+  if (deadline != no_deadline && !work->state.is_claimed()) {
+    reach.plan->timer = try_expire_at(deadline, reach.source != nullptr ? *reach.source : *work);
+  }
+  if (reach.plan != nullptr && reach.source != nullptr) {
+    reach.plan->sources.push_back(std::move(reach.source));  // The first needs no memory.
+  }
+  if (reach.plan != nullptr || reach.source != nullptr) {
+    attach_plan(*work, std::move(reach));
+  }
 }
 
 }  // namespace tine::detail

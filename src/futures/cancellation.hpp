@@ -10,8 +10,8 @@
 
 #include <tine/cancel_token.hpp>
 #include <tine/detail/future_state.hpp>
+#include <tine/detail/task_ref.hpp>
 
-#include "core/task_ref.hpp"
 #include "io/timers.hpp"
 
 namespace tine::detail {

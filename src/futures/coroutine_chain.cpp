@@ -1,35 +1,32 @@
 // Starting a coroutine, and ending it.
 
 #include <exception>
+#include <memory>
 #include <utility>
 
 #include <tine/detail/running_task.hpp>
 #include <tine/detail/suspension.hpp>
 #include <tine/errors.hpp>
 
+#include "diagnostics/error_from.hpp"
 #include "futures/cancellation.hpp"
 #include "futures/coroutine_driver.hpp"
+#include "futures/coroutine_holdings.hpp"
+#include "futures/follow_up.hpp"
 #include "futures/self_waits.hpp"
 #include "platform/fp_mode.hpp"
-#include "scheduler/executor_access.hpp"
+#include "scheduler/tied_token.hpp"
 
 namespace tine::detail {
 namespace {
 
-/// The task that runs a spawned coroutine up to its first suspension. A cancellation of the root
-/// reaches it, and so takes it out of its queue. Nobody has a future of it.
+/// The task that runs a spawned coroutine up to its first suspension. Nobody has a future of it.
 class chain_start final : public future_base, public pooled<chain_start> {
  public:
-  /// It has two references: the root's, and one to be queued.
   explicit chain_start(const coroutine_chain& chain) noexcept
       : future_base(task_kind::submitted, block_kind_of<chain_start>), chain_(chain) {
     set_mode(platform::read_fp_mode());
-    // Relaxed, in all three: no other thread has either state yet.
-    state.word.store(state.word.load(std::memory_order_relaxed) | completion::abandoned,
-                     std::memory_order_relaxed);
-    retain_unshared();
-    chain.root->plan.store(cancel_reach{.source = task_ref(this)}.pack(),
-                           std::memory_order_relaxed);
+    state.set_unshared(completion::abandoned);
   }
 
   void run_scheduled() override {
@@ -61,44 +58,88 @@ class chain_start final : public future_base, public pooled<chain_start> {
   bool is_withdrawn_ = false;
 };
 
+/// Calls `submit` with the chain's start. If this throws, the frame has been destroyed.
+template <class Submit>
+void submit_start(const coroutine_chain& chain, Submit submit) {
+  chain_start* start = nullptr;
+  try {
+    start = new chain_start(chain);
+    submit(*start);
+  } catch (const std::exception&) {
+    if (start != nullptr) {
+      task_ref(start)->cancel(nullptr);
+    } else {
+      std::coroutine_handle(chain.outermost).destroy();
+    }
+    throw;
+  }
+}
+
 }  // namespace
 
 void run_chain(const coroutine_chain& chain) {
   drive(chain.outermost, chain.root, driven_by::caller);
 }
 
-void spawn_chain(executor& target, const coroutine_chain& chain) {
+void spawn_chain(destination target, const coroutine_chain& chain) {
   const coroutine_chain unstarted = chain;  // The original lies in the frame.
-  task* start = nullptr;
+  future_base& root = *chain.root;
   try {
-    scheduler& runs_on = executor_access::scheduler_of(target);
-    chain.root->scheduler_id = runs_on.id;
-    start = new chain_start(chain);
-    runs_on.submit(*start, capacity_rule::applies);
+    submit_start(unstarted, [&](chain_start& start) {
+      scheduler& runs_on = scheduler_of(target);
+      root.scheduler_id = runs_on.id;
+      if (queue_node* queue = target.queue; TINE_UNLIKELY(queue != nullptr)) {
+        queue->tree.admit(*queue, start, entering::as_new, &coroutine_holdings::of(root).spawned_in,
+                          &root);
+        return;
+      }
+      start.retain_unshared();
+      // Relaxed: no other thread has either state yet.
+      root.plan.store(cancel_reach{.source = task_ref(&start)}.pack(), std::memory_order_relaxed);
+      runs_on.submit(start, capacity_rule::applies);
+    });
   } catch (const std::exception&) {
-    if (start != nullptr) {
-      task_ref(start)->cancel(nullptr);
-    } else {
-      unstarted.outermost.destroy();
-    }
     end_chain(unstarted);
     throw;
   }
 }
 
+void spawn_child_chain(const coroutine_chain& chain) noexcept {
+  const coroutine_chain unstarted = chain;
+  std::exception_ptr refusal = failure_of([&] {
+    submit_start(unstarted, [&](chain_start& start) {
+      scheduler& runs_on = nearest_scheduler();
+      unstarted.root->scheduler_id = runs_on.id;
+      // On a worker it continues accepted work.
+      runs_on.submit(start,
+                     this_worker != nullptr ? capacity_rule::ignored : capacity_rule::applies);
+    });
+  });
+  if (refusal != nullptr) {
+    *unstarted.root->error_slot() = std::move(refusal);
+    unstarted.root->state.word.fetch_and(~completion::cancelled);
+    end_chain(unstarted);
+  }
+}
+
 void end_chain(const coroutine_chain& chain) noexcept {
+  const std::unique_ptr<coroutine_holdings> given_up_last(chain.root->holdings);
   running_coroutine::forget(*chain.root);
   end_promised(*chain.root);
 }
 
-bool obeys_cancellation(const future_base& root, const std::exception_ptr& error) noexcept {
-  try {
-    std::rethrow_exception(error);
-  } catch (const task_cancelled&) {
-    return (root.state.word.load() & completion::stop_requested) != 0;
-  } catch (...) {
-    return false;
+cancel_token token_of(const coroutine_chain& chain) {
+  if (chain.root == nullptr) {
+    return {};
   }
+  cancel_token& token = coroutine_holdings::of(*chain.root).token;
+  if (!token_access::can_be_cancelled(token)) {
+    auto plan = std::make_unique<cancel_plan>(
+        make_token_tied_to(this_worker != nullptr ? &this_worker->scheduler : nullptr));
+    token = plan->token;
+    attach_plan(*chain.root, {.plan = std::move(plan)});
+  }
+  return token;
 }
 
 }  // namespace tine::detail

@@ -8,42 +8,69 @@
 #include <tine/errors.hpp>
 #include <tine/registry.hpp>
 
+#include "admission/held_work.hpp"
+#include "admission/queue_tree.hpp"
+#include "diagnostics/error_from.hpp"
 #include "futures/stand_in.hpp"
-#include "scheduler/executor_access.hpp"
 #include "scheduler/scheduler_index.hpp"
 
 namespace tine::detail {
 
-void queue_follow_up(executor_id where, task_ref& work) {
+namespace {
+
+void submit_follow_up(scheduler& target, queue_node* queue, const work_ticket& ticket, task& work) {
+  // A shutdown closes the timers, and a drain does not.
+  const bool is_awaited = ticket && !target.timers.is_closed();
+  if (queue != nullptr) {
+    queue->tree.admit(*queue, work, is_awaited ? entering::as_accepted : entering::as_follow_up);
+  } else if (is_awaited && target.own_worker() == nullptr) {
+    target.submit_due(work);
+  } else {
+    target.submit(work, capacity_rule::ignored);
+  }
+}
+
+}  // namespace
+
+void queue_follow_up(executor_id where, queue_node* queue, const work_ticket& ticket,
+                     task_ref& work) try {
   if (worker* self = own_worker_of(where)) {
-    self->scheduler.submit(*work, capacity_rule::ignored);
+    submit_follow_up(self->scheduler, queue, ticket, *work);
   } else if (const std::shared_ptr<scheduler> target = find_scheduler(where)) {
-    target->submit(*work, capacity_rule::ignored);
+    submit_follow_up(*target, queue, ticket, *work);
   } else {
     throw rejected_execution(
         "tine: a continuation was refused: its executor has been destroyed, or stayed in the "
         "parent of a fork()");
   }
   static_cast<void>(work.release());
+} catch (const rejected_execution&) {
+  if (ticket) {
+    count_cut_off();
+  }
+  throw;
 }
 
-executor_id place_continuation(executor* target, const future_base& source) {
-  if (target == nullptr && source.scheduler_id != executor_id::none) {
-    return source.scheduler_id;
+executor_id place_continuation(destination target, executor_id home) {
+  if (!target && home != executor_id::none) {
+    return home;
   }
-  scheduler& scheduler =
-      executor_access::scheduler_of(target != nullptr ? *target : registry().get(compute));
+  scheduler& scheduler = scheduler_of(target ? target : registry().get(compute));
   scheduler.threads.mark_used();  // Or its threads might get the timer thread's signal mask.
   return scheduler.id;
 }
 
-void queue_promised(future_base& work) noexcept {
+scheduler& nearest_scheduler() {
+  return this_worker != nullptr ? this_worker->scheduler : scheduler_of(registry().get(compute));
+}
+
+void queue_promised(future_base& work, queue_node* queue, const work_ticket& ticket) noexcept {
   unstarted_future unstarted(&work);
   task_ref entry;
   std::exception_ptr refusal = failure_of([&] {
     const executor_id where = work.scheduler_id;
     entry = make_stand_in(std::move(unstarted));
-    queue_follow_up(where, entry);
+    queue_follow_up(where, queue, ticket, entry);
   });
   if (entry != nullptr) {
     entry->cancel(std::move(refusal));

@@ -7,8 +7,7 @@
 #include <memory>
 
 #include <tine/detail/future_state.hpp>
-
-#include "core/task_ref.hpp"
+#include <tine/detail/task_ref.hpp>
 
 namespace tine::detail {
 

@@ -1,17 +1,24 @@
 // Suspending a coroutine, and getting it resumed.
 
 #include <exception>
+#include <memory>
 #include <utility>
 
 #include <tine/detail/suspension.hpp>
 #include <tine/errors.hpp>
+#include <tine/submit.hpp>
 
+#include "diagnostics/error_from.hpp"
+#include "futures/cancellation.hpp"
 #include "futures/coroutine_driver.hpp"
+#include "futures/coroutine_holdings.hpp"
 #include "futures/follow_up.hpp"
 #include "futures/self_waits.hpp"
 #include "futures/settling.hpp"
+#include "futures/stand_in.hpp"
 #include "platform/fp_mode.hpp"
 #include "scheduler/executor_access.hpp"
+#include "sync/stop_state.hpp"
 #include "workers/turns.hpp"
 
 namespace tine::detail {
@@ -36,9 +43,38 @@ class resumption final : public task, public pooled<resumption> {
   suspension& suspended_;
 };
 
-void queue_resumption(executor_id where, suspension& suspended) {
-  task_ref entry(new resumption(suspended));
-  queue_follow_up(where, entry);
+/// A task that does nothing, and is given a place in `queue` on the coroutine's behalf.
+future_handle<void> wait_for_place(queue_node& queue, future_base* root) {
+  coroutine_holdings* holdings = root != nullptr ? &coroutine_holdings::of(*root) : nullptr;
+  if (holdings != nullptr && holdings->spawned_in.queue() == &queue) {
+    return make_ended<void>([] {});
+  }
+  future_handle<void> turn = make_submitted(task_kind::promised, {}, [] {});
+  unstarted_future unstarted(turn.get());
+  turn->set_mode(platform::read_fp_mode());
+  queue.tree.admit(queue, *turn, entering::as_follow_up,
+                   holdings != nullptr ? &holdings->resumed_in : nullptr, turn.get());
+  static_cast<void>(unstarted.release());
+  return turn;
+}
+
+void leave_resumed_queue(const coroutine_chain& chain) noexcept {
+  if (chain.root != nullptr && TINE_UNLIKELY(chain.root->holdings != nullptr)) {
+    chain.root->holdings->resumed_in = {};
+  }
+}
+
+/// Has a cancellation of `root` reach what its coroutine now waits for, and still its token.
+void pass_cancellation_on(future_base& root, future_base& source) {
+  root.state.word.fetch_or(completion::suspended);  // Before cancel() can reach the source.
+  if (TINE_LIKELY(root.holdings == nullptr) ||
+      !token_access::can_be_cancelled(root.holdings->token)) {
+    depend_on(root, source);
+    return;
+  }
+  auto plan = std::make_unique<cancel_plan>(root.holdings->token);
+  plan->sources.push_back(share(source));
+  attach_plan(root, {.plan = std::move(plan)});
 }
 
 bool would_await_itself(const coroutine_chain& chain, const future_base& source) noexcept {
@@ -60,6 +96,7 @@ void suspension::prepare(const coroutine_chain& chain, std::coroutine_handle<> s
 void suspension::resume_on(executor& target, const coroutine_chain& chain,
                            std::coroutine_handle<> suspended) {
   scheduler& runs_on = executor_access::scheduler_of(target);
+  leave_resumed_queue(chain);
   // Another library's coroutine can end unseen, and leave its address to a new one.
   if (chain.root != nullptr && has_own_turn(suspended) && try_begin_next_turn(runs_on.id)) {
     transfer(suspended, suspended);
@@ -71,22 +108,44 @@ void suspension::resume_on(executor& target, const coroutine_chain& chain,
   static_cast<void>(entry.release());
 }
 
+void suspension::prepare_to_watch(future_base& source, const coroutine_chain& chain,
+                                  std::coroutine_handle<> suspended) {
+  prepare(chain, suspended);
+  if (chain.root != nullptr) {
+    pass_cancellation_on(*chain.root, source);
+  }
+}
+
+void suspension::resume_in(queue_node& queue, const coroutine_chain& chain,
+                           std::coroutine_handle<> suspended, future_handle<void>& turn) {
+  scheduler& runs_on = queue.tree.runs_on();
+  place_ = runs_on.id;
+  ticket_ = work_ticket(held_work::follow_up, runs_on);
+  leave_resumed_queue(chain);
+  turn = wait_for_place(queue, chain.root);
+  prepare_to_watch(*turn, chain, suspended);
+  watch(*turn, *this);
+}
+
 bool suspension::resume_after(future_base& source, const coroutine_chain& chain,
                               std::coroutine_handle<> suspended) {
   if (would_await_itself(chain, source)) {
     throw_waiting_for_itself("co_await");
   }
-  place_ = this_worker != nullptr ? this_worker->scheduler.id : place_continuation(nullptr, source);
-  prepare(chain, suspended);
-  if (future_base* root = chain.root) {
-    root->state.word.fetch_or(completion::suspended);  // Before cancel() can reach the source.
-    depend_on(*root, source);
-  }
+  place_ = this_worker != nullptr ? this_worker->scheduler.id
+                                  : place_continuation({}, source.scheduler_id);
+  ticket_ = work_ticket(held_work::follow_up, place_);
+  prepare_to_watch(source, chain, suspended);
   return try_watch(source, *this);
 }
 
 void suspension::notify(future_base& /*source*/) noexcept {
-  if (std::exception_ptr refusal = failure_of([this] { queue_resumption(place_, *this); })) {
+  const work_ticket ticket = std::move(ticket_);  // This object may go once the task is queued.
+  const auto queue_resumption = [&] {
+    task_ref entry(new resumption(*this));
+    queue_follow_up(place_, nullptr, ticket, entry);
+  };
+  if (std::exception_ptr refusal = failure_of(queue_resumption)) {
     const platform::fp_mode_scope own_mode(mode);
     resume(std::move(refusal), driven_by::caller);
   }

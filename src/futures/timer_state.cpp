@@ -11,26 +11,27 @@
 
 #include <tine/timers.hpp>
 
+#include "admission/queue_tree.hpp"
 #include "futures/delays.hpp"
 #include "platform/fp_mode.hpp"
-#include "scheduler/executor_access.hpp"
 
 namespace tine {
 namespace detail {
 
 class timer_state : public std::enable_shared_from_this<timer_state> {
  public:
-  timer_state(std::unique_ptr<timer_function> call, std::optional<cadence> repeats) noexcept
-      : repeats_(repeats), call_(std::move(call)) {}
+  timer_state(std::unique_ptr<timer_function> call, std::optional<cadence> repeats,
+              queue_node* queue) noexcept
+      : repeats_(repeats), queue_(queue), call_(std::move(call)) {}
 
-  static timer start(executor& target, std::chrono::nanoseconds delay,
+  static timer start(destination target, std::chrono::nanoseconds delay,
                      std::optional<cadence> repeats, std::unique_ptr<timer_function> call) {
-    auto state = std::make_shared<timer_state>(std::move(call), repeats);
-    state->arm(executor_access::scheduler_of(target), clock::now() + delay);
+    auto state = std::make_shared<timer_state>(std::move(call), repeats, target.queue);
+    state->arm(scheduler_of(target), clock::now() + delay);
     return timer(std::move(state));
   }
 
-  static timer start(executor& target, cadence when, std::unique_ptr<timer_function> call) {
+  static timer start(destination target, cadence when, std::unique_ptr<timer_function> call) {
     if (when.period_.count() <= 0) {
       throw std::invalid_argument("tine: the period of post_every must be above zero");
     }
@@ -78,7 +79,8 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
 
   void arm(scheduler& target, clock::time_point due) {
     const timer_id started =
-        start_timer(target, due, task_ref(new firing(shared_from_this(), target, due)));
+        start_timer(target, queue_.get(), repeats_ ? timer_use::periodic : timer_use::once, due,
+                    task_ref(new firing(shared_from_this(), target, due)));
     std::unique_lock lock(mutex_);
     if (started.due > timer_.due) {  // If not, it has fired and its run has armed the next.
       timer_ = started;
@@ -141,6 +143,7 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
   }
 
   const std::optional<cadence> repeats_;
+  const queue_ref queue_;
   const fp_mode mode_ = platform::read_fp_mode();
   const std::uint8_t generation_ = process_generation;
 
@@ -150,12 +153,12 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
   timer_id timer_;
 };
 
-timer post_once(executor& target, std::chrono::nanoseconds delay,
+timer post_once(destination target, std::chrono::nanoseconds delay,
                 std::unique_ptr<timer_function> call) {
   return timer_state::start(target, delay, std::nullopt, std::move(call));
 }
 
-timer post_repeatedly(executor& target, cadence when, std::unique_ptr<timer_function> call) {
+timer post_repeatedly(destination target, cadence when, std::unique_ptr<timer_function> call) {
   return timer_state::start(target, when, std::move(call));
 }
 

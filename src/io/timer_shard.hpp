@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include <tine/detail/block_pool.hpp>
 #include <tine/detail/compiler.hpp>
 
 #include "io/timers.hpp"
@@ -62,7 +63,9 @@ class alignas(cache_line) timer_shard {
       return std::tie(left.due, left.serial) < std::tie(right.due, right.serial);
     }
   };
-  using timer_map = std::map<timer_id, entry, fires_earlier>;
+  // From the block pool, which gives memory back to the system once a burst of timers is over.
+  using timer_map =
+      std::map<timer_id, entry, fires_earlier, block_allocator<std::pair<const timer_id, entry>>>;
 
   taken_timer remove(timer_map::iterator removed) noexcept;
 

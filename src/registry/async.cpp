@@ -10,6 +10,7 @@
 #include <tine/errors.hpp>
 #include <tine/registry.hpp>
 
+#include "admission/queue_tree.hpp"
 #include "core/environment.hpp"
 #include "platform/fp_mode.hpp"
 #include "scheduler/executor_access.hpp"
@@ -54,19 +55,22 @@ bool untagged_calls_use_std() {
   return known == choice::standard;
 }
 
-void launch(executor* target, std::launch policy, call& work) {
+void launch(destination target, std::launch policy, call& work) {
   work.set_mode(platform::read_fp_mode());
   work.generation = process_generation;
   work.launched_as = call::launch_state::launched;
-  work.may_run_on_waiter =
-      target == nullptr && (policy & std::launch::deferred) == std::launch::deferred;
+  work.may_run_on_waiter = !target && (policy & std::launch::deferred) == std::launch::deferred;
   work.retain_unshared();
   absl::Cleanup undo = [&] {
     work.launched_as = call::launch_state::unlaunched;
     work.release();
   };
   try {
-    target != nullptr ? executor_access::scheduler_of(*target).submit(work) : start_untagged(work);
+    if (TINE_UNLIKELY(target.queue != nullptr)) {
+      target.queue->tree.admit(*target.queue, work, entering::as_new);
+    } else {
+      target ? executor_access::scheduler_of(*target.pool).submit(work) : start_untagged(work);
+    }
     std::move(undo).Cancel();
   } catch (const std::system_error& error) {
     if (error.code() != std::errc::resource_unavailable_try_again ||

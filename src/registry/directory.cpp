@@ -175,12 +175,13 @@ void directory::catch_up(executor& installed) const noexcept {
   std::unique_lock lock(directory_mutex);
   const phase reached = phase_;
   const bool is_exiting = is_exiting_;
+  const bool is_shut_down = is_shut_down_;
   lock.unlock();
   scheduler& scheduler = executor_access::scheduler_of(installed);
   if (is_exiting) {
     scheduler.close_timers_for_exit();
   }
-  if (reached != phase::open) {
+  if (is_shut_down) {
     scheduler.advance_to(reached);
   }
 }
@@ -222,14 +223,25 @@ directory::scheduler_list directory::schedulers() const noexcept {
   return schedulers;
 }
 
-void directory::advance_to(phase next) noexcept {
+void directory::begin_drain() noexcept {
   {
     const std::lock_guard lock(directory_mutex);
-    phase_ = std::max(phase_, next);
+    phase_ = std::max(phase_, phase::draining);
   }
+  for (scheduler* scheduler : schedulers()) {
+    scheduler->threads.lifecycle.advance_to(phase::draining);
+  }
+}
+
+bool directory::advance_to(phase next) noexcept {
+  std::unique_lock lock(directory_mutex);
+  const bool is_new = std::exchange(phase_, std::max(phase_, next)) < next;
+  is_shut_down_ = true;
+  lock.unlock();
   for (scheduler* scheduler : schedulers()) {
     scheduler->advance_to(next);
   }
+  return is_new;
 }
 
 void directory::close_timers_for_exit() noexcept {
@@ -245,6 +257,7 @@ void directory::close_timers_for_exit() noexcept {
 void directory::reopen() noexcept {
   if (the_directory != nullptr) {
     the_directory->phase_ = phase::open;
+    the_directory->is_shut_down_ = false;
     the_directory->is_exiting_ = false;
   }
 }

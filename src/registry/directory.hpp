@@ -46,8 +46,10 @@ class directory {
   using scheduler_list = absl::InlinedVector<scheduler*, most_tags>;
   [[nodiscard]] scheduler_list schedulers() const noexcept;
 
-  /// These apply to executors that are made or added later, too.
-  void advance_to(phase next) noexcept;
+  /// These apply to executors that are made or added later, too. Unlike advance_to(), begin_drain()
+  /// leaves the timers open. advance_to() returns whether the phase is new.
+  void begin_drain() noexcept;
+  bool advance_to(phase next) noexcept;
   void close_timers_for_exit() noexcept;
 
   /// Held across fork().
@@ -87,6 +89,7 @@ class directory {
   std::vector<std::shared_ptr<executor>> owned_;
   std::deque<table> tables_;  // Every table ever published, since readers take no lock.
   phase phase_ = phase::open;
+  bool is_shut_down_ = false;  // And not merely draining.
   bool is_exiting_ = false;
 };
 

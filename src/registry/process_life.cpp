@@ -9,13 +9,15 @@
 #include <stdexcept>
 
 #include <tine/detail/timeout.hpp>
-#include <tine/managed_block.hpp>
 
+#include "admission/held_work.hpp"
+#include "admission/queue_tree.hpp"
 #include "core/environment.hpp"
 #include "diagnostics/log.hpp"
 #include "io/timers.hpp"
 #include "platform/process.hpp"
 #include "registry/directory.hpp"
+#include "registry/stopping.hpp"
 #include "scheduler/process_end.hpp"
 #include "scheduler/scheduler.hpp"
 #include "sync/block_pool.hpp"
@@ -34,12 +36,6 @@ constexpr int outermost_priority = 101;
 constinit std::optional<std::chrono::nanoseconds> exit_time_left;
 constinit std::uint64_t left_running = 0;
 
-std::uint64_t tasks_of_this_thread(const scheduler& scheduler, task_filter filter) noexcept {
-  const worker* self = scheduler.own_worker();
-  return self != nullptr ? self->counts.started.read(filter) - self->counts.completed.read(filter)
-                         : 0;
-}
-
 std::chrono::nanoseconds exit_timeout() noexcept {
   try {
     return clamp_timeout(read_exit_timeout().value_or(default_exit_timeout));
@@ -54,13 +50,14 @@ void finish_tasks_before_exit() noexcept {
   directory::instance().close_timers_for_exit();
   const std::chrono::nanoseconds timeout = exit_time_left ? *exit_time_left : exit_timeout();
   const clock::time_point deadline = clock::now() + timeout;
-  const std::uint64_t left = drain_registry(task_filter::without_calls, timeout);
+  const std::uint64_t left = await_registry(awaited_work::tasks_but_calls, timeout);
   exit_time_left = clamp_timeout(deadline - clock::now());
   if (left <= left_running) {
     return;
   }
   std::uint64_t cancelled = 0;
   for (scheduler* scheduler : directory::instance().schedulers()) {
+    queue_tree::cancel_backlog_of(*scheduler);
     cancelled += scheduler->cancel_queued(task_filter::without_calls);
   }
   left_running = left - std::min(left, cancelled);
@@ -110,6 +107,7 @@ void start_afresh_in_child() noexcept {
   platform::idle_threads_may_stay = true;
   platform::has_main_thread_ended = false;
   directory::reopen();
+  forget_held_work_of_parent();
   forget_log_of_parent();
   unlock_after_fork();
   watch_process_end();  // The thread that forked is the main one now.
@@ -126,35 +124,6 @@ __attribute__((constructor(outermost_priority))) void watch_the_process() noexce
 }
 
 }  // namespace
-
-std::uint64_t drain_registry(task_filter filter, std::chrono::nanoseconds timeout) {
-  const clock::time_point deadline = clock::now() + timeout;
-  const blocking_scope blocked;
-  const directory& all = directory::instance();
-  for (bool in_time = true;;) {
-    // Every end is read before any submission. If they match and none was settling, there was a
-    // moment with no task left that could hand work on.
-    std::uint64_t ended = 0;
-    std::uint64_t settling = 0;
-    for (scheduler* scheduler : all.schedulers()) {
-      const scheduler::progress seen = scheduler->read_progress(filter);
-      ended += seen.ended + tasks_of_this_thread(*scheduler, filter);
-      settling += seen.settling;
-    }
-    std::uint64_t submitted = 0;
-    for (scheduler* scheduler : all.schedulers()) {
-      submitted += scheduler->read_progress(filter).submitted;
-    }
-    if ((submitted == ended && settling == 0) || !in_time) {
-      // A task still settles for a moment after its get() has returned, so that takes time to tell.
-      return std::max(submitted - ended, timeout.count() > 0 ? settling : 0);
-    }
-    for (scheduler* scheduler : all.schedulers()) {
-      scheduler->await_tasks(filter, tasks_of_this_thread(*scheduler, filter), deadline);
-    }
-    in_time = clock::now() < deadline;
-  }
-}
 
 void drain_at_exit() noexcept { platform::on_exit(prepare_for_static_destructors); }
 

@@ -63,4 +63,9 @@ phase keep_alive_guard::latest_phase_for(const scheduler& target) noexcept {
   return latest;
 }
 
+bool keep_alive_guard::may_submit_to(const scheduler& target) noexcept {
+  const phase reached = target.threads.lifecycle.current_phase();
+  return TINE_LIKELY(reached == phase::open) || reached <= latest_phase_for(target);
+}
+
 }  // namespace tine::detail

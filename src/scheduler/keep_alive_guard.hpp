@@ -28,6 +28,9 @@ class keep_alive_guard {
   /// The last phase in which this thread may still submit to `target`.
   static phase latest_phase_for(const scheduler& target) noexcept;
 
+  /// Whether `target` is in such a phase now.
+  static bool may_submit_to(const scheduler& target) noexcept;
+
  private:
   void end() noexcept;
 

@@ -145,7 +145,7 @@ bool scheduler::take_queue_slot(task& work, const worker* own) {
   }
   const std::size_t capacity = *config().queue_capacity;
   if (!slots_.try_take(capacity)) {
-    if (threads.lifecycle.current_phase() > keep_alive_guard::latest_phase_for(*this)) {
+    if (!keep_alive_guard::may_submit_to(*this)) {
       refuse(refusal::shut_down);
     }
     if (config().when_full == when_full::run_in_caller) {

@@ -10,10 +10,10 @@
 #include <tine/detail/observable_atomic.hpp>
 #include <tine/detail/pool_extension.hpp>
 #include <tine/detail/task.hpp>
+#include <tine/detail/task_ref.hpp>
 #include <tine/executor_stats.hpp>
 
 #include "core/settings.hpp"
-#include "core/task_ref.hpp"
 #include "io/timers.hpp"
 #include "metrics/task_counts.hpp"
 #include "platform/host_gauge.hpp"
@@ -75,7 +75,7 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
   /// Takes over one reference to a new task. If it throws, the task is as it was.
   void submit(task& work, capacity_rule capacity = capacity_rule::applies);
 
-  /// As submit(), for a task whose timer was accepted earlier: only shutdown_now() refuses it.
+  /// As submit(), for work that was accepted earlier: only shutdown_now() refuses it.
   void submit_due(task& work);
 
   enum class refusal { shut_down, full, left_in_parent };

@@ -1,5 +1,6 @@
 #include "scheduler/scheduler_index.hpp"
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <map>
@@ -20,6 +21,9 @@ struct index_entry {
 struct scheduler_index {
   sharded_mutex mutex;
   std::map<executor_id, index_entry> by_id;
+  /// Registered schedulers that have been looked up, by their id modulo the size. Release and
+  /// acquire, to hand each over.
+  std::array<std::atomic<scheduler*>, 16> registered{};
 };
 
 constinit per_process<scheduler_index> live_schedulers;
@@ -50,6 +54,12 @@ std::shared_ptr<scheduler> find_scheduler(executor_id wanted) noexcept {
   if (index == nullptr) {
     return nullptr;
   }
+  std::atomic<scheduler*>& shortcut =
+      index->registered[static_cast<std::size_t>(wanted) % index->registered.size()];
+  if (scheduler* known = shortcut.load(std::memory_order_acquire);
+      known != nullptr && known->id == wanted) {
+    return {std::shared_ptr<void>(), known};
+  }
   const auto lock = index->mutex.lock_for_reading();
   const auto found = index->by_id.find(wanted);
   if (found == index->by_id.end()) {
@@ -59,6 +69,7 @@ std::shared_ptr<scheduler> find_scheduler(executor_id wanted) noexcept {
   // The registry never destroys an executor, so those that every thread uses need no counting.
   // Relaxed: a stale value only costs a count.
   if (listed->is_registered.load(std::memory_order_relaxed)) {
+    shortcut.store(listed, std::memory_order_release);
     return {std::shared_ptr<void>(), listed};
   }
   return owned.lock();

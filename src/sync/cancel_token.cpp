@@ -1,6 +1,66 @@
+#include <array>
+#include <mutex>
+#include <vector>
+
+#include <tine/detail/adaptive_mutex.hpp>
+
+#include "sync/per_process.hpp"
+#include "sync/shards.hpp"
 #include "sync/stop_state.hpp"
 
 namespace tine {
+namespace detail {
+
+/// The tokens that the threads of one shard have tied to executors.
+struct alignas(cache_line) tied_tokens {
+  adaptive_mutex mutex;
+  intrusive_list<stop_state> states;
+  const std::uint8_t generation = process_generation;
+};
+
+namespace {
+
+constinit per_process<std::array<tied_tokens, shard_count>> all_tied_tokens;
+
+}  // namespace
+
+stop_state::~stop_state() {
+  // The list of a fork()'s parent may be locked for good, and is never read again.
+  if (listed_in != nullptr && listed_in->generation == process_generation) {
+    const std::lock_guard lock(listed_in->mutex);
+    unlink();
+  }
+  sanitizer::drop_unchecked([this] { source = std::stop_source(std::nostopstate); });
+}
+
+void token_access::tie(const cancel_token& token, executor_id runs_on) {
+  if (stop_state* state = token.state_.get()) {
+    tied_tokens& shard = all_tied_tokens.get()[this_threads_shard()];
+    const std::lock_guard lock(shard.mutex);
+    state->listed_in = &shard;
+    state->tied_to = runs_on;
+    shard.states.push_back(*state);
+  }
+}
+
+void token_access::cancel_all_tied_to(executor_id stopped) {
+  std::vector<std::weak_ptr<stop_state>> found;
+  for (tied_tokens& shard : all_tied_tokens.get()) {
+    const std::lock_guard lock(shard.mutex);
+    shard.states.for_each([&](stop_state& state) {
+      if (state.tied_to == stopped) {
+        found.push_back(state.weak_from_this());
+      }
+    });
+  }
+  for (const std::weak_ptr<stop_state>& state : found) {
+    cancel_token token;
+    token.state_ = state.lock();
+    cancel(token);
+  }
+}
+
+}  // namespace detail
 
 bool cancel_token::is_cancelled() const noexcept {
   const bool is_requested = state_ != nullptr && state_->source.stop_requested();

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include <tine/detail/call.hpp>
+#include <tine/detail/task_ref.hpp>
 
-#include "core/task_ref.hpp"
 #include "threads/thread_set.hpp"
 
 namespace tine::detail {

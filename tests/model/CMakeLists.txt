@@ -42,8 +42,8 @@ set(model_targets model_subject model_check)
 # Lint has seen the production code already.
 if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")
   set(src ${PROJECT_SOURCE_DIR}/src)
-  set(patterns core executors forkjoin futures io metrics monitor registry scheduler sync threads
-    workers)
+  set(patterns admission core executors forkjoin futures io metrics monitor registry scheduler
+    services sync threads workers)
   list(TRANSFORM patterns PREPEND ${src}/)
   list(TRANSFORM patterns APPEND /*.cpp)
   file(GLOB production_sources CONFIGURE_DEPENDS ${patterns}

@@ -18,6 +18,10 @@ class asio_context : public boost::asio::execution_context {
   explicit asio_context(executor& target) : link_(detail::asio_link::open(*this, target)) {}
   explicit asio_context(const tag& target) : asio_context(registry().get(target)) {}
 
+  /// On a task_queue, each handler is one of its tasks. With a limit of 1 that makes a strand.
+  explicit asio_context(const detail::queue_target& target)
+      : link_(detail::asio_link::open(*this, detail::resolve(target))) {}
+
   /// Stops and joins, so it must not run in one of the context's own handlers.
   ~asio_context() { link_.close(); }
 

@@ -42,11 +42,13 @@ class asio_executor {
     }
   }
 
-  /// Calls `fn` here if this is one of the tine executor's threads, unless blocking.never was
-  /// required. Otherwise queues it.
+  /// Calls `fn` here if running_in_this_thread(), unless blocking.never was required.
+  /// Otherwise queues it.
   template <class Fn>
   void execute(Fn&& fn) const {
-    if (!never_blocks_ && !link_->is_stopped() && detail::resume_as_worker_of(link_->target())) {
+    if (!never_blocks_ && !link_->is_stopped() &&
+        (link_->target() != nullptr ? detail::resume_as_worker_of(*link_->target())
+                                    : link_->is_in_queued_handler())) {
       std::decay_t<Fn> own(std::forward<Fn>(fn));
       own();
     } else {
@@ -54,8 +56,11 @@ class asio_executor {
     }
   }
 
+  /// Whether this is one of the tine executor's threads, or on a queue, one of the context's
+  /// handlers.
   [[nodiscard]] bool running_in_this_thread() const noexcept {
-    return current_executor() == &link_->target();
+    return link_->target() != nullptr ? current_executor() == link_->target()
+                                      : link_->is_in_queued_handler();
   }
 
   [[nodiscard]] asio_executor require(blocking::never_t /*property*/) const noexcept {

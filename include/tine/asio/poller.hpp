@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 #include <utility>  // Before Asio, because Boost 1.74 uses it without including it.
 
 #include <boost/asio/executor_work_guard.hpp>
@@ -65,7 +66,9 @@ class asio_poller final : private detail::poller {
       : polled_(polled),
         link_(detail::asio_link::open(polled, detail::resolve(target))),
         keep_running_(polled.get_executor()) {
-    TINE_TRY { detail::attach_poller(link_.target(), *this); }
+    static_assert(std::is_same_v<detail::if_target<Target>, executor&>,
+                  "tine: a poller needs an executor's threads, and a task_queue has none.");
+    TINE_TRY { detail::attach_poller(*link_.target(), *this); }
     TINE_CATCH_ALL {
       link_.close();
       TINE_RETHROW;
@@ -75,7 +78,7 @@ class asio_poller final : private detail::poller {
   /// Destroys get_executor()'s handlers that have not started, and waits for all that have, so it
   /// must not run in one. Pending operations stay in the io_context.
   ~asio_poller() {
-    executor& target = link_.target();
+    executor& target = *link_.target();
     link_.close();
     detail::detach_poller(target, *this);
   }

@@ -7,6 +7,7 @@
 #include <exception>
 #include <mutex>
 #include <optional>
+#include <string_view>
 #include <type_traits>
 #include <utility>  // Before Asio, because Boost 1.74 uses it without including it.
 
@@ -21,6 +22,32 @@
 
 namespace tine::detail {
 
+/// Whether `Fn` may be a strand's turn, which runs the handlers of many posters in a row. A
+/// polymorphic executor hides what it is given, so that may be one too. Asio keeps the types of
+/// both private, and so they are known by name.
+template <class Fn>
+constexpr bool may_run_others_handlers() noexcept {
+  constexpr std::string_view name = __PRETTY_FUNCTION__;
+  return name.find("strand_executor_service") != std::string_view::npos ||
+         name.find("executor_function") != std::string_view::npos;
+}
+
+/// As bound_call, but in the context of the thread that calls it, which it then puts back.
+template <class Fn>
+class contextless_call {
+ public:
+  contextless_call(std::in_place_t /*tag*/, Fn fn) : fn_(std::move(fn)) {}
+
+  void operator()() {
+    const context_snapshot own;
+    const context_scope restored_afterwards(own);
+    fn_();
+  }
+
+ private:
+  Fn fn_;
+};
+
 /// Joins an Asio execution context to a tine executor, and counts the work between them.
 ///
 /// It is a service of the context, so that it outlives every pending operation's executor.
@@ -32,13 +59,14 @@ class asio_link final : public boost::asio::execution_context::service {
   explicit asio_link(boost::asio::execution_context& owner) : service(owner) {}
 
   /// Throws std::logic_error if `context` is linked already.
-  static asio_link& open(boost::asio::execution_context& context, executor& target) {
+  static asio_link& open(boost::asio::execution_context& context, destination target) {
     auto& link = boost::asio::use_service<asio_link>(context);
     const std::lock_guard<std::mutex> lock(link.mutex_);
     if (std::exchange(link.is_open_, true)) {
       throw_logic_error("tine: this io_context already has an asio_poller");
     }
-    link.target_ = &target;
+    link.queue_ = queue_ref(target.queue);
+    link.target_ = target.pool;
     link.is_stopped_ = false;
     return link;
   }
@@ -50,7 +78,8 @@ class asio_link final : public boost::asio::execution_context::service {
     is_open_ = false;
   }
 
-  [[nodiscard]] executor& target() const noexcept { return *target_; }
+  /// Null if handlers go to a queue.
+  [[nodiscard]] executor* target() const noexcept { return target_; }
   [[nodiscard]] bool is_stopped() const noexcept { return is_stopped_; }
 
   /// Room for the one handler that interrupts a poller, which may stay queued after the poller.
@@ -70,8 +99,16 @@ class asio_link final : public boost::asio::execution_context::service {
     if (is_stopped_) {  // Read after the count rose: either join() waits, or this sees the stop.
       return;
     }
-    using work = posted_task<bound_call_for<decltype(counted)>>;
-    enqueue_or_report(target(), new work(std::in_place, std::move(counted)));
+    using in_context =
+        std::conditional_t<may_run_others_handlers<std::decay_t<Fn>>(),
+                           contextless_call<decltype(counted)>, bound_call_for<decltype(counted)>>;
+    task* work = new posted_task<in_context>(std::in_place, std::move(counted));
+    executor* pool = target();
+    pool != nullptr ? enqueue_or_report(*pool, work) : enqueue_in_or_report(*queue_.get(), work);
+  }
+
+  [[nodiscard]] bool is_in_queued_handler() const noexcept {
+    return link_of_running_handler() == this;
   }
 
   void stop() noexcept {
@@ -81,7 +118,7 @@ class asio_link final : public boost::asio::execution_context::service {
   }
 
   void join() {
-    if (link_of_running_handler() == this) {
+    if (is_in_queued_handler()) {
       throw_waiting_for_itself("join on an Asio context");
     }
     const blocking_scope blocked;
@@ -152,6 +189,7 @@ class asio_link final : public boost::asio::execution_context::service {
   }
 
   std::atomic<executor*> target_{nullptr};
+  queue_ref queue_;  // Only an asio_context has one, and that opens its link once.
   std::atomic<bool> is_stopped_{false};
   std::atomic<std::size_t> handlers_{0};  // Queued or running.
   std::atomic<std::size_t> tracked_{0};   // Executors with outstanding_work.tracked.

@@ -29,26 +29,26 @@ class async_function {
  public:
   template <class Fn, class... Args>
   [[nodiscard]] future_of<Fn, Args...> operator()(Fn&& fn, Args&&... args) const {
-    return start(nullptr, std::launch::async | std::launch::deferred, std::forward<Fn>(fn),
+    return start({}, std::launch::async | std::launch::deferred, std::forward<Fn>(fn),
                  std::forward<Args>(args)...);
   }
 
   template <class Fn, class... Args>
   [[nodiscard]] future_of<Fn, Args...> operator()(std::launch policy, Fn&& fn,
                                                   Args&&... args) const {
-    return start(nullptr, policy, std::forward<Fn>(fn), std::forward<Args>(args)...);
+    return start({}, policy, std::forward<Fn>(fn), std::forward<Args>(args)...);
   }
 
   template <class Target, class Fn, class... Args, class = if_target<Target>>
   [[nodiscard]] future_of<Fn, Args...> operator()(Target&& target, Fn&& fn, Args&&... args) const {
-    return start(&resolve(target), std::launch::async, std::forward<Fn>(fn),
+    return start(resolve(target), std::launch::async, std::forward<Fn>(fn),
                  std::forward<Args>(args)...);
   }
 
   template <class Target, class Fn, class... Args, class = if_target<Target>>
   [[nodiscard]] future_of<Fn, Args...> operator()(Target&& target, std::launch policy, Fn&& fn,
                                                   Args&&... args) const {
-    return start(&resolve(target), policy, std::forward<Fn>(fn), std::forward<Args>(args)...);
+    return start(resolve(target), policy, std::forward<Fn>(fn), std::forward<Args>(args)...);
   }
 
   template <class Fn, class... Args>
@@ -78,13 +78,13 @@ class async_function {
 
  private:
   template <class Fn, class... Args>
-  static future_of<Fn, Args...> start([[maybe_unused]] executor* target, std::launch policy,
+  static future_of<Fn, Args...> start([[maybe_unused]] destination target, std::launch policy,
                                       Fn&& fn, Args&&... args) {
     check_kept<Fn, Args...>();
     if constexpr (can_keep<Fn, Args...>) {
 #ifdef TINE_KNOWS_STD_FUTURE
       if ((policy & std::launch::async) == std::launch::async &&
-          (target != nullptr || !untagged_calls_use_std())) {
+          (target || !untagged_calls_use_std())) {
         return async_call<bound_call_for<Fn, Args...>>::start(target, policy, std::forward<Fn>(fn),
                                                               std::forward<Args>(args)...);
       }

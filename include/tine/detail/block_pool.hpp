@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include <tine/detail/compiler.hpp>
 
@@ -33,19 +34,23 @@ TINE_API void* allocate_block(block_kind kind, std::size_t size);
 /// Any thread may free a block, whichever allocated it.
 TINE_API void free_block(void* block, block_kind kind) noexcept;
 
-/// The block pool as a standard allocator, for one object at a time.
+/// The block pool as a standard allocator. An array comes from operator new.
 template <class T>
 struct block_allocator {
   using value_type = T;
 
   block_allocator() = default;
   template <class U>
-  explicit block_allocator(const block_allocator<U>& /*other*/) noexcept {}
+  block_allocator(const block_allocator<U>& /*other*/) noexcept {
+  }  // NOLINT(*-explicit-constructor)
 
-  T* allocate(std::size_t /*one*/) {
-    return static_cast<T*>(allocate_block(block_kind_of<T>, sizeof(T)));
+  T* allocate(std::size_t count) {
+    return count == 1 ? static_cast<T*>(allocate_block(block_kind_of<T>, sizeof(T)))
+                      : std::allocator<T>().allocate(count);
   }
-  void deallocate(T* block, std::size_t /*one*/) noexcept { free_block(block, block_kind_of<T>); }
+  void deallocate(T* block, std::size_t count) noexcept {
+    count == 1 ? free_block(block, block_kind_of<T>) : std::allocator<T>().deallocate(block, count);
+  }
 
   friend bool operator==(block_allocator /*left*/, block_allocator /*right*/) { return true; }
   friend bool operator!=(block_allocator /*left*/, block_allocator /*right*/) { return false; }

@@ -20,12 +20,13 @@
 
 namespace tine::detail {
 
-/// The elements of a vector, which must outlive it.
+/// The elements of a vector or an array, which must outlive it.
 template <class T>
 class array_view {
  public:
   // NOLINTNEXTLINE(google-explicit-constructor): it stands in for the vector
   array_view(const std::vector<T>& viewed) noexcept : data_(viewed.data()), size_(viewed.size()) {}
+  array_view(const T* first, std::size_t count) noexcept : data_(first), size_(count) {}
 
   [[nodiscard]] const T* begin() const noexcept { return data_; }
   [[nodiscard]] const T* end() const noexcept { return data_ + size_; }

@@ -4,11 +4,8 @@
 #include <future>
 
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/destination.hpp>
 #include <tine/detail/task.hpp>
-
-namespace tine {
-class executor;
-}
 
 namespace tine::detail {
 
@@ -34,9 +31,9 @@ class TINE_API __attribute__((aligned(block_alignment))) call : public task {
 /// variable has a bad value.
 TINE_API bool untagged_calls_use_std();
 
-/// Starts a new call on `target`, or as an untagged call if that is null. The caller keeps its
+/// Starts a new call on `target`, or as an untagged call if there is none. The caller keeps its
 /// reference. If this throws, the call stays unlaunched.
-TINE_API void launch(executor* target, std::launch policy, call& work);
+TINE_API void launch(destination target, std::launch policy, call& work);
 
 /// Returns once no other thread touches the call, running it first if it is deferred.
 TINE_API void complete(call& work);

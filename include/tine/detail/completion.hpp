@@ -20,7 +20,10 @@ struct completion {
   static constexpr std::uint32_t stop_requested = 256;  ///< A future's cancel() has been called.
   static constexpr std::uint32_t suspended = 512;   ///< Its coroutine has started, and has awaited.
   static constexpr std::uint32_t forwarded = 1024;  ///< A future's watcher is a forwarder.
-  static constexpr unsigned flag_bits = 12;         ///< A task keeps its fp_mode above these.
+  /// A cancelled future is still to be waited for: its work borrows from the caller, or it has
+  /// taken effect unless it ends as cancelled.
+  static constexpr std::uint32_t must_be_awaited = 2048;
+  static constexpr unsigned flag_bits = 12;  ///< A task keeps its fp_mode above these.
 
   /// Acquire: pairs with finish(), after which the outcome is safe to read.
   [[nodiscard]] bool is_done() const noexcept {
@@ -40,6 +43,16 @@ struct completion {
   /// Relaxed: a hint. Only finish() gives the right to discard the result.
   [[nodiscard]] bool is_abandoned() const noexcept {
     return (word.load(std::memory_order_relaxed) & abandoned) != 0;
+  }
+
+  /// Relaxed: a hint, unless the flag was set before the work ended or was shared.
+  [[nodiscard]] bool has_any(std::uint32_t flags) const noexcept {
+    return (word.load(std::memory_order_relaxed) & flags) != 0;
+  }
+
+  /// Only before any other thread can see the word.
+  void set_unshared(std::uint32_t flags) noexcept {
+    word.store(word.load(std::memory_order_relaxed) | flags, std::memory_order_relaxed);
   }
 
   /// True for exactly one caller. Relaxed: the queue that held the work has published it.

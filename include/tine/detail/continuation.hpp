@@ -65,11 +65,13 @@ class continuation final : public future_state<step_result<Fn, T>>,
 
   /// If this throws, `source` is as it was.
   template <class Source>
-  static future_handle<result_type> start(executor* target, future<T>& source, Source&& fn) {
+  static future_handle<result_type> start(destination target, future<T>& source, Source&& fn) {
     future_state<T>& awaited = future_access::watchable_state(source);
-    const executor_id home = place_continuation(target, awaited);
+    const executor_id home = place_continuation(target, awaited.scheduler_id);
     auto* made = new continuation(std::in_place, std::forward<Source>(fn));
     made->source_ = std::move(future_access::handle_of(source));
+    made->queue_ = queue_ref(target.queue);
+    made->ticket_ = work_ticket(held_work::follow_up, home);
     made->set_mode(this_threads_fp_mode());
     begin_promised(*made, home);
     depend_on(*made, awaited);
@@ -78,6 +80,8 @@ class continuation final : public future_state<step_result<Fn, T>>,
   }
 
   void notify(future_base& /*source*/) noexcept override {
+    const queue_ref queue = std::move(queue_);
+    const work_ticket ticket = std::move(ticket_);
     const bool is_skipped = takes_value && source_->result().has_error();
     if (is_skipped && this->state.try_claim()) {
       pass_failure(*source_, *this);
@@ -87,7 +91,7 @@ class continuation final : public future_state<step_result<Fn, T>>,
       return;
     }
     let_source_go();
-    this->state.is_claimed() ? this->release() : queue_promised(*this);
+    this->state.is_claimed() ? this->release() : queue_promised(*this, queue.get(), ticket);
   }
 
   void run_scheduled() override {
@@ -111,6 +115,7 @@ class continuation final : public future_state<step_result<Fn, T>>,
   void cancel(std::exception_ptr reason) noexcept override {
     this->set_cancelled(std::move(reason));
     drop_step();
+    source_->mark_unwanted();
     let_source_go();
   }
 
@@ -144,6 +149,8 @@ class continuation final : public future_state<step_result<Fn, T>>,
 
   manual_lifetime<step> step_;
   future_handle<T> source_;  // Null by the time the last reference goes.
+  queue_ref queue_;          // This and the ticket last until notify().
+  work_ticket ticket_;
   std::atomic<bool> one_has_let_go_{false};
 };
 
@@ -220,7 +227,7 @@ template <class Fn, class T>
 using then_result = typename flattened<step_result<std::decay_t<Fn>, T>>::type;
 
 template <class T, class Fn>
-then_result<Fn, T> continue_with(executor* target, future<T>& source, Fn&& fn) {
+then_result<Fn, T> continue_with(destination target, future<T>& source, Fn&& fn) {
   check_kept<Fn>();
   if constexpr (can_keep<Fn>) {
     using chained = continuation<T, std::decay_t<Fn>>;

@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <tine/detail/awaitable_input.hpp>
 #include <tine/detail/coroutine_frame.hpp>
 #include <tine/detail/suspension.hpp>
 #include <tine/detail/unwinding.hpp>
@@ -97,15 +98,30 @@ struct coroutine_promise : coroutine_result<T>, aligned_frame {
     return work.frame_;
   }
 
-  /// Queues a task on `target`, or if that is null runs it on this thread until it first suspends.
+  /// Queues a task on `target`, or if there is none runs it on this thread until it first suspends.
   /// It then owns itself.
-  static future<T> start(tine::task<T> work, executor* target) {
+  static future<T> start(tine::task<T> work, destination target) {
     const handle frame = checked_frame(work);
     future_handle<T> root = make_relay<T>(executor_id::none);
     coroutine_chain& chain = frame.promise().chain;
-    chain = {root.get(), std::exchange(work.frame_, nullptr), target != nullptr};
-    target != nullptr ? spawn_chain(*target, chain) : run_chain(chain);
+    chain = {root.get(), std::exchange(work.frame_, nullptr), static_cast<bool>(target)};
+    target ? spawn_chain(target, chain) : run_chain(chain);
     return future<T>(std::move(root));
+  }
+
+  /// For a combinator: the future that start_child() will end. It may be dropped before that.
+  static future<T> prepare_child(tine::task<T>& work) {
+    const handle frame = checked_frame(work);
+    future_handle<T> root(new promised_state<T>());
+    root->state.set_unshared(completion::claimed | completion::must_be_awaited);
+    frame.promise().chain = {root.get(), frame, true};
+    return future<T>(std::move(root));
+  }
+
+  static void start_child(tine::task<T>& work) noexcept {
+    const coroutine_chain& chain = std::exchange(work.frame_, nullptr).promise().chain;
+    chain.root->retain_unshared();
+    spawn_child_chain(chain);
   }
 };
 
@@ -142,7 +158,9 @@ class future_awaiter final : private suspension {
   }
 
   T await_resume() {
-    if (!future_access::handle_of(awaited_)->result().has_error()) {
+    future_state<T>& state = *future_access::handle_of(awaited_);
+    if (TINE_UNLIKELY(is_refused()) && !state.result().has_error()) {
+      state.mark_unwanted();
       throw_if_refused();
     }
     return awaited_.get();
@@ -167,6 +185,58 @@ class executor_awaiter final : private suspension {
 
  private:
   executor& target_;
+};
+
+class queue_awaiter final : private suspension {
+ public:
+  explicit queue_awaiter(queue_node& target) noexcept : target_(&target) {}
+
+  [[nodiscard]] static bool await_ready() noexcept { return false; }
+
+  template <class Promise>
+  void await_suspend(std::coroutine_handle<Promise> awaiting) {
+    resume_in(*target_.get(), links_below(awaiting).chain, awaiting, turn_);
+  }
+
+  void await_resume() {
+    turn_->result().take();
+    throw_if_refused();
+  }
+
+ private:
+  queue_ref target_;
+  future_handle<void> turn_;
+};
+
+inline executor_awaiter awaiter_for(executor& target) noexcept { return executor_awaiter(target); }
+inline queue_awaiter awaiter_for(queue_node& target) noexcept { return queue_awaiter(target); }
+
+class token_awaiter : public std::suspend_always {
+ public:
+  template <class Promise>
+  bool await_suspend(std::coroutine_handle<Promise> awaiting) {
+    token_ = token_of(links_below(awaiting).chain);
+    return false;
+  }
+
+  cancel_token await_resume() noexcept { return std::move(token_); }
+
+ private:
+  cancel_token token_;
+};
+
+struct this_cancel_token_t {
+  token_awaiter operator co_await() const noexcept { return {}; }
+};
+
+template <class T>
+struct awaitable_input<tine::task<T>> {
+  using value_type = T;
+
+  static future<T> prepare(tine::task<T>& work) {
+    return coroutine_promise<T>::prepare_child(work);
+  }
+  static void start(tine::task<T>& work) noexcept { coroutine_promise<T>::start_child(work); }
 };
 
 }  // namespace detail

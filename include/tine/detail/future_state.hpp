@@ -35,6 +35,19 @@ class TINE_API future_base : public task {
     return (state.word.load(std::memory_order_relaxed) & completion::cancelled) != 0;
   }
 
+  /// Where the exception is or would be kept; null if there is a value. Only for whoever has the
+  /// right to the result, or is to make it.
+  virtual std::exception_ptr* error_slot() noexcept { return nullptr; }
+
+  /// For a state that gets its result before any other thread can see it.
+  void end_unshared() noexcept { state.set_unshared(completion::claimed | completion::done); }
+
+  /// Call before dropping a result because its taker was cancelled, so that a channel gets its item
+  /// back. Relaxed: abandon() publishes it.
+  void mark_unwanted() noexcept {
+    state.word.fetch_or(completion::stop_requested, std::memory_order_relaxed);
+  }
+
   watcher* watched_by = nullptr;  ///< Meant only while completion::watched is set.
   /// What else a cancellation must reach, as a packed cancel_reach. Whoever exchanges it for null
   /// owns it.
@@ -52,6 +65,10 @@ class TINE_API future_base : public task {
 /// True if this call kept the work from starting. The request also goes to everything that the
 /// future depends on.
 TINE_API bool cancel(future_base& target);
+
+/// Whether `error` is how the work obeyed the cancellation of its future.
+TINE_API bool obeys_cancellation(const future_base& asked,
+                                 const std::exception_ptr& error) noexcept;
 
 /// As wait(), but throws std::system_error if this thread has yet to make the result.
 TINE_API void wait_for_result(future_base& awaited);
@@ -81,10 +98,12 @@ class future_state : public future_base {
     mark_cancelled();
   }
 
-  void discard_result() noexcept final {
+  std::exception_ptr* error_slot() noexcept final { return result().error_slot(); }
+
+  void discard_result() noexcept override {
     const std::exception_ptr error = result().take_error();
     result_.destroy();
-    if (error && !was_cancelled()) {
+    if (error && !was_cancelled() && !obeys_cancellation(*this, error)) {
       report_lost_exception(error);
     }
   }

@@ -58,10 +58,9 @@ class async_call final : public call, public pooled<async_call<Call>> {
   using result_type = typename Call::result_type;
 
   template <class... Parts>
-  static std::future<result_type> start(executor* target, std::launch policy, Parts&&... parts) {
-    auto* made =
-        new async_call(target != nullptr ? task_kind::tagged_call : task_kind::untagged_call,
-                       std::forward<Parts>(parts)...);
+  static std::future<result_type> start(destination target, std::launch policy, Parts&&... parts) {
+    auto* made = new async_call(target ? task_kind::tagged_call : task_kind::untagged_call,
+                                std::forward<Parts>(parts)...);
     const std::shared_ptr<std_state> state(&*made->shared_, last_future{made},
                                            block_allocator<std_state>{});
     launch(target, policy, *made);

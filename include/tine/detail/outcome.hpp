@@ -54,9 +54,19 @@ class outcome {
     return error != nullptr ? std::exchange(*error, nullptr) : nullptr;
   }
 
-  /// Returns the value or throws the exception. Call it once.
+  /// Where the exception is or would be kept; null if there is a value.
+  std::exception_ptr* error_slot() noexcept { return std::get_if<std::exception_ptr>(&state_); }
+
+  /// Null if there is no value, or it has been taken.
+  std::remove_reference_t<value_of<T>>* peek() noexcept {
+    box* held = std::get_if<box>(&state_);
+    return held != nullptr ? std::addressof(held->value) : nullptr;
+  }
+
+  /// Returns the value or throws the exception, and leaves neither. Call it once.
   value_of<T> take() {
     if (auto* held = std::get_if<box>(&state_)) {
+      const scope_exit leave_empty([this] { fail(nullptr); });
       return std::forward<value_of<T>>(held->value);
     }
     std::rethrow_exception(take_error());

@@ -8,11 +8,10 @@
 
 #include <tine/detail/block_pool.hpp>
 #include <tine/detail/compiler.hpp>
+#include <tine/detail/destination.hpp>
 #include <tine/detail/future_state.hpp>
-
-namespace tine {
-class executor;
-}
+#include <tine/detail/process_generation.hpp>
+#include <tine/detail/work_ticket.hpp>
 
 namespace tine::detail {
 
@@ -33,12 +32,13 @@ TINE_API void require_watchable(const future_base& source);
 /// watcher at a time, and that must hold its handle.
 TINE_API void watch(future_base& source, watcher& waiting) noexcept;
 
-/// Where a continuation runs: on `target`, or else on the source's executor, or else on `compute`.
-TINE_API executor_id place_continuation(executor* target, const future_base& source);
+/// Where a continuation runs: on `target`, or else on its source's `home`, or else on `compute`.
+TINE_API executor_id place_continuation(destination target, executor_id home);
 
-/// Has a promised task run on its scheduler, past any queue_capacity, or cancelled with the
-/// refusal. Takes over one reference.
-TINE_API void queue_promised(future_base& work) noexcept;
+/// Has a promised task run on its scheduler, through `queue` if that is given and past any
+/// capacity, or cancelled with the refusal. Takes over one reference.
+TINE_API void queue_promised(future_base& work, queue_node* queue,
+                             const work_ticket& ticket) noexcept;
 
 template <class T>
 class promised_state final : public future_state<T>, public pooled<promised_state<T>> {
@@ -46,6 +46,11 @@ class promised_state final : public future_state<T>, public pooled<promised_stat
   explicit promised_state(executor_id home) noexcept
       : future_state<T>(task_kind::promised, block_kind_of<promised_state>) {
     begin_promised(*this, home);
+  }
+
+  /// One that has no producer: its maker gives it its result, and then calls end_unshared().
+  promised_state() noexcept : future_state<T>(task_kind::promised, block_kind_of<promised_state>) {
+    this->generation = process_generation;
   }
 
   void run_scheduled() override {
@@ -61,6 +66,15 @@ template <class T>
 future_handle<T> make_relay(executor_id home) {
   future_handle<T> made(new promised_state<T>(home));
   made->state.try_claim();
+  return made;
+}
+
+/// A state that has ended already, with what `make` returns or throws.
+template <class T, class Make>
+future_handle<T> make_ended(Make&& make) {
+  future_handle<T> made(new promised_state<T>());
+  made->end_unshared();
+  made->result().capture(std::forward<Make>(make));
   return made;
 }
 

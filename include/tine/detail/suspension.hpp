@@ -13,6 +13,7 @@
 #include <optional>
 #include <utility>
 
+#include <tine/cancel_token.hpp>
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/context.hpp>
 #include <tine/detail/promised.hpp>
@@ -30,7 +31,11 @@ struct coroutine_chain {
 TINE_API void run_chain(const coroutine_chain& chain);
 
 /// Queues the start of the outermost task. If this throws, the chain has been ended.
-TINE_API void spawn_chain(executor& target, const coroutine_chain& chain);
+TINE_API void spawn_chain(destination target, const coroutine_chain& chain);
+
+/// Queues the start of a task that a combinator owns, on this thread's executor or else on
+/// `compute`. No cancellation keeps it from starting, and a refusal becomes its result.
+TINE_API void spawn_child_chain(const coroutine_chain& chain) noexcept;
 
 /// Settles the root, which has its result, and drops the chain's reference to it.
 TINE_API void end_chain(const coroutine_chain& chain) noexcept;
@@ -45,8 +50,8 @@ TINE_API void transfer(std::coroutine_handle<> from, std::coroutine_handle<> to)
 /// Destroys a coroutine whose parameters may own a million more.
 TINE_API void destroy_frame(std::coroutine_handle<> frame) noexcept;
 
-/// Whether `error` is how a coroutine obeyed the cancellation of its future.
-TINE_API bool obeys_cancellation(const future_base& root, const std::exception_ptr& error) noexcept;
+/// The token that a cancellation of the root sets. Under a foreign coroutine, nothing sets it.
+TINE_API cancel_token token_of(const coroutine_chain& chain);
 
 /// Who is left on the stack below a coroutine.
 enum class driven_by : std::uint8_t { worker_loop, caller };
@@ -56,6 +61,11 @@ class TINE_API suspension : public watcher {
  public:
   /// Throws if the executor refuses.
   void resume_on(executor& target, const coroutine_chain& chain, std::coroutine_handle<> suspended);
+
+  /// Resumes the coroutine once it has a place in `queue`. `turn` gets the future of that, which
+  /// may fail. Throws if the executor refuses.
+  void resume_in(queue_node& queue, const coroutine_chain& chain, std::coroutine_handle<> suspended,
+                 future_handle<void>& turn);
 
   /// False if `source` has ended, so that the coroutine is to go on. Throws std::system_error
   /// if it could end only after this coroutine.
@@ -72,18 +82,23 @@ class TINE_API suspension : public watcher {
  protected:
   ~suspension() = default;
 
+  [[nodiscard]] bool is_refused() const noexcept { return refusal_ != nullptr; }
+
   void throw_if_refused() {
-    if (refusal_ != nullptr) {
+    if (is_refused()) {
       std::rethrow_exception(std::exchange(refusal_, nullptr));
     }
   }
 
  private:
   void prepare(const coroutine_chain& chain, std::coroutine_handle<> suspended) noexcept;
+  void prepare_to_watch(future_base& source, const coroutine_chain& chain,
+                        std::coroutine_handle<> suspended);
 
   std::coroutine_handle<> suspended_;
   const future_base* spawned_ = nullptr;
   executor_id place_ = executor_id::none;
+  work_ticket ticket_;
   std::optional<context_snapshot> context_;
   std::exception_ptr refusal_;
 };

@@ -16,6 +16,7 @@
 namespace tine::detail {
 
 class scheduler;
+struct coroutine_holdings;
 
 /// Names an executor. No two live ones share one, and it comes round again only after 2^32 others,
 /// so it stays safe to use after its executor has gone.
@@ -69,9 +70,11 @@ class TINE_API task : public runnable {
     return fp_mode{state.word.load(std::memory_order_relaxed) >> completion::flag_bits};
   }
 
-  /// Only for the task's maker, before any flag is set or any other thread can see the task.
+  /// Only for the task's maker, before any other thread can see the task.
   void set_mode(fp_mode wanted) noexcept {
-    state.word.store(static_cast<std::uint32_t>(wanted) << completion::flag_bits,
+    constexpr std::uint32_t flags = (1U << completion::flag_bits) - 1;
+    state.word.store((state.word.load(std::memory_order_relaxed) & flags) |
+                         static_cast<std::uint32_t>(wanted) << completion::flag_bits,
                      std::memory_order_relaxed);
   }
 
@@ -79,7 +82,11 @@ class TINE_API task : public runnable {
     return kind == task_kind::tagged_call || kind == task_kind::untagged_call;
   }
 
-  task* next = nullptr;  ///< Its link in a submission queue.
+  union {
+    task* next = nullptr;  ///< Its link in a submission queue.
+    /// Only in the state of a coroutine's future, which is never queued. Owned, and usually null.
+    coroutine_holdings* holdings;
+  };
   executor_id scheduler_id = executor_id::none;
   std::uint32_t queued_at = 0;  ///< Set if sampling_level is.
   completion state;

@@ -13,12 +13,21 @@
 #include <tine/post.hpp>
 #include <tine/work_stealing_pool.hpp>
 
+#include "io/timers.hpp"
 #include "scenarios/scenario.hpp"
 
 namespace tine::model {
 
 /// More timeouts than any scenario needs.
 inline constexpr int plenty = 100;
+
+/// Ends the timer thread with the scenario.
+struct timer_session {
+  timer_session() = default;
+  timer_session(const timer_session&) = delete;
+  timer_session& operator=(const timer_session&) = delete;
+  ~timer_session() { detail::stop_timer_thread(); }
+};
 
 /// What the calling thread reads and writes in `operation`, but for its thread-locals.
 inline std::vector<logged_access> accesses_of(const std::function<void()>& operation) {

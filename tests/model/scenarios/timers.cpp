@@ -25,14 +25,6 @@ namespace {
 constexpr std::chrono::hours distant{1};
 constexpr time_point long_ago{};
 
-/// Ends the timer thread with the scenario.
-struct timer_session {
-  timer_session() = default;
-  timer_session(const timer_session&) = delete;
-  timer_session& operator=(const timer_session&) = delete;
-  ~timer_session() { detail::stop_timer_thread(); }
-};
-
 /// Calls `action` if the timer fires.
 template <class Action>
 detail::timer_id run_at(time_point due, Action action) {

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <utility>
+
+namespace tine::detail {
+
+/// A base for what can be in an intrusive_list. One with several `Role`s can be in several lists.
+template <class Role = void>
+class list_node {
+ public:
+  list_node() noexcept = default;
+  list_node(const list_node&) = delete;
+  list_node& operator=(const list_node&) = delete;
+  ~list_node() = default;
+
+  /// False if it was in no list.
+  bool unlink() noexcept {
+    if (next_ == this) {
+      return false;
+    }
+    previous_->next_ = next_;
+    next_->previous_ = previous_;
+    previous_ = next_ = this;
+    return true;
+  }
+
+ private:
+  template <class, class>
+  friend class intrusive_list;
+
+  list_node* previous_ = this;
+  list_node* next_ = this;
+};
+
+/// A list that needs no memory, owns nothing, and lets any member leave in constant time.
+template <class T, class Role = void>
+class intrusive_list {
+  using node = list_node<Role>;
+
+ public:
+  [[nodiscard]] bool empty() const noexcept { return ends_.next_ == &ends_; }
+
+  void push_back(T& added) noexcept {
+    node& links = added;
+    links.next_ = &ends_;
+    links.previous_ = std::exchange(ends_.previous_, &links);
+    links.previous_->next_ = &links;
+  }
+
+  /// The list must not be empty.
+  T& front() noexcept { return static_cast<T&>(*ends_.next_); }
+
+  /// Null if the list is empty.
+  T* pop_front() noexcept {
+    node* first = ends_.next_;
+    return first->unlink() ? static_cast<T*>(first) : nullptr;
+  }
+
+  /// `visit` must leave the list as it is.
+  template <class Visit>
+  void for_each(Visit visit) {
+    for (node* each = ends_.next_; each != &ends_; each = each->next_) {
+      visit(static_cast<T&>(*each));
+    }
+  }
+
+ private:
+  node ends_;
+};
+
+}  // namespace tine::detail

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <type_traits>
+#include <utility>
+
+#include <tine/detail/adaptive_mutex.hpp>
+#include <tine/detail/waiter.hpp>
+#include <tine/future.hpp>
+
+namespace tine::detail {
+
+/// What the copies of a shared_future share: a future, which it watches but never takes from.
+template <class T>
+class shared_result final : private watcher {
+ public:
+  using reference = std::conditional_t<std::is_void_v<T> || std::is_reference_v<T>, T,
+                                       std::add_lvalue_reference_t<const T>>;
+
+  static std::shared_ptr<shared_result> start(future<T> source) {
+    future_state<T>& state = future_access::watchable_state(source);
+    auto made = std::make_shared<shared_result>(std::move(source));
+    made->while_watching_ = made;
+    watch(state, *made);
+    return made;
+  }
+
+  explicit shared_result(future<T> source) noexcept : source_(std::move(source)) {}
+  shared_result(const shared_result&) = delete;
+  shared_result& operator=(const shared_result&) = delete;
+  ~shared_result() {
+    if (was_read_.load(std::memory_order_relaxed)) {  // The shared pointer orders it.
+      state().result().take_error();
+    }
+  }
+
+  future<T>& source() noexcept { return source_; }
+
+  /// Only once the source has ended.
+  reference read() {
+    if (const std::exception_ptr* error = state().error_slot()) {
+      was_read_.store(true, std::memory_order_relaxed);
+      std::rethrow_exception(*error);
+    }
+    if constexpr (!std::is_void_v<T>) {
+      return static_cast<reference>(*state().result().peek());
+    }
+  }
+
+  /// A future of a copy of the result.
+  static future<T> branch(const std::shared_ptr<shared_result>& self) {
+    require_watchable(self->state());
+    auto* made = new copy_waiter(self);
+    future<T> branched{future_handle<T>(made)};
+    made->scheduler_id = self->state().scheduler_id;
+    std::unique_lock lock(self->mutex);
+    // notify() comes after the source is done, so it will find a waiter that joins now.
+    if (!self->source_.is_ready()) {
+      self->waiters_.join(*made);
+      return branched;
+    }
+    lock.unlock();
+    made->end_unshared();
+    self->copy_to(*made);
+    return branched;
+  }
+
+  adaptive_mutex mutex;
+
+ private:
+  using copy_waiter = plain_waiter<T, shared_result>;
+
+  future_state<T>& state() noexcept { return *future_access::handle_of(source_); }
+
+  void copy_to(copy_waiter& target) noexcept {
+    if (const std::exception_ptr* error = state().error_slot()) {
+      was_read_.store(true, std::memory_order_relaxed);
+      state().was_cancelled() ? target.set_cancelled(*error) : target.result().fail(*error);
+    } else if constexpr (std::is_void_v<T> || std::is_convertible_v<reference, T>) {
+      target.result().capture([this]() -> T { return read(); });
+    }
+  }
+
+  void notify(future_base& /*source*/) noexcept override {
+    const std::shared_ptr<shared_result> self = std::move(while_watching_);
+    served_waiters<copy_waiter> served;
+    {
+      const std::lock_guard lock(mutex);
+      served.take_all(waiters_);
+    }
+    served.for_each([this](copy_waiter& each) { copy_to(each); });
+  }
+
+  future<T> source_;
+  std::shared_ptr<shared_result> while_watching_;
+  wait_line<copy_waiter> waiters_;
+  std::atomic<bool> was_read_{false};  // An exception that somebody has seen is not lost.
+};
+
+}  // namespace tine::detail

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include <tine/coroutine.hpp>
+#include <tine/detail/compiler.hpp>
+#include <tine/detail/scope_child.hpp>
+#include <tine/future.hpp>
+#include <tine/submit.hpp>
+
+namespace tine {
+namespace detail {
+
+/// How a scope starts a callable that returns `Result`.
+template <class Result>
+struct scope_start {
+  using value_type = Result;
+
+  template <class Target, class... Parts>
+  static future<Result> on(Target& target, Parts&&... parts) {
+    return tine::submit(target, std::forward<Parts>(parts)...);
+  }
+};
+
+#if defined(__cpp_impl_coroutine)
+template <class T>
+struct scope_start<tine::task<T>> {
+  using value_type = T;
+
+  template <class Target, class... Parts>
+  static future<T> on(Target& target, Parts&&... parts) {
+    return tine::spawn(target,
+                       keep_and_await<std::decay_t<Parts>...>(std::forward<Parts>(parts)...));
+  }
+
+ private:
+  /// A coroutine that is a lambda refers to its captures, so this keeps them until it ends.
+  template <class Fn, class... Args>
+  static tine::task<T> keep_and_await(Fn fn, Args... args) {
+    if constexpr (takes_token<Fn, Args...>) {
+      cancel_token token = co_await this_cancel_token;
+      co_return co_await std::invoke(std::move(fn), std::move(token), std::move(args)...);
+    } else {
+      co_return co_await std::invoke(std::move(fn), std::move(args)...);
+    }
+  }
+};
+#endif
+
+template <class Fn, class... Args>
+using scope_start_for = scope_start<cancellable_result<Fn, Args...>>;
+
+}  // namespace detail
+
+/// Owns the work that it spawns, so that none of it outlives the scope or fails unseen. Every
+/// member is thread-safe, and a child may spawn more.
+///
+///   tine::scope requests;
+///   requests.spawn(tine::compute, serve(request));
+///   requests.join().get();
+class TINE_API scope {
+ public:
+  scope();
+  scope(const scope&) = delete;
+  scope& operator=(const scope&) = delete;
+
+  /// Cancels the children, and blocks until they have ended; in a coroutine, await join() first. A
+  /// child that destroys its own scope waits only for the others. A failure that nobody has taken
+  /// goes to the exception handler.
+  ~scope();
+
+  /// As tine::submit, for a child. If `fn` returns a tine::task, the child is that coroutine, and
+  /// `fn` is kept until it ends. After cancel() nothing starts, and the future throws
+  /// task_cancelled.
+  template <class Target, class Fn, class... Args, class = detail::if_target<Target>,
+            class Start = detail::scope_start_for<Fn, Args...>>
+  future<typename Start::value_type> spawn(Target&& target, Fn&& fn, Args&&... args) {
+    return detail::scope_child<typename Start::value_type>::start(state_, [&] {
+      return Start::on(target, std::forward<Fn>(fn), std::forward<Args>(args)...);
+    });
+  }
+
+  /// Starts `fn(args...)` as a child, on `compute`.
+  template <class Fn, class... Args, class Start = detail::scope_start_for<Fn, Args...>>
+  future<typename Start::value_type> spawn(Fn&& fn, Args&&... args) {
+    return spawn(compute, std::forward<Fn>(fn), std::forward<Args>(args)...);
+  }
+
+#if defined(__cpp_impl_coroutine)
+  /// As tine::spawn, for a child. After cancel() it is dropped, and the future throws
+  /// task_cancelled.
+  template <class Target, class T, class = detail::if_target<Target>>
+  future<T> spawn(Target&& target, task<T> work) {
+    return detail::scope_child<T>::start(state_,
+                                         [&] { return tine::spawn(target, std::move(work)); });
+  }
+
+  /// Starts a coroutine as a child, on `compute`.
+  template <class T>
+  future<T> spawn(task<T> work) {
+    return spawn(compute, std::move(work));
+  }
+#endif
+
+  /// Cancels every child, as future::cancel does, and all that are spawned later. Does not wait.
+  void cancel() noexcept;
+
+  /// Whether cancel() has been called.
+  [[nodiscard]] bool is_cancelled() const noexcept;
+
+  /// A future that is ready when no child is left. The scope stays usable.
+  ///
+  /// It throws the first failure that nobody has taken from a child's future by then. A
+  /// cancellation that was asked for is no failure, and a failure cancels no sibling. Cancelling
+  /// this future ends only the wait. From a child this could never be ready, so it throws
+  /// std::system_error.
+  [[nodiscard]] future<void> join();
+
+  /// How many children have not ended, at this moment.
+  [[nodiscard]] std::size_t size() const noexcept;
+
+ private:
+  std::shared_ptr<detail::scope_state> state_;
+};
+
+}  // namespace tine
