@@ -22,5 +22,6 @@ endforeach()
 find_package(Boost 1.74 CONFIG REQUIRED)
 target_link_libraries(example_asio_basics PRIVATE Boost::headers)
 
+add_subdirectory(gateway)
 add_subdirectory(indexer)
 add_subdirectory(server)

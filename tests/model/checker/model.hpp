@@ -14,6 +14,11 @@ namespace tine::model {
 using time_point = std::chrono::steady_clock::time_point;
 inline constexpr time_point never = time_point::max();
 
+/// tine waits for years where it means for ever.
+constexpr time_point never_if_endless(time_point deadline) noexcept {
+  return deadline > time_point(std::chrono::years(1)) ? never : deadline;
+}
+
 /// Threads are numbered from 0 in the order of their start.
 using thread_id = std::size_t;
 

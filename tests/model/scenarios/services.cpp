@@ -216,7 +216,6 @@ SCENARIO(services, a_failure_comes_out_of_join_once, 1) {
 }
 
 SCENARIO(services, a_drain_waits_for_a_step_that_an_outsider_releases, 1) {
-  allow_timeouts(plenty);
   const timer_session session;
   chores<1> work;
   registry().configure(latency, with_threads(1));

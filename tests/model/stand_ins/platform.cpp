@@ -23,7 +23,8 @@ bool futex_wait(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
                 clock::time_point deadline) noexcept {
   model::allow_switch();
   const bool returns_for_no_reason = model::departs();
-  return returns_for_no_reason || model::sleep_on(&word, expected, deadline);
+  return returns_for_no_reason ||
+         model::sleep_on(&word, expected, model::never_if_endless(deadline));
 }
 
 void futex_wake_one(const std::atomic<std::uint32_t>* word) noexcept {

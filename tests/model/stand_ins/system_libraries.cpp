@@ -67,9 +67,7 @@ int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, cl
   if (until->tv_sec <= 0) {
     model::fail("a deadline has overflowed");
   }
-  // tine waits for years where it means for ever.
-  const bool is_endless = deadline > model::time_point(std::chrono::years(1));
-  return await_notification(condition, mutex, is_endless ? model::never : deadline) ? 0 : ETIMEDOUT;
+  return await_notification(condition, mutex, model::never_if_endless(deadline)) ? 0 : ETIMEDOUT;
 }
 
 /// What a libstdc++ for glibc before 2.30 calls instead.
