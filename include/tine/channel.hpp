@@ -39,7 +39,7 @@ class TINE_BY_CONTAINER_MODE channel {
   /// not sent: task_cancelled after a cancellation, and channel_closed after close().
   future<void> send(T value) {
     typename state::items item;
-    item.push_back(std::move(value));
+    item.emplace_back(std::move(value));
     return state::send(state_, std::move(item));
   }
 

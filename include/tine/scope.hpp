@@ -20,9 +20,14 @@ template <class Result>
 struct scope_start {
   using value_type = Result;
 
-  template <class Target, class... Parts>
-  static future<Result> on(Target& target, Parts&&... parts) {
-    return tine::submit(target, std::forward<Parts>(parts)...);
+  template <class Announce, class... Parts>
+  static future<Result> on(destination target, Announce announce, Parts&&... parts) {
+    check_kept<Parts...>();
+    const cancel_token token = token_for<Parts...>();
+    auto work = make_submitted(target.kind_of_submission(), token, std::forward<Parts>(parts)...);
+    announce(*work);
+    enqueue_guarded(target, work.get(), token);
+    return future<Result>(std::move(work));
   }
 };
 
@@ -31,10 +36,10 @@ template <class T>
 struct scope_start<tine::task<T>> {
   using value_type = T;
 
-  template <class Target, class... Parts>
-  static future<T> on(Target& target, Parts&&... parts) {
-    return tine::spawn(target,
-                       keep_and_await<std::decay_t<Parts>...>(std::forward<Parts>(parts)...));
+  template <class Announce, class... Parts>
+  static future<T> on(destination target, Announce announce, Parts&&... parts) {
+    return coroutine_promise<T>::start(
+        keep_and_await<std::decay_t<Parts>...>(std::forward<Parts>(parts)...), target, announce);
   }
 
  private:
@@ -79,8 +84,9 @@ class TINE_API scope {
   template <class Target, class Fn, class... Args, class = detail::if_target<Target>,
             class Start = detail::scope_start_for<Fn, Args...>>
   future<typename Start::value_type> spawn(Target&& target, Fn&& fn, Args&&... args) {
-    return detail::scope_child<typename Start::value_type>::start(state_, [&] {
-      return Start::on(target, std::forward<Fn>(fn), std::forward<Args>(args)...);
+    return detail::scope_child<typename Start::value_type>::start(state_, [&](auto announce) {
+      return Start::on(detail::resolve(target), announce, std::forward<Fn>(fn),
+                       std::forward<Args>(args)...);
     });
   }
 
@@ -95,8 +101,10 @@ class TINE_API scope {
   /// task_cancelled.
   template <class Target, class T, class = detail::if_target<Target>>
   future<T> spawn(Target&& target, task<T> work) {
-    return detail::scope_child<T>::start(state_,
-                                         [&] { return tine::spawn(target, std::move(work)); });
+    return detail::scope_child<T>::start(state_, [&](auto announce) {
+      return detail::coroutine_promise<T>::start(std::move(work), detail::resolve(target),
+                                                 announce);
+    });
   }
 
   /// Starts a coroutine as a child, on `compute`.

@@ -46,27 +46,20 @@ TINE_API std::size_t count_running(queue_node& queue);
 /// A target that passes tasks on to another, in order and no more than `limit` at a time. It has no
 /// threads of its own. Give it work as you would a tag. Every const member is thread-safe.
 ///
-/// Destroying it does not wait: the tasks that it has accepted still run, under its limit. A task
-/// that waits for a later one of its own queue holds its place meanwhile, and so may wait for ever.
+/// Copies refer to the same queue. Destroying the last does not wait: the tasks that it has
+/// accepted still run, under its limit. A task that waits for a later one of its own queue holds
+/// its place meanwhile, and so may wait for ever.
 ///
 ///   tine::task_queue database{tine::io, options};
 ///   tine::future<Rows> rows = tine::submit(database, query);
 class task_queue : public detail::queue_target {
  public:
-  /// `target` is a tag, an executor, or another queue, whose limit and capacity then apply too.
+  /// A queue with the default options on `target`, a tag or an executor.
   template <class Target, class = detail::if_target<Target>,
             class = std::enable_if_t<!std::is_same_v<std::decay_t<Target>, task_queue>>>
   explicit task_queue(Target&& target) : task_queue(target, queue_options()) {}
 
-  /// A new queue whose target is `parent`. It is not a copy.
-  explicit task_queue(const task_queue& parent) : task_queue(parent, queue_options()) {}
-
-  /// The one that is moved from can only be assigned to or destroyed.
-  task_queue(task_queue&&) noexcept = default;
-  task_queue& operator=(task_queue&&) noexcept = default;
-  ~task_queue() = default;
-
-  /// A queue on `target` with these options.
+  /// `target` is a tag, an executor, or another queue, whose limit and capacity then apply too.
   template <class Target, class = detail::if_target<Target>>
   task_queue(Target&& target, const queue_options& options)
       : queue_target(detail::make_queue(detail::resolve(target), options)) {}
@@ -91,8 +84,8 @@ class task_queue : public detail::queue_target {
 
 /// A queue for each key: the tasks of one key run one at a time and in order, and those of
 /// different keys in parallel, with equal shares. A key with no task costs no memory. Every const
-/// member is thread-safe. Destroying it does not wait, and the tasks that it has accepted still
-/// run.
+/// member is thread-safe. Copies refer to the same queues. Destroying the last does not wait, and
+/// the tasks that it has accepted still run.
 ///
 ///   tine::keyed_queue<AccountId> accounts{tine::compute};
 ///   tine::submit(accounts[id], update);

@@ -72,7 +72,8 @@ void queue_tree::entry::give_up() noexcept {
 
 void queue_tree::entry::run(queue_place& place) {
   task& work = *work_;
-  (keeper_ != nullptr ? *keeper_ : place) = queue_place(std::move(queue));
+  queue_place* const keeper = keeper_;
+  place = queue_place(std::move(queue));
   ticket_ = {};  // The turn is counted as a task.
   release();
   if (TINE_UNLIKELY(work.has_deadline) && work.is_overdue()) {
@@ -83,6 +84,9 @@ void queue_tree::entry::run(queue_place& place) {
   if (work.kind == task_kind::posted) {
     run_in_own_mode(work);
   } else if (work.state.try_claim()) {
+    if (keeper != nullptr) {  // Not before the claim: a cancelled task's keeper may be gone.
+      *keeper = std::move(place);
+    }
     const absl::Cleanup end = [&work] { settle(work); };  // Also if the task ends the thread.
     run_in_own_mode(work);
   }

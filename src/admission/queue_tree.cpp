@@ -30,6 +30,24 @@ struct tree_index {
 
 constinit per_process<tree_index> live_trees;
 
+/// Calls `count` with no lock held.
+std::size_t sum_over_trees(const scheduler& runs_on, std::size_t (*count)(queue_tree&)) noexcept {
+  absl::InlinedVector<std::weak_ptr<queue_tree>, 4> trees;
+  if (tree_index* index = live_trees.find()) {
+    const std::lock_guard lock(index->mutex);
+    for (auto [each, end] = index->by_scheduler.equal_range(runs_on.id); each != end; ++each) {
+      trees.push_back(each->second);
+    }
+  }
+  std::size_t sum = 0;
+  for (const std::weak_ptr<queue_tree>& listed : trees) {
+    if (const std::shared_ptr<queue_tree> tree = listed.lock()) {
+      sum += count(*tree);
+    }
+  }
+  return sum;
+}
+
 }  // namespace
 
 class queue_tree::turn final : public task, public pooled<turn> {
@@ -69,20 +87,14 @@ std::shared_ptr<queue_tree> queue_tree::of(scheduler& runs_on) {
 }
 
 std::size_t queue_tree::cancel_backlog_of(const scheduler& stopped) noexcept {
-  absl::InlinedVector<std::weak_ptr<queue_tree>, 4> trees;
-  if (tree_index* index = live_trees.find()) {
-    const std::lock_guard lock(index->mutex);
-    for (auto [each, end] = index->by_scheduler.equal_range(stopped.id); each != end; ++each) {
-      trees.push_back(each->second);
-    }
-  }
-  std::size_t cancelled = 0;
-  for (const std::weak_ptr<queue_tree>& listed : trees) {
-    if (const std::shared_ptr<queue_tree> tree = listed.lock()) {
-      cancelled += tree->cancel_backlog();
-    }
-  }
-  return cancelled;
+  return sum_over_trees(stopped, [](queue_tree& tree) { return tree.cancel_backlog(); });
+}
+
+std::size_t queue_tree::count_turns_of(const scheduler& runs_on) noexcept {
+  return sum_over_trees(runs_on, [](queue_tree& tree) {
+    const std::lock_guard lock(tree.mutex_);
+    return static_cast<std::size_t>(tree.turns_);
+  });
 }
 
 queue_tree::queue_tree(scheduler& runs_on)

@@ -63,6 +63,9 @@ class queue_tree : public std::enable_shared_from_this<queue_tree> {
   /// Cancels the tasks that wait in the scheduler's queues, and returns how many.
   static std::size_t cancel_backlog_of(const scheduler& stopped) noexcept;
 
+  /// How many of the scheduler's queued tasks are turns, which a user does not count as tasks.
+  static std::size_t count_turns_of(const scheduler& runs_on) noexcept;
+
   explicit queue_tree(scheduler& runs_on);
 
   /// Throws rejected_execution in the child of a fork() that found the queues in use.

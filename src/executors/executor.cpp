@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <exception>
 #include <memory>
 
@@ -66,9 +67,12 @@ std::size_t executor::shutdown_now() {
   // A cancelled task may have owned this executor.
   const auto keep_alive = scheduler_->in_this_process().shared_from_this();
   keep_alive->advance_to(detail::phase::cancelling);
-  detail::token_access::cancel_all_tied_to(keep_alive->id);
   const std::size_t backlog = detail::queue_tree::cancel_backlog_of(*keep_alive);
-  return backlog + keep_alive->cancel_queued(detail::task_filter::all);
+  const std::size_t turns = detail::queue_tree::count_turns_of(*keep_alive);
+  const std::size_t queued = keep_alive->cancel_queued(detail::task_filter::all);
+  // Last, or a worker that this frees would cancel some of the tasks, uncounted.
+  detail::token_access::cancel_all_tied_to(keep_alive->id);
+  return backlog + queued - std::min(turns, queued);
 }
 
 bool executor::await_termination_within(std::chrono::nanoseconds timeout) {

@@ -6,6 +6,7 @@
 #include <tine/managed_block.hpp>
 
 #include "admission/held_work.hpp"
+#include "admission/queue_tree.hpp"
 #include "diagnostics/log.hpp"
 #include "futures/self_waits.hpp"
 #include "registry/directory.hpp"
@@ -29,6 +30,14 @@ void refuse_waiting_for_itself(const char* function) {
       keep_alive_guard::is_on_a_registered_executor()) {
     throw_waiting_for_itself(function);
   }
+}
+
+/// `left` has a queue's task twice if its turn is queued. It stays above zero.
+std::uint64_t without_turns(std::uint64_t left) noexcept {
+  for (const scheduler* scheduler : directory::instance().schedulers()) {
+    left -= std::min<std::uint64_t>(queue_tree::count_turns_of(*scheduler), left - 1);
+  }
+  return left;
 }
 
 void await_termination_of_all(clock::time_point deadline) {
@@ -86,7 +95,7 @@ std::uint64_t shut_registry_down(std::chrono::nanoseconds timeout) {
   const blocking_scope blocked;
   all.advance_to(phase::draining);
   if (const std::uint64_t tasks = await_registry(awaited_work::tasks, timeout); tasks != 0) {
-    return tasks + held_work_left(held_work::backlog) + take_cut_off_count();
+    return without_turns(tasks + held_work_left(held_work::backlog)) + take_cut_off_count();
   }
   // What still waits can never run. It is read first: it may be refused, and so counted, meanwhile.
   std::uint64_t cut_off = held_work_left(held_work::follow_up) + held_work_left(held_work::backlog);
@@ -103,11 +112,12 @@ std::uint64_t drain_registry(std::chrono::nanoseconds timeout) {
   const blocking_scope blocked;
   all.begin_drain();
   const std::uint64_t left = await_registry(awaited_work::everything, timeout);
-  if (left == 0) {
-    all.advance_to(phase::closed);
-    await_termination_of_all(deadline);
+  if (left != 0) {
+    return without_turns(left);
   }
-  return left;
+  all.advance_to(phase::closed);
+  await_termination_of_all(deadline);
+  return 0;
 }
 
 }  // namespace tine::detail

@@ -218,7 +218,6 @@ bool scope_member::enter(const std::shared_ptr<scope_state>& owner) noexcept {
 
 void scope_member::follow(future_base& inner) noexcept {
   outer_.scheduler_id = inner.scheduler_id;
-  inner_.store(&inner);
   depend_on(outer_, inner);
   watch(inner, *this);
 }

@@ -412,6 +412,7 @@ TEST(shared_future, can_cancel_the_work_and_hold_a_move_only_value) {
   EXPECT_TRUE(slept.cancel());
   EXPECT_THROW(waiter.get(), task_cancelled);
   EXPECT_EQ(*make_ready_future(std::make_unique<int>(7)).share().get(), 7);
+  EXPECT_TRUE(make_ready_future(std::vector<std::unique_ptr<int>>()).share().get().empty());
   EXPECT_THROW(shared_future<int>().get(), std::future_error);
 }
 

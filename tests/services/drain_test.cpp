@@ -95,6 +95,19 @@ TEST(drain, counts_what_is_left_and_lets_it_go_on) {
   });
 }
 
+TEST(drain, counts_a_queues_task_once_while_it_waits_for_a_thread) {
+  in_fresh_process([] {
+    registry().configure(latency, with_exactly(1));
+    const occupation busy(registry().get(latency), 1);
+    const task_queue queue(latency, limited_to(4));
+    for (int posted = 0; posted < 4; ++posted) {
+      post(queue, nothing);
+    }
+    EXPECT_EQ(registry().drain(0s), 5U);
+    EXPECT_EQ(registry().shutdown(0s), 5U);
+  });
+}
+
 TEST(drain, leaves_other_executors_out_and_refuses_to_wait_for_itself) {
   in_fresh_process([] {
     fifo_executor own;

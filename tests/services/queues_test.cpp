@@ -105,7 +105,7 @@ TEST_P(QueueOn, keeps_order_for_a_key_and_forgets_idle_keys) {
 TEST(task_queue, defaults_to_its_targets_parallelism) {
   work_stealing_pool pool(with_threads(2));
   const task_queue outer(pool);
-  const task_queue inner(outer);
+  const task_queue inner(outer, {});
   place_holder first(inner);
   const place_holder second(inner);
   future<void> third = submit(inner, nothing);
@@ -234,7 +234,7 @@ TEST(task_queue, refuses_past_its_capacity_or_its_parents) {
   EXPECT_THROW_WITH(post(child, nothing), rejected_execution, "full (capacity is 2)");
   EXPECT_THROW(spawn(child, giving(1)), rejected_execution);
   post(parent, nothing);
-  EXPECT_THROW_WITH(submit(task_queue(parent), nothing), rejected_execution, "capacity is 3");
+  EXPECT_THROW_WITH(submit(task_queue(parent, {}), nothing), rejected_execution, "capacity is 3");
   make_ready_future().then(child, nothing);
   EXPECT_EQ(parent.waiting(), 4U);
 }
@@ -284,12 +284,14 @@ TEST(task_queue, shutdown_lets_its_backlog_run_and_refuses_more) {
 }
 
 TEST(task_queue, shutdown_now_cancels_its_backlog_at_once) {
-  fifo_executor target;
+  fifo_executor target(with_exactly(1));
   const task_queue queue(target, limited_to(1));
   const place_holder holder(queue);
   future<void> submitted = submit(queue, nothing);
   future<int> spawned = spawn(queue, giving(1));
-  EXPECT_EQ(target.shutdown_now(), 2U);
+  const occupation busy(target, 1);
+  post(task_queue(target), nothing);
+  EXPECT_EQ(target.shutdown_now(), 3U);
   EXPECT_THROW(submitted.get(), task_cancelled);
   EXPECT_THROW(spawned.get(), task_cancelled);
 }
@@ -335,6 +337,22 @@ TEST(keyed_queue, runs_keys_side_by_side_under_a_common_limit) {
   first.release();
   third_key.get();
   EXPECT_FALSE(same_key.is_ready());
+}
+
+TEST(keyed_queue, a_copy_of_it_or_of_a_key_is_the_same_queue) {
+  fifo_executor target(with_exactly(1));
+  const keyed_queue<int> keys(target);
+  std::string order;
+  occupation busy(target, 1);
+  for (const char name : {'a', 'b', 'c'}) {
+    post(keys[1], [&order, name] { order += name; });
+  }
+  const task_queue key = keys[1];
+  [&order, key] { post(key, [&order] { order += 'd'; }); }();
+  [&order, keys] { post(keys[1], [&order] { order += 'e'; }); }();
+  busy.release();
+  target.wait_idle();
+  EXPECT_EQ(order, "abcde");
 }
 
 TEST(keyed_queue, its_tasks_outlast_it) {

@@ -117,6 +117,18 @@ TEST(scope, a_child_may_destroy_it_but_not_join_it) {
   sibling.expect_to_hold_up(child);
 }
 
+TEST(scope, knows_a_child_that_starts_before_its_spawn_returns) {
+  executor_options options = with_exactly(1);
+  options.queue_capacity = 1;
+  options.when_full = when_full::run_in_caller;
+  fifo_executor full(options);
+  const occupation busy(full, 1);
+  post(full, nothing);
+  scope all;
+  EXPECT_THROW(all.spawn(full, [&] { all.join().get(); }).get(), std::system_error);
+  EXPECT_THROW(all.spawn(full, [&]() -> task<> { co_await all.join(); }).get(), std::system_error);
+}
+
 TEST(scope, a_dropped_result_may_own_it) {
   fifo_executor home(with_exactly(1));
   auto all = std::make_shared<scope>();

@@ -151,6 +151,28 @@ TEST(channel, a_receive_that_is_cancelled_or_dropped_loses_nothing) {
   EXPECT_EQ(left.size() + right.size(), 0U);
 }
 
+TEST(channel, items_come_back_through_combinators_in_order_and_only_if_unread) {
+  channel<int> numbers(4);
+  const auto timed = [&] { return with_timeout(an_age, numbers.receive()); };
+  static_cast<void>(timed());
+  for (const int number : first_integers(4)) {
+    numbers.send(number).get();
+  }
+  EXPECT_THROW(when_all_succeed(timed(), timed(), timed(), failed("so")).get(), std::runtime_error);
+  std::vector<future<std::optional<int>>> several;
+  several.push_back(timed());
+  several.push_back(timed());
+  several.push_back(numbers.receive());
+  EXPECT_EQ(when_any_succeeds(std::move(several)).get(), 0);
+  {
+    const shared_future<std::optional<int>> shared = numbers.receive().share();
+    EXPECT_EQ(shared.get(), 1);
+    shared.cancel();
+  }
+  EXPECT_EQ(numbers.try_receive(), 2);
+  EXPECT_EQ(numbers.try_receive(), 3);
+}
+
 struct brittle {
   explicit brittle(const bool& flag) : breaks(&flag) {}
   brittle(brittle&& other) : breaks(other.breaks) {  // NOLINT(*-noexcept-move-constructor)

@@ -2,8 +2,11 @@
 
 // Invariant: receivers wait only while there is no item, and senders only while there is no room.
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
+#include <limits>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -30,7 +33,14 @@ TINE_API TINE_COLD std::exception_ptr channel_closed_error() noexcept;
 template <class T>
 class TINE_BY_CONTAINER_MODE channel_state {
  public:
-  using items = std::list<T, block_allocator<T>>;
+  struct slot {
+    explicit slot(T&& sent) : value(std::move(sent)) {}
+
+    T value;
+    /// In which order it was first received, so that items that come back are in order again.
+    std::uint64_t rank = std::numeric_limits<std::uint64_t>::max();
+  };
+  using items = std::list<slot, block_allocator<slot>>;
 
   explicit channel_state(std::size_t capacity) noexcept : capacity_(capacity) {}
 
@@ -76,7 +86,7 @@ class TINE_BY_CONTAINER_MODE channel_state {
     if (self->buffer_.empty() && !self->is_closed_) {
       self->receivers_.join(*made);
     } else {
-      made->take_first_of(self->buffer_);
+      made->take_first();
       made->end_unshared();
       self->serve_a_sender(served);
     }
@@ -90,7 +100,7 @@ class TINE_BY_CONTAINER_MODE channel_state {
     if (buffer_.empty()) {
       return std::nullopt;
     }
-    std::optional<T> received(std::in_place, std::move(buffer_.front()));
+    std::optional<T> received(std::in_place, std::move(buffer_.front().value));
     taken.splice(taken.end(), buffer_, buffer_.begin());
     serve_a_sender(served);
     return received;
@@ -146,12 +156,14 @@ class TINE_BY_CONTAINER_MODE channel_state {
         : waiter<std::optional<T>, channel_state>(std::move(from), block_kind_of<receiving>) {}
 
     /// If moving the item throws, that is the result, and the item stays.
-    void take_first_of(items& buffer) noexcept {
+    void take_first() noexcept {
+      items& buffer = this->owner().buffer_;
       this->result().capture([&] {
         return buffer.empty() ? std::optional<T>()
-                              : std::optional<T>(std::in_place, std::move(buffer.front()));
+                              : std::optional<T>(std::in_place, std::move(buffer.front().value));
       });
       if (!buffer.empty() && !this->result().has_error()) {
+        buffer.front().rank = std::min(buffer.front().rank, this->owner().receives_++);
         node_.splice(node_.end(), buffer, buffer.begin());
       }
     }
@@ -159,8 +171,7 @@ class TINE_BY_CONTAINER_MODE channel_state {
     /// An item that nobody collected goes back, unless its future was merely dropped when ready.
     void discard_result() noexcept override {
       std::optional<T>* uncollected = this->result().peek();
-      if (uncollected != nullptr && !node_.empty() &&
-          this->state.has_any(completion::stop_requested | completion::abandoned)) {
+      if (uncollected != nullptr && !node_.empty() && this->is_unwanted()) {
         give_back(std::move(**uncollected));
       }
       node_.clear();
@@ -170,8 +181,9 @@ class TINE_BY_CONTAINER_MODE channel_state {
    private:
     void give_back(T&& item) noexcept {
       TINE_TRY {
+        const std::uint64_t rank = node_.front().rank;
         node_.clear();  // The block pool then has a node for the next line.
-        node_.push_back(std::move(item));
+        node_.emplace_back(std::move(item)).rank = rank;
         this->owner().put_back(node_);
       }
       TINE_CATCH_ALL { report_lost_exception(std::current_exception()); }
@@ -183,7 +195,8 @@ class TINE_BY_CONTAINER_MODE channel_state {
   void put_back(items& item) noexcept {
     served_waiters<receiving> served;
     const std::lock_guard lock(mutex);
-    buffer_.splice(buffer_.begin(), item);
+    const auto comes_later = [&](const slot& other) { return other.rank > item.front().rank; };
+    buffer_.splice(std::find_if(buffer_.begin(), buffer_.end(), comes_later), item);
     serve_a_receiver(served);
   }
 
@@ -191,7 +204,7 @@ class TINE_BY_CONTAINER_MODE channel_state {
   void serve_a_receiver(served_waiters<receiving>& served) noexcept {
     while (receiving* next = buffer_.empty() ? nullptr : served.take_first(receivers_)) {
       if (!next->state.is_abandoned()) {
-        next->take_first_of(buffer_);
+        next->take_first();
       }
     }
   }
@@ -207,6 +220,7 @@ class TINE_BY_CONTAINER_MODE channel_state {
   items buffer_;
   wait_line<receiving> receivers_;
   wait_line<sending> senders_;
+  std::uint64_t receives_ = 0;
   bool is_closed_ = false;
 };
 

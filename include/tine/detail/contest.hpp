@@ -99,6 +99,69 @@ struct prepared_inputs<std::vector<Input>> {
   std::vector<future_base*> states;
 };
 
+struct deliver_all {
+  template <class Futures>
+  auto operator()(Futures& futures, std::size_t /*winner*/) const {
+    return values_of(futures);
+  }
+};
+
+struct deliver_winner {
+  template <class T>
+  static future<T>& find(std::vector<future<T>>& futures, std::size_t winner) noexcept {
+    return futures[winner];
+  }
+
+  template <class T, class... Others>
+  static future<T>& find(std::tuple<future<T>, Others...>& futures, std::size_t winner) noexcept {
+    return *std::apply([winner](auto&... each) { return std::array{&each...}[winner]; }, futures);
+  }
+
+  template <class Futures>
+  auto operator()(Futures& futures, std::size_t winner) const -> decltype(find(futures, 0).get()) {
+    return find(futures, winner).get();
+  }
+};
+
+/// A result that may be a channel's item. If it is not wanted, it goes back to the future that it
+/// came from, and so to the channel.
+template <class T>
+class returnable_state final : public future_state<T>, public pooled<returnable_state<T>> {
+ public:
+  returnable_state() noexcept
+      : future_state<T>(task_kind::promised, block_kind_of<returnable_state>) {}
+
+  void borrow_from(future<T>& origin) noexcept {
+    origin_ = std::move(future_access::handle_of(origin));
+    this->result().capture([this] { return origin_->result().take(); });
+  }
+
+  void run_scheduled() override {
+    std::terminate();
+  }  // It has nothing to run, and is never queued.
+  void cancel(std::exception_ptr reason) noexcept override {
+    this->set_cancelled(std::move(reason));
+  }
+
+  void discard_result() noexcept override {
+    if (this->is_unwanted() && this->result().peek() != nullptr) {
+      origin_->result().capture([this] { return this->result().take(); });
+      origin_->mark_unwanted();
+    }
+    origin_.reset();
+    future_state<T>::discard_result();
+  }
+
+ private:
+  future_handle<T> origin_;  // Null by the time the last reference goes.
+};
+
+template <class Deliver, class T>
+inline constexpr bool is_returnable = false;
+
+template <class Item>
+inline constexpr bool is_returnable<deliver_winner, std::optional<Item>> = true;
+
 /// `Deliver` makes the value from the inputs' futures and the winner's index.
 template <class Inputs, class Deliver>
 class TINE_BY_CONTAINER_MODE contestants_of final : public contestants,
@@ -107,6 +170,9 @@ class TINE_BY_CONTAINER_MODE contestants_of final : public contestants,
 
  public:
   using result_type = std::invoke_result_t<Deliver&, typename prepared::futures_type&, std::size_t>;
+
+  using state_type = std::conditional_t<is_returnable<Deliver, result_type>,
+                                        returnable_state<result_type>, promised_state<result_type>>;
 
   contestants_of(Inputs inputs, Deliver deliver)
       : inputs_(std::move(inputs)), prepared_(inputs_), deliver_(std::move(deliver)) {}
@@ -118,8 +184,12 @@ class TINE_BY_CONTAINER_MODE contestants_of final : public contestants,
   void start() noexcept override { prepared::start(inputs_); }
 
   void deliver(future_base& result, std::size_t winner) noexcept override {
-    static_cast<future_state<result_type>&>(result).result().capture(
-        [&]() -> result_type { return deliver_(prepared_.futures, winner); });
+    auto& typed = static_cast<state_type&>(result);
+    if constexpr (is_returnable<Deliver, result_type>) {
+      typed.borrow_from(Deliver::find(prepared_.futures, winner));
+    } else {
+      typed.result().capture([&]() -> result_type { return deliver_(prepared_.futures, winner); });
+    }
   }
 
  private:
@@ -132,30 +202,10 @@ template <class Inputs, class Deliver>
 auto hold_contest(const contest_rules& rules, Inputs inputs, Deliver deliver) {
   using typed = contestants_of<Inputs, Deliver>;
   using result = typename typed::result_type;
-  future_handle<result> made(new promised_state<result>());
+  future_handle<result> made(new typename typed::state_type());
   start_contest(rules, std::make_unique<typed>(std::move(inputs), std::move(deliver)), *made);
   return future<result>(std::move(made));
 }
-
-struct deliver_all {
-  template <class Futures>
-  auto operator()(Futures& futures, std::size_t /*winner*/) const {
-    return values_of(futures);
-  }
-};
-
-struct deliver_winner {
-  template <class T>
-  T operator()(std::vector<future<T>>& futures, std::size_t winner) const {
-    return futures[winner].get();
-  }
-
-  template <class T, class... Others>
-  T operator()(std::tuple<future<T>, Others...>& futures, std::size_t winner) const {
-    return std::apply([winner](auto&... each) -> T { return std::array{&each...}[winner]->get(); },
-                      futures);
-  }
-};
 
 /// A contest with one input, whose value it passes on.
 template <class Input>

@@ -99,12 +99,15 @@ struct coroutine_promise : coroutine_result<T>, aligned_frame {
   }
 
   /// Queues a task on `target`, or if there is none runs it on this thread until it first suspends.
-  /// It then owns itself.
-  static future<T> start(tine::task<T> work, destination target) {
+  /// It then owns itself. `announce` is given the state of its future first.
+  template <class Announce = void (*)(future_base&)>
+  static future<T> start(
+      tine::task<T> work, destination target, Announce announce = [](future_base& /*root*/) {}) {
     const handle frame = checked_frame(work);
     future_handle<T> root = make_relay<T>(executor_id::none);
     coroutine_chain& chain = frame.promise().chain;
     chain = {root.get(), std::exchange(work.frame_, nullptr), static_cast<bool>(target)};
+    announce(*root);
     target ? spawn_chain(target, chain) : run_chain(chain);
     return future<T>(std::move(root));
   }

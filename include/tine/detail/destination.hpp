@@ -59,15 +59,8 @@ class queue_ref {
 
 /// The base of the classes that are targets by way of a queue.
 class queue_target {
- public:
-  queue_target(const queue_target&) = delete;
-  queue_target& operator=(const queue_target&) = delete;
-
  protected:
   explicit queue_target(queue_ref queue) noexcept : queue_(std::move(queue)) {}
-  queue_target(queue_target&&) noexcept = default;
-  queue_target& operator=(queue_target&&) noexcept = default;
-  ~queue_target() = default;
 
  private:
   friend queue_node& resolve(const queue_target& target);

@@ -48,6 +48,11 @@ class TINE_API future_base : public task {
     state.word.fetch_or(completion::stop_requested, std::memory_order_relaxed);
   }
 
+  /// For discard_result(): whether the future was cancelled, or dropped before it was ready.
+  [[nodiscard]] bool is_unwanted() const noexcept {
+    return state.has_any(completion::stop_requested | completion::abandoned);
+  }
+
   watcher* watched_by = nullptr;  ///< Meant only while completion::watched is set.
   /// What else a cancellation must reach, as a packed cancel_reach. Whoever exchanges it for null
   /// owns it.

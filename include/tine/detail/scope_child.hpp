@@ -31,10 +31,10 @@ class TINE_API scope_member : public watcher,
   /// false.
   bool enter(const std::shared_ptr<scope_state>& owner) noexcept;
 
-  void follow(future_base& inner) noexcept;
+  /// Call before the work can start, and with null before its future is dropped.
+  void set_inner(const future_base* inner) noexcept { inner_.store(inner); }
 
-  /// Call before the work's future is dropped.
-  void forget_inner() noexcept { inner_.store(nullptr); }
+  void follow(future_base& inner) noexcept;
 
   /// Settles the future, which has its result, and leaves the scope.
   void leave() noexcept;
@@ -59,14 +59,18 @@ class scope_child final : public future_state<T>,
                           private scope_member,
                           public pooled<scope_child<T>> {
  public:
-  /// `start_work` returns the work's future. It is not called if the scope has been cancelled.
+  /// `start_work` returns the work's future, whose state it first gives to its argument. It is not
+  /// called if the scope has been cancelled.
   template <class Start>
   static future<T> start(const std::shared_ptr<scope_state>& owner, Start start_work) {
     auto* made = new scope_child;
     future<T> outer{future_handle<T>(made)};
     if (made->enter(owner)) {
-      TINE_TRY { made->work_ = start_work(); }
+      TINE_TRY {
+        made->work_ = start_work([made](future_base& inner) { made->set_inner(&inner); });
+      }
       TINE_CATCH_ALL {
+        made->set_inner(nullptr);
         made->leave();
         TINE_RETHROW;
       }
@@ -93,7 +97,7 @@ class scope_child final : public future_state<T>,
         scope_member(static_cast<future_base&>(*this)) {}
 
   void notify(future_base& /*source*/) noexcept override {
-    forget_inner();
+    set_inner(nullptr);
     if (!pass_failure(*future_access::handle_of(work_), *this)) {
       this->result().capture([this]() -> T { return work_.get(); });
     }

@@ -32,8 +32,8 @@ class shared_result final : private watcher {
   shared_result(const shared_result&) = delete;
   shared_result& operator=(const shared_result&) = delete;
   ~shared_result() {
-    if (was_read_.load(std::memory_order_relaxed)) {  // The shared pointer orders it.
-      state().result().take_error();
+    if (was_read_.load(std::memory_order_relaxed)) {  // As in note_read().
+      state().result().fail(nullptr);
     }
   }
 
@@ -41,8 +41,8 @@ class shared_result final : private watcher {
 
   /// Only once the source has ended.
   reference read() {
+    note_read();
     if (const std::exception_ptr* error = state().error_slot()) {
-      was_read_.store(true, std::memory_order_relaxed);
       std::rethrow_exception(*error);
     }
     if constexpr (!std::is_void_v<T>) {
@@ -59,6 +59,7 @@ class shared_result final : private watcher {
     std::unique_lock lock(self->mutex);
     // notify() comes after the source is done, so it will find a waiter that joins now.
     if (!self->source_.is_ready()) {
+      self->copy_ = &shared_result::copy_to;
       self->waiters_.join(*made);
       return branched;
     }
@@ -75,11 +76,18 @@ class shared_result final : private watcher {
 
   future_state<T>& state() noexcept { return *future_access::handle_of(source_); }
 
-  void copy_to(copy_waiter& target) noexcept {
-    if (const std::exception_ptr* error = state().error_slot()) {
+  void note_read() noexcept {
+    // Relaxed: the shared pointer orders it before the destructor.
+    if (!was_read_.load(std::memory_order_relaxed)) {
       was_read_.store(true, std::memory_order_relaxed);
+    }
+  }
+
+  void copy_to(copy_waiter& target) noexcept {
+    note_read();
+    if (const std::exception_ptr* error = state().error_slot()) {
       state().was_cancelled() ? target.set_cancelled(*error) : target.result().fail(*error);
-    } else if constexpr (std::is_void_v<T> || std::is_convertible_v<reference, T>) {
+    } else {
       target.result().capture([this]() -> T { return read(); });
     }
   }
@@ -91,13 +99,16 @@ class shared_result final : private watcher {
       const std::lock_guard lock(mutex);
       served.take_all(waiters_);
     }
-    served.for_each([this](copy_waiter& each) { copy_to(each); });
+    served.for_each([this](copy_waiter& each) { (this->*copy_)(each); });
   }
 
   future<T> source_;
   std::shared_ptr<shared_result> while_watching_;
   wait_line<copy_waiter> waiters_;
-  std::atomic<bool> was_read_{false};  // An exception that somebody has seen is not lost.
+  // Set by branch(), so that a value which is never copied need not be copyable.
+  void (shared_result::*copy_)(copy_waiter&) noexcept = nullptr;
+  // An exception that somebody has seen is not reported, and an item does not go back.
+  std::atomic<bool> was_read_{false};
 };
 
 }  // namespace tine::detail

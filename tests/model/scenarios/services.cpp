@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <tine/channel.hpp>
+#include <tine/coroutine.hpp>
 #include <tine/fifo_executor.hpp>
 #include <tine/promise.hpp>
 #include <tine/registry.hpp>
@@ -151,6 +152,22 @@ SCENARIO(services, a_queue_passes_its_place_on_past_a_cancellation, 1) {
     EXPECT(work[0].has_run() && optional.has_run() != is_cancelled);
     work[1].run();
   }).get();
+}
+
+task<> move_into(const task_queue& queue) { co_await resume_on(queue); }
+
+SCENARIO(services, a_coroutine_is_cancelled_as_a_queue_gives_it_a_place, 2) {
+  fifo_executor pool(with_threads(1));
+  const task_queue serial(pool);
+  countdown released;
+  fifo_executor other(with_threads(1));
+  post(serial, [&] { released.wait(); });
+  future<void> mover = tine::spawn(other, move_into(serial));
+  other.wait_idle();
+  released.arrive();
+  mover.cancel();
+  mover.wait();
+  submit(serial, [] {}).get();
 }
 
 SCENARIO(services, a_queue_runs_or_refuses_a_task_against_shutdown, 1) {
