@@ -39,7 +39,7 @@ add_subdirectory(diagnosis)
 
 add_runner(tine tine::tine)
 add_runner(tine_compat tine::compat)
-add_runner(tine_service tine::tine)
+add_runner(tine_service tine::tine absl::cleanup)
 add_runner(tine_probes tine::tine)
 add_runner(tine_isolation tine::tine)
 add_runner(std_async)

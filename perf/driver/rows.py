@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from .coroutine_rows import COROUTINES
 from .model import Entrant, Row, Sweep, Target, field_of
+from .primitive_rows import PRIMITIVES
 from .program_rows import PROGRAMS
 from .service_rows import SERVICE
 from .targets import AHEAD_OF_EVERY_PEER, BEHIND_NO_PEER, AtMost, Faster, Within
@@ -181,8 +182,8 @@ def growth(name: str, size: int | None = None, times_the_work: float = 10) -> Ro
 UNEVEN_GROWTH = {"fib": (40, 11.1), "queens": (14, 32.0), "matrix": (1152, 11.4)}
 GROWTH = tuple(growth(row.name, *UNEVEN_GROWTH.get(row.name, (None, 10))) for row in RACES)
 
-ROWS = (TREE_SUM, *RACES, *TIME_STEPS, *COROUTINES, *PROGRAMS, *LATENCY, *SPINNING, *MEMORY,
-        *MIGRATION, *PORTED, *MANY_CORES, *GROWTH, *SERVICE)
+ROWS = (TREE_SUM, *RACES, *TIME_STEPS, *COROUTINES, *PRIMITIVES, *PROGRAMS, *LATENCY, *SPINNING,
+        *MEMORY, *MIGRATION, *PORTED, *MANY_CORES, *GROWTH, *SERVICE)
 
 # Names that pick several rows on the command line.
 GROUPS = {

@@ -63,11 +63,12 @@ tine::task<void> keep_trying(retry_policy policy, std::shared_ptr<retried_work> 
         (policy.should_retry && !policy.should_retry(error))) {
       std::rethrow_exception(std::move(error));
     }
+    if (pause.count() == 0) {
+      continue;
+    }
     co_await tine::sleep_for(policy.jitter > 0 ? pause * (1 - policy.jitter * random_share())
                                                : pause);
-    // An infinite multiplier must not meet a pause of zero.
-    pause = pause.count() > 0 ? std::min<exact_delay>(pause * policy.multiplier, policy.max_delay)
-                              : pause;
+    pause = std::min<exact_delay>(pause * policy.multiplier, policy.max_delay);
   }
 }
 
