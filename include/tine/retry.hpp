@@ -1,9 +1,6 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
-#include <exception>
-#include <functional>
 #include <memory>
 #include <tuple>
 #include <type_traits>
@@ -13,34 +10,13 @@
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/contest.hpp>
 #include <tine/detail/outcome.hpp>
+#include <tine/detail/retry_loop.hpp>
+#include <tine/retry_policy.hpp>
 
 namespace tine {
-
-/// How often tine::retry tries, how long it pauses in between, and after which errors.
-struct retry_policy {
-  /// The most tries, the first included. At least 1.
-  int attempts = 3;
-
-  /// The pause after the first failure. Not negative.
-  std::chrono::nanoseconds first_delay = std::chrono::milliseconds(100);
-
-  /// What each pause is multiplied by to give the next. At least 1.
-  double multiplier = 2;
-
-  /// No pause is longer than this. Not negative.
-  std::chrono::nanoseconds max_delay = std::chrono::seconds(10);
-
-  /// Each pause is cut by a random share of up to this, so that callers that failed together do not
-  /// come back together. From 0 to 1.
-  double jitter = 0.5;
-
-  /// Whether an error is worth another try. If it is empty, every error is. An exception from it
-  /// becomes the result.
-  std::function<bool(const std::exception_ptr&)> should_retry = nullptr;
-};
-
 namespace detail {
 
+/// Attempts that are futures, with their type erased.
 class retried_work {
  public:
   virtual ~retried_work() = default;
@@ -72,6 +48,30 @@ class retried_work_of final : public retried_work {
   Fn fn_;
 };
 
+template <class Input>
+struct retry_by_input {
+  template <class Start>
+  static future<value_of_input<Input>> start(retry_policy policy, Start start_attempt) {
+    using value = value_of_input<Input>;
+    auto kept = std::make_shared<retried_work_of<Start>>(std::move(start_attempt));
+    std::tuple<future<void>> tries(start_retrying(std::move(policy), kept));
+    return hold_contest({}, std::move(tries),
+                        [kept = std::move(kept)](auto& /*tries*/, std::size_t /*only*/) -> value {
+                          return static_cast<value>(kept->value.take());
+                        });
+  }
+};
+
+#if defined(__cpp_impl_coroutine)
+template <class T>
+struct retry_by_input<tine::task<T>> {
+  template <class Start>
+  static future<T> start(retry_policy policy, Start start_attempt) {
+    return start_retry_loop<T>(std::move(policy), std::move(start_attempt));
+  }
+};
+#endif
+
 }  // namespace detail
 
 /// Calls `start` until the task or future that it returns succeeds, and gives a future of that
@@ -86,15 +86,8 @@ auto retry(retry_policy policy, Start start) {
   static_assert(detail::is_awaitable_input<std::invoke_result_t<Start&>>,
                 "tine: the callable of retry must return a tine::task or a tine::future. Wrap a "
                 "plain function in tine::submit.");
-  using work = detail::retried_work_of<Start>;
-  using value = typename work::value_type;
-  auto kept = std::make_shared<work>(std::move(start));
-  std::tuple<future<void>> tries(detail::start_retrying(std::move(policy), kept));
-  return detail::hold_contest(
-      {}, std::move(tries),
-      [kept = std::move(kept)](auto& /*tries*/, std::size_t /*only*/) -> value {
-        return static_cast<value>(kept->value.take());
-      });
+  return detail::retry_by_input<std::invoke_result_t<Start&>>::start(std::move(policy),
+                                                                     std::move(start));
 }
 
 }  // namespace tine

@@ -29,6 +29,7 @@
 #include <tine/recording.hpp>
 #include <tine/registry.hpp>
 #include <tine/retry.hpp>
+#include <tine/retry_policy.hpp>
 #include <tine/scope.hpp>
 #include <tine/semaphore.hpp>
 #include <tine/shared_future.hpp>

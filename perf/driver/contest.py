@@ -119,7 +119,7 @@ class Lane:
         self._threads = self._entrant.threads or threads
         self._size = referee.size_of(row, self._entrant)
         self._expected = referee.expected_result(row, self._size)
-        self._is_rival = self._entrant.peer not in ("tine", "serial", "service")
+        self._is_rival = self._entrant.peer not in ("tine", "serial", "service", "gateway")
         self._runner: Runner | None = None
         self._seconds_used = 0.0
         if not referee.can_start(self._entrant):

@@ -39,4 +39,5 @@ PEERS = {
     "jdk25": Peer("run_jdk.jar", "a JDK to build it, and a JDK 25 from --jdk DIR or micromamba",
                   ("{jdk25}/bin/java", *JVM_OPTIONS), 2, 1.0, version=r"JDK 25\b.*"),
     "service": Peer("../docs/examples/server/server", "the target server", SERVICE),
+    "gateway": Peer("../docs/examples/gateway/gateway", "the target gateway", SERVICE),
 }

@@ -39,6 +39,7 @@ PRIMITIVES = (
     primitive("serial_queue", "a task through a serial queue", 200_000),
     primitive("fair_queue", "a task through a fair queue", 200_000),
     primitive("keyed_queue", "a task through one of 1,000 keys", 200_000),
-    held_memory("sleeping_coroutines", "a million sleeping coroutines in a scope"),
+    held_memory("sleepers_woken", "a million sleeping coroutines in a scope"),
+    held_memory("sleepers_cancelled", "the same, cancelled all at once"),
     held_memory("keys_used_once", "a million keys, each with one task"),
 )

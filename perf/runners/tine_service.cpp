@@ -119,22 +119,29 @@ sample memory_of(std::size_t size, auto hold, auto release) {
            {"kept_share", (resident_bytes() - before) / held}}};
 }
 
-tine::task<> sleep_until_cancelled(std::size_t number) {
+tine::task<> sleep_and_record(std::size_t number, std::chrono::milliseconds delay) {
   const absl::Cleanup record = [number] { tally::record(number); };
-  co_await tine::sleep_for(never_reached);
+  co_await tine::sleep_for(delay);
 }
 
-sample sleeping_coroutines(settings given) {
+enum class sleep_end { due, cancelled };
+
+sample sleeping_coroutines(settings given, sleep_end end) {
+  // Several times as long as it takes to start them.
+  const std::chrono::milliseconds until_all_sleep(100 + given.size / 400);
   const service_peer peer(given.threads);
   tine::scope sleepers;
   const auto hold = [&] {
     for (std::size_t number = 0; number < given.size; ++number) {
-      sleepers.spawn(sleep_until_cancelled(number));
+      sleepers.spawn(
+          sleep_and_record(number, end == sleep_end::due ? until_all_sleep : never_reached));
     }
     tine::registry().get(tine::compute).wait_idle();
   };
   return memory_of(given.size, hold, [&] {
-    sleepers.cancel();
+    if (end == sleep_end::cancelled) {
+      sleepers.cancel();
+    }
     sleepers.join().get();
   });
 }
@@ -162,9 +169,11 @@ catalog runner_catalog() {
   catalog works;
   add_coroutine_works<service_peer>(works);
   add_primitive_works<service_peer>(works);
-  works["sleeping_coroutines"] = [](settings given) {
-    return [given] { return sleeping_coroutines(given); };
-  };
+  for (const sleep_end end : {sleep_end::due, sleep_end::cancelled}) {
+    works[end == sleep_end::due ? "sleepers_woken" : "sleepers_cancelled"] = [end](settings given) {
+      return [given, end] { return sleeping_coroutines(given, end); };
+    };
+  }
   works["keys_used_once"] = [](settings given) {
     return [given] { return keys_used_once(given); };
   };

@@ -1,4 +1,4 @@
-"""The runner for the example server: each sample starts it on loopback and loads it with wrk."""
+"""The runner for the example servers: each sample starts one on loopback and loads it with wrk."""
 
 import argparse
 import ctypes
@@ -12,15 +12,19 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 Sample = dict[str, float]
 
-ANSWERS = {"tiny": "hello", "heavy": "14200", "blocking": "slept"}
+PAGE = "a profile, some orders"
+ANSWERS = {"tiny": "hello", "heavy": "14200", "blocking": "slept", "noisy": PAGE, "quiet": PAGE}
+BACK_ENDS = Path(__file__).parents[2] / "docs/examples/gateway/back_ends.py"
 LONGEST_LIFE_SECONDS = 50
-COUNTS = re.compile(r"received (\d+), refused (\d+), finished (\d+)")
+# Each program's last line has what it took on, and then the parts of that which it dealt with.
+COUNTS = re.compile(r"received (\d+), refused (\d+), finished (\d+)|accepted (\d+), answered (\d+)")
 
 
 @dataclass(frozen=True)
@@ -88,20 +92,31 @@ class Server:
         counts = COUNTS.match(self._process.communicate()[0])
         if self._process.returncode or not counts:
             raise SystemExit(f"the server ended with status {self._process.returncode}")
-        received, refused, finished = map(int, counts.groups())
-        return received - refused - finished
+        taken_on, *dealt_with = (int(count) for count in counts.groups() if count)
+        return taken_on - sum(dealt_with)
+
+
+@contextmanager
+def started(*command: str) -> Iterator[subprocess.Popen[str]]:
+    # The alarm outlives exec, and ends the program even if this process is killed.
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True,
+                          preexec_fn=lambda: signal.alarm(LONGEST_LIFE_SECONDS)) as made:
+        try:
+            yield made
+        finally:
+            made.kill()
 
 
 @contextmanager
 def running(program: str, backend: str, settings: list[str]) -> Iterator[Server]:
-    # The alarm outlives exec, and ends the server even if this process is killed.
-    with subprocess.Popen(["env", *settings, program, "--port=0", f"--backend={backend}"],
-                          stdout=subprocess.PIPE, text=True,
-                          preexec_fn=lambda: signal.alarm(LONGEST_LIFE_SECONDS)) as made:
-        try:
-            yield Server(made)
-        finally:
-            made.kill()
+    with ExitStack() as programs:
+        flags = [f"--backend={backend}"]
+        if backend == "gateway":
+            back_ends = programs.enter_context(
+                started(sys.executable, str(BACK_ENDS), "--profiles_port=0", "--orders_port=0"))
+            assert back_ends.stdout
+            flags = back_ends.stdout.readline().split()
+        yield Server(programs.enter_context(started("env", *settings, program, "--port=0", *flags)))
 
 
 def tiny_figures(tiny: Report) -> Sample:
@@ -143,8 +158,33 @@ def overload(server: Server, seconds: int, cpus: int) -> Sample:
             "resident_bytes": early, "growth_bytes": growth, "unfinished": unfinished}
 
 
+def tenants(server: Server, seconds: int, _cpus: int, watched: str = "quiet") -> Sample:
+    """Watches one tenant alone, and then while `noisy` asks for twice the gateway's capacity."""
+    def watch() -> Report:
+        return server.load(watched, 4, seconds, pause_ms=10).finish(watched == "noisy")
+
+    unloaded = watch()
+    capacity = server.load("noisy", 48, 2).finish().rate
+    # A refused client asks again after the pause. About 80 others are waiting in the gateway.
+    pause_ms = 100
+    flood = server.load("noisy", round(2.1 * capacity * pause_ms / 1000) + 80, seconds + 3,
+                        pause_ms=pause_ms)
+    time.sleep(2)
+    early = server.resident_bytes()
+    loaded = watch()
+    growth = server.resident_bytes() - early
+    unfinished = server.stop()  # While the backlog is still full.
+    noisy = flood.finish(may_be_turned_away=True)
+    return {"times_capacity": round((noisy.answered + noisy.refused) / (seconds + 2) / capacity, 1),
+            "capacity_per_second": capacity, "unloaded_p99_seconds": unloaded.p99_seconds,
+            "loaded_p99_seconds": loaded.p99_seconds,
+            "p99_times_unloaded": round(loaded.p99_seconds / unloaded.p99_seconds, 2),
+            "resident_bytes": early, "growth_bytes": growth, "unfinished": unfinished}
+
+
 SCENES: dict[str, Callable[[Server, int, int], Sample]] = {
-    "mixed": mixed, "tiny": tiny_alone, "overload": overload}
+    "mixed": mixed, "tiny": tiny_alone, "overload": overload, "tenants": tenants,
+    "one_tenant": partial(tenants, watched="noisy")}
 
 
 def main() -> None:

@@ -167,7 +167,7 @@ void queue_tree::refuse(entry& refused, const queue_node* full) {
 }
 
 /// If the executor refuses the turn, this takes the task back and throws.
-void queue_tree::queue_first_turn(std::unique_lock<adaptive_mutex> lock, entry& added) {
+void queue_tree::queue_first_turn(std::unique_lock<patient_mutex> lock, entry& added) {
   // Once the mutex is free the task may run, and destroy the last handle to the queue.
   const std::shared_ptr<queue_tree> keep_alive = shared_from_this();
   // The next task may be accepted on the strength of this turn, so the executor must wait for it.

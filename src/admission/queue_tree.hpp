@@ -109,7 +109,7 @@ class queue_tree : public std::enable_shared_from_this<queue_tree> {
   std::size_t cancel_backlog() noexcept;
 
   [[noreturn]] void refuse(entry& refused, const queue_node* full);
-  void queue_first_turn(std::unique_lock<adaptive_mutex> lock, entry& added);
+  void queue_first_turn(std::unique_lock<patient_mutex> lock, entry& added);
   void queue_turns(std::int64_t count) noexcept;
   void queue_turn();
   [[nodiscard]] std::int64_t forfeit_turn(const std::exception_ptr& refusal) noexcept;
@@ -121,8 +121,8 @@ class queue_tree : public std::enable_shared_from_this<queue_tree> {
   std::shared_ptr<scheduler> scheduler_;
   std::atomic<std::uint8_t> generation_ = process_generation;
 
-  alignas(cache_line) adaptive_mutex mutex_;  // Never held while the user's code runs.
-  std::int64_t turns_ = 0;                    // Queued or about to be, and yet to choose a task.
+  alignas(cache_line) patient_mutex mutex_;  // Never held while the user's code runs.
+  std::int64_t turns_ = 0;                   // Queued or about to be, and yet to choose a task.
   queue_node root_;
 };
 

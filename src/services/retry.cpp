@@ -1,14 +1,13 @@
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
-#include <exception>
+#include <memory>
 #include <random>
 #include <stdexcept>
 #include <utility>
 
-#include <tine/coroutine.hpp>
 #include <tine/retry.hpp>
-#include <tine/sleep.hpp>
 
 #include "diagnostics/log.hpp"
 #include "text/formatted.hpp"
@@ -16,9 +15,18 @@
 namespace tine::detail {
 namespace {
 
-using exact_delay = std::chrono::duration<double, std::nano>;
+/// From 0 to 1. The clock tells apart the callers, in this process or another, that failed
+/// together.
+double random_share() {
+  const auto now = static_cast<std::uint64_t>(clock::now().time_since_epoch().count());
+  std::seed_seq seed{now, now >> 32};
+  std::minstd_rand generator(seed);
+  return std::uniform_real_distribution<double>()(generator);
+}
 
-void check(const retry_policy& policy) {
+}  // namespace
+
+void check_retry_policy(const retry_policy& policy) {
   const auto require = [](bool holds, const char* field, const auto& value, const char* rule) {
     if (!holds) {
       throw std::invalid_argument(
@@ -38,48 +46,19 @@ void check(const retry_policy& policy) {
           "be from 0 to 1");
 }
 
-/// From 0 to 1. The clock tells apart the callers, in this process or another, that failed
-/// together.
-double random_share() {
-  const auto now = static_cast<std::uint64_t>(clock::now().time_since_epoch().count());
-  std::seed_seq seed{now, now >> 32};
-  std::minstd_rand generator(seed);
-  return std::uniform_real_distribution<double>()(generator);
-}
-
-tine::task<void> keep_trying(retry_policy policy, std::shared_ptr<retried_work> work) {
-  exact_delay pause = std::min(policy.first_delay, policy.max_delay);
-  for (int attempt = 1;; ++attempt) {
-    std::exception_ptr error;
-    try {
-      co_await work->attempt();
-      co_return;
-    } catch (...) {
-      rethrow_if_thread_is_ending();
-      error = std::current_exception();
-    }
-    const cancel_token token = co_await this_cancel_token;
-    if (attempt == policy.attempts || token.is_cancelled() ||
-        (policy.should_retry && !policy.should_retry(error))) {
-      std::rethrow_exception(std::move(error));
-    }
-    if (pause.count() == 0) {
-      continue;
-    }
-    co_await tine::sleep_for(policy.jitter > 0 ? pause * (1 - policy.jitter * random_share())
-                                               : pause);
-    pause = std::min<exact_delay>(pause * policy.multiplier, policy.max_delay);
+std::chrono::nanoseconds pause_after(const retry_policy& policy, int failures) {
+  using exact_delay = std::chrono::duration<double, std::nano>;
+  if (policy.first_delay.count() == 0) {
+    return {};  // The growth may be infinite, and must not be multiplied by it.
   }
+  const exact_delay full = std::min<exact_delay>(
+      policy.first_delay * std::pow(policy.multiplier, failures - 1), policy.max_delay);
+  return clamp_timeout(full * (1 - policy.jitter * random_share()));
 }
-
-}  // namespace
 
 future<void> start_retrying(retry_policy policy, std::shared_ptr<retried_work> work) {
-  check(policy);
-  tine::task<void> tries = keep_trying(std::move(policy), std::move(work));
-  future<void> ended = coroutine_promise<void>::prepare_child(tries);
-  coroutine_promise<void>::start_child(tries);
-  return ended;
+  return start_retry_loop<void>(std::move(policy),
+                                [kept = std::move(work)] { return kept->attempt(); });
 }
 
 }  // namespace tine::detail

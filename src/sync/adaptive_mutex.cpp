@@ -24,4 +24,16 @@ void adaptive_mutex::lock_contended() noexcept {
 
 void adaptive_mutex::wake_waiter() noexcept { platform::futex_wake_one(&word_.raw()); }
 
+void patient_mutex::lock_contended() noexcept {
+  constexpr std::chrono::microseconds absence{2};  // Measured: a quarter of it gains nothing.
+  constexpr int tries = 6;                         // A guess.
+  for (int tried = 0; tried < tries; ++tried) {
+    spin_wait(absence).until([] { return false; });
+    if (try_lock()) {
+      return;
+    }
+  }
+  inner_.lock();
+}
+
 }  // namespace tine::detail

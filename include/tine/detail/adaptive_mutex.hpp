@@ -43,4 +43,25 @@ class TINE_API adaptive_mutex {
   observable_atomic<std::uint32_t> word_{unlocked};
 };
 
+/// For a lock that a producer and its consumers take for every item. A thread that finds it taken
+/// stays away for a few microseconds, in which the holder gets through many items with the data in
+/// its own cache. That was measured to double the throughput of a queue.
+class TINE_API patient_mutex {
+ public:
+  bool try_lock() noexcept { return inner_.try_lock(); }
+
+  void lock() noexcept {
+    if (!try_lock()) {
+      lock_contended();
+    }
+  }
+
+  void unlock() noexcept { inner_.unlock(); }
+
+ private:
+  void lock_contended() noexcept;
+
+  adaptive_mutex inner_;
+};
+
 }  // namespace tine::detail

@@ -89,7 +89,7 @@ class TINE_BY_CONTAINER_MODE key_table_of final : public key_table {
     }
   }
 
-  adaptive_mutex mutex_;
+  patient_mutex mutex_;
   records records_;
 };
 
