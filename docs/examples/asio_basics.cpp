@@ -41,6 +41,12 @@ void leave_and_come_back() {
   tine::async_submit(tine::io, read_row, asio::bind_executor(loop, keep));
   loop.run();  // Returns after keep has run here.
   assert(row == "a row");
+
+  row.clear();
+  tine::async_get(tine::make_ready_future(read_row()), asio::bind_executor(loop, keep));
+  loop.restart();
+  loop.run();
+  assert(row == "a row");
 }
 
 void poll_from_a_tag() {

@@ -29,8 +29,10 @@ int main() {
   options.threads = 4;
   tine::registry().configure(tine::compute, options);  // before its first task
 
+  tine::executor_options at_most_four;
+  at_most_four.max_threads = 4;
   constexpr tine::tag disk{"disk"};
-  tine::registry().add(disk, std::make_shared<tine::blocking_executor>(options));
+  tine::registry().add(disk, std::make_shared<tine::blocking_executor>(at_most_four));
   tine::future<int> row = tine::submit(disk, fetch_row);
 
   tine::work_stealing_pool pool{options};  // or own one

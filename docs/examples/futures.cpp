@@ -6,7 +6,6 @@
 #include <string>
 #include <thread>
 #include <utility>
-#include <vector>
 
 #include <tine/tine.hpp>
 
@@ -42,15 +41,6 @@ void combine() {
       tine::when_all(tine::submit(tine::io, read_page, 1), tine::submit(tine::io, read_page, 2))
           .get();
   assert(front == "page 1" && back == "page 2");
-
-  // Ask a second time if the first answer is slow, and take whichever comes first.
-  std::vector<tine::future<std::string>> attempts;
-  attempts.push_back(tine::submit(tine::io, read_page, 3));
-  attempts.push_back(tine::submit_after(tine::io, 50ms, read_page, 3));
-  auto [winner, futures] = tine::when_any(std::move(attempts)).get();
-  futures[1 - winner].cancel();
-  const std::string page = futures[winner].get();
-  assert(page == "page 3");
 }
 
 void adapt_a_callback() {

@@ -1,4 +1,4 @@
-// A service that takes SIGTERM on its main thread, and then shuts down with a deadline.
+// A service that takes SIGTERM on its main thread, and then drains with a deadline.
 
 #include <chrono>
 #include <csignal>
@@ -27,7 +27,7 @@ int main() {
   int received = 0;
   sigwait(&stop, &received);
 
-  const std::size_t left = tine::registry().shutdown(std::chrono::seconds{30});
+  const std::size_t left = tine::registry().drain(std::chrono::seconds{30});
   std::cout << "stopped with " << left << " tasks left\n";
   return received == SIGTERM && left == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -32,6 +32,7 @@ struct scope_start {
 };
 
 #if defined(__cpp_impl_coroutine)
+TINE_BEGIN_GENERIC_COROUTINE
 template <class T>
 struct scope_start<tine::task<T>> {
   using value_type = T;
@@ -54,6 +55,7 @@ struct scope_start<tine::task<T>> {
     }
   }
 };
+TINE_END_GENERIC_COROUTINE
 #endif
 
 template <class Fn, class... Args>

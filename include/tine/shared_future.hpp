@@ -6,7 +6,6 @@
 #include <type_traits>
 #include <utility>
 
-#include <tine/detail/awaitable_input.hpp>
 #include <tine/detail/shared_result.hpp>
 #include <tine/future.hpp>
 
@@ -85,14 +84,6 @@ class shared_future {
   }
 
   std::shared_ptr<detail::shared_result<T>> shared_;
-};
-
-template <class T>
-struct detail::awaitable_input<shared_future<T>> {
-  using value_type = T;
-
-  static future<T> prepare(const shared_future<T>& input) { return input.to_future(); }
-  static void start(const shared_future<T>& /*input*/) noexcept {}
 };
 
 }  // namespace tine

@@ -43,6 +43,9 @@ TINE_API std::size_t count_running(queue_node& queue);
 
 }  // namespace detail
 
+template <class Key, class Hash = std::hash<Key>, class Equal = std::equal_to<Key>>
+class TINE_BY_CONTAINER_MODE keyed_queue;
+
 /// A target that passes tasks on to another, in order and no more than `limit` at a time. It has no
 /// threads of its own. Give it work as you would a tag. Every const member is thread-safe.
 ///
@@ -89,7 +92,7 @@ class task_queue : public detail::queue_target {
 ///
 ///   tine::keyed_queue<AccountId> accounts{tine::compute};
 ///   tine::submit(accounts[id], update);
-template <class Key, class Hash = std::hash<Key>, class Equal = std::equal_to<Key>>
+template <class Key, class Hash, class Equal>
 class TINE_BY_CONTAINER_MODE keyed_queue {
   using table = detail::key_table_of<Key, Hash, Equal>;
 

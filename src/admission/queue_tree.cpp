@@ -199,17 +199,25 @@ void queue_tree::serve() {
   --turns_;
   entry* next = start_next();
   lock.unlock();
-  while (next != nullptr) {
+  for (bool is_in_stream = false; next != nullptr; is_in_stream = true) {
     queue_place place;
     next->run(place);
-    next = place.queue() != nullptr && !is_left_in_parent() ? go_on_after(std::move(place.queue_))
-                                                            : nullptr;
+    if (place.queue() == nullptr || is_left_in_parent()) {
+      return;
+    }
+    next = go_on_after(std::move(place.queue_), is_in_stream);
   }
 }
 
 /// Frees a place. If that calls for a turn and the executor has nothing else to do, this is it.
-queue_tree::entry* queue_tree::go_on_after(queue_ref ended) noexcept {
+queue_tree::entry* queue_tree::go_on_after(queue_ref ended, bool is_in_stream) noexcept {
   std::unique_lock lock(mutex_);
+  if (is_in_stream && root_.waiting() == 0) {
+    // The worker has caught up with a producer, which would now queue a turn for every task.
+    lock.unlock();
+    patient_mutex::stay_away();
+    lock.lock();
+  }
   ended.get()->finish();
   entry* next =
       root_.startable() > turns_ && try_begin_next_turn(scheduler_->id) ? start_next() : nullptr;

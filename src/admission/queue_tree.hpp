@@ -104,7 +104,7 @@ class queue_tree : public std::enable_shared_from_this<queue_tree> {
   TINE_COLD void move_to_this_process();
 
   void serve();
-  entry* go_on_after(queue_ref ended) noexcept;
+  entry* go_on_after(queue_ref ended, bool is_in_stream) noexcept;
   void free_place(queue_node& queue) noexcept;
   std::size_t cancel_backlog() noexcept;
 

@@ -24,11 +24,15 @@ void adaptive_mutex::lock_contended() noexcept {
 
 void adaptive_mutex::wake_waiter() noexcept { platform::futex_wake_one(&word_.raw()); }
 
-void patient_mutex::lock_contended() noexcept {
+void patient_mutex::stay_away() noexcept {
   constexpr std::chrono::microseconds absence{2};  // Measured: a quarter of it gains nothing.
-  constexpr int tries = 6;                         // A guess.
+  spin_wait(absence).until([] { return false; });
+}
+
+void patient_mutex::lock_contended() noexcept {
+  constexpr int tries = 6;  // A guess.
   for (int tried = 0; tried < tries; ++tried) {
-    spin_wait(absence).until([] { return false; });
+    stay_away();
     if (try_lock()) {
       return;
     }

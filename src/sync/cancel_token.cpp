@@ -1,6 +1,6 @@
 #include <array>
 #include <mutex>
-#include <vector>
+#include <utility>
 
 #include <tine/detail/adaptive_mutex.hpp>
 
@@ -43,20 +43,24 @@ void token_access::tie(const cancel_token& token, executor_id runs_on) {
   }
 }
 
-void token_access::cancel_all_tied_to(executor_id stopped) {
-  std::vector<std::weak_ptr<stop_state>> found;
-  for (tied_tokens& shard : all_tied_tokens.get()) {
-    const std::lock_guard lock(shard.mutex);
-    shard.states.for_each([&](stop_state& state) {
-      if (state.tied_to == stopped) {
-        found.push_back(state.weak_from_this());
-      }
-    });
+void token_access::cancel_all_tied_to(executor_id stopped) noexcept {
+  auto* shards = all_tied_tokens.find();
+  if (shards == nullptr) {
+    return;
   }
-  for (const std::weak_ptr<stop_state>& state : found) {
-    cancel_token token;
-    token.state_ = state.lock();
-    cancel(token);
+  for (tied_tokens& shard : *shards) {
+    intrusive_list<stop_state>
+        found;  // The shard's mutex guards this too, so a token may still go.
+    std::unique_lock lock(shard.mutex);
+    shard.states.move_to(found,
+                         [stopped](const stop_state& state) { return state.tied_to == stopped; });
+    while (stop_state* state = found.pop_front()) {
+      cancel_token token;
+      token.state_ = state->weak_from_this().lock();
+      lock.unlock();
+      cancel(std::exchange(token, {}));
+      lock.lock();
+    }
   }
 }
 

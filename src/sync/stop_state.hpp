@@ -37,7 +37,7 @@ struct token_access {
   /// Has cancel_all_tied_to() reach a new token for as long as it lives. Does nothing for one that
   /// cannot be cancelled.
   static void tie(const cancel_token& token, executor_id runs_on);
-  static void cancel_all_tied_to(executor_id stopped);
+  static void cancel_all_tied_to(executor_id stopped) noexcept;
 
   /// Runs the stop callbacks, so the caller must hold no lock.
   static void cancel(const cancel_token& token) noexcept {

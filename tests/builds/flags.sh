@@ -46,9 +46,11 @@ include_public_headers() {
   find "$includedir/tine" -name '*.hpp' ! -path '*/tine/*detail/*' -printf '#include <tine/%P>\n'
 }
 
-# Prints an #include for each header of the libraries that match $1, and that tine's headers name.
+# Prints an #include for each header of the libraries that match $1, that tine's headers name, and
+# that this release of the library has.
 include_headers_of() {
-  grep -rhoP "^#include <(?!tine/)$1.*?>" "$includedir/tine" | sort -u
+  grep -rhoP "^#include \K<(?!tine/)$1.*?>" "$includedir/tine" | sort -u |
+    sed 's/.*/#if __has_include(&)\n#include &\n#endif/'
 }
 
 check_qt_macros() {
@@ -66,9 +68,12 @@ END
   # An empty macro can also change a line's meaning and leave it valid, as in emit(event).
   "${compiler[@]}" -std=c++20 -E -o /dev/null -xc++ - <<END
 $(include_headers_of '')
-#pragma GCC poison slots signals emit foreach forever
+#pragma GCC poison slots signals foreach forever
 $(include_public_headers)
 END
+  # That one header sets the macro aside, to call Asio's function.
+  ! grep -rnP '^(?:(?!//).)*\bemit\b' "$includedir/tine" --exclude=asio_cancellation.hpp ||
+    fail "a header uses the word emit"
 }
 
 check_unknown_libstdcxx() {

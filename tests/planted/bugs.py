@@ -28,6 +28,7 @@ LIFECYCLE = "src/threads/lifecycle.cpp"
 SUBMISSIONS = "src/queues/submission_queue.hpp"
 TIMERS = "src/io/timers.cpp"
 TIMER_THREAD = "src/io/timer_thread.cpp"
+QUEUES = "src/admission/queue_tree.cpp"
 SEQ_CST = "std::memory_order_seq_cst"
 RELEASE = "std::memory_order_release"
 RELAXED = "std::memory_order_relaxed"
@@ -173,6 +174,22 @@ IN_CODE = [
         "timer_cost"),
     Bug("threads_share_one_shard", "src/sync/shards.hpp", "std::size_t this_threads_shard(",
         "return shard;", "return 0;", "timer_cost"),
+    Bug("a_cancelled_waiter_is_served", "include/tine/detail/waiter.hpp", "Waiter* claim_first(",
+        "first->state.try_claim()", "(first->state.try_claim(), true)", "services"),
+    Bug("a_permit_publishes_nothing", "src/services/semaphore.cpp", "void give_back(",
+        RELEASE, RELAXED, "services"),
+    Bug("an_unwanted_item_is_dropped", "include/tine/detail/channel_state.hpp",
+        "void discard_result(", "this->is_unwanted()", "false", "services"),
+    Bug("a_timeout_lets_a_served_wait_go", "src/services/contest.cpp", "void stop_inputs() noexcept",
+        "source->state.has_any(completion::must_be_awaited)", "false", "services"),
+    Bug("a_cancelled_entry_keeps_its_place", QUEUES, "queue_tree::start_next(",
+        "queue.finish();", "", "services"),
+    Bug("a_freed_place_gets_no_turn", QUEUES, "queue_tree::go_on_after(",
+        "queue_turns(missing);", "", "services"),
+    Bug("a_scope_ends_before_its_children", "src/services/scope.cpp", "void cancel_and_wait(",
+        "sleep_until(emptied_, completion::done);", "", "services"),
+    Bug("a_drain_misses_the_last_ticket", "src/admission/held_work.cpp", "work_ticket::end(",
+        "platform::futex_wake_all(&has_sleeper);", "", "services"),
 ]
 
 SPIN_DEQUE = "tests/spin/deque.pml"

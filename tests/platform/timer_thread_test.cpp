@@ -17,28 +17,33 @@
 namespace tine::detail {
 namespace {
 
-/// False if that takes more than `allowed` allocations.
-bool try_add_timer_due_now(int allowed) {
-  const test::memory_shortage shortage(1, allowed);
+/// Nothing if there is no memory for it.
+std::optional<timer_id> try_add_timer(clock::time_point due) {
+  const test::memory_shortage shortage(1);
   try {
-    add_timer(clock::now(), [](timer_end /*how*/, const group_owner& /*none*/) noexcept {});
+    return add_timer(due, [](timer_end /*how*/, const group_owner& /*none*/) noexcept {});
   } catch (const std::bad_alloc&) {
-    return false;
+    return std::nullopt;
   }
-  return true;
 }
 
 TEST(timer_thread, fires_a_timer_although_an_earlier_one_could_not_be_added) {
-  int allowed = 0;
-  for (bool was_added = false; !was_added; ++allowed) {
-    const auto fired = std::make_shared<std::latch>(1);
-    add_timer(
-        clock::now() + std::chrono::milliseconds(20),
-        [fired](timer_end /*how*/, const group_owner& /*none*/) noexcept { fired->count_down(); });
-    was_added = try_add_timer_due_now(allowed);
-    fired->wait();
+  const clock::time_point distant = clock::now() + std::chrono::hours(1);
+  std::vector<timer_id> fillers{
+      add_timer(distant, [](timer_end /*how*/, const group_owner& /*none*/) noexcept {})};
+  while (const std::optional<timer_id> added = try_add_timer(distant)) {
+    fillers.push_back(*added);
   }
-  EXPECT_GT(allowed, 1);
+  cancel_timer(fillers.back());  // The block pool now has room for exactly one.
+  const auto fired = std::make_shared<std::latch>(1);
+  add_timer(
+      clock::now() + std::chrono::milliseconds(20),
+      [fired](timer_end /*how*/, const group_owner& /*none*/) noexcept { fired->count_down(); });
+  EXPECT_FALSE(try_add_timer(clock::now()));
+  fired->wait();
+  for (const timer_id filler : fillers) {
+    cancel_timer(filler);
+  }
 }
 
 TEST(timer_thread, fires_timers_that_are_due_together_in_the_order_added) {

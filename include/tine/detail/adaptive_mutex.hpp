@@ -58,6 +58,9 @@ class TINE_API patient_mutex {
 
   void unlock() noexcept { inner_.unlock(); }
 
+  /// Spins for that long, and touches no memory.
+  static void stay_away() noexcept;
+
  private:
   void lock_contended() noexcept;
 

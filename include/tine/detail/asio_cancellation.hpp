@@ -21,6 +21,10 @@
 #include <tine/detail/asio_wait.hpp>
 #include <tine/detail/task_ref.hpp>
 
+// Qt defines this word away, and Asio's signal has a function of that name.
+#pragma push_macro("emit")
+#undef emit
+
 namespace tine::detail {
 
 /// An operation's side of a cancellation.
@@ -215,3 +219,5 @@ auto make_stoppable_handler(future_state<T>& relay, const Executor& executor, Ca
 }
 
 }  // namespace tine::detail
+
+#pragma pop_macro("emit")

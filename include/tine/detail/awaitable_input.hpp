@@ -25,6 +25,14 @@ struct awaitable_input<future<T>> {
   static void start(future<T>& /*input*/) noexcept {}
 };
 
+template <class T>
+struct awaitable_input<shared_future<T>> {
+  using value_type = T;
+
+  static future<T> prepare(const shared_future<T>& input) { return input.to_future(); }
+  static void start(const shared_future<T>& /*input*/) noexcept {}
+};
+
 /// Ill-formed for anything else.
 template <class Input>
 using value_of_input = typename awaitable_input<Input>::value_type;

@@ -15,6 +15,16 @@
 #define TINE_LIKELY(condition) (__builtin_expect(static_cast<long>(condition), 1) != 0)
 #define TINE_UNLIKELY(condition) (__builtin_expect(static_cast<long>(condition), 0) != 0)
 
+/// Around a coroutine that keeps a user's lambda, whose type GCC warns of in the coroutine's frame.
+#ifdef __clang__
+#define TINE_BEGIN_GENERIC_COROUTINE
+#define TINE_END_GENERIC_COROUTINE
+#else
+#define TINE_BEGIN_GENERIC_COROUTINE \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wsubobject-linkage\"")
+#define TINE_END_GENERIC_COROUTINE _Pragma("GCC diagnostic pop")
+#endif
+
 #if defined(__SANITIZE_THREAD__)
 #define TINE_HAS_THREAD_SANITIZER 1
 #elif defined(__has_feature)

@@ -56,6 +56,18 @@ class intrusive_list {
     return first->unlink() ? static_cast<T*>(first) : nullptr;
   }
 
+  /// Moves the members that pass `is_wanted` to the back of `other`.
+  template <class Predicate>
+  void move_to(intrusive_list& other, Predicate is_wanted) noexcept {
+    for (node* each = ends_.next_; each != &ends_;) {
+      T& member = static_cast<T&>(*std::exchange(each, each->next_));
+      if (is_wanted(member)) {
+        static_cast<node&>(member).unlink();
+        other.push_back(member);
+      }
+    }
+  }
+
   /// `visit` must leave the list as it is.
   template <class Visit>
   void for_each(Visit visit) {

@@ -24,6 +24,7 @@ TINE_API void check_retry_policy(const retry_policy& policy);
 /// With its jitter.
 TINE_API std::chrono::nanoseconds pause_after(const retry_policy& policy, int failures);
 
+TINE_BEGIN_GENERIC_COROUTINE
 template <class T, class Start>
 tine::task<T> keep_trying(retry_policy policy, Start start) {
   for (int attempt = 1;; ++attempt) {
@@ -43,6 +44,7 @@ tine::task<T> keep_trying(retry_policy policy, Start start) {
     }
   }
 }
+TINE_END_GENERIC_COROUTINE
 
 template <class T, class Start>
 future<T> start_retry_loop(retry_policy policy, Start start) {

@@ -137,6 +137,38 @@ void use_timers() {
   require(seen.get() == text + text + text && repeating.cancel(), "post_every");
 }
 
+void use_services() {
+  const tine::task_queue queue(tine::compute);
+  const tine::keyed_queue<std::string> keys(queue);
+  tine::channel<std::string> texts(1);
+  tine::async_mutex mutex;
+  std::string under_key;
+  std::string under_mutex;
+  tine::scope children;
+  for (int child = 0; child < 3; ++child) {
+    children.spawn(keys[text], [&] { under_key += text; });
+    children.spawn(tine::io, [&] {
+      texts.send(text).get();
+      const tine::permit locked = mutex.lock().get();
+      under_mutex += text;
+    });
+  }
+  for (int child = 0; child < 3; ++child) {
+    require(tine::with_timeout(1h, texts.receive()).get() == text, "a channel");
+  }
+  children.join().get();
+  require(under_key == text + text + text && under_mutex == under_key, "a key and a mutex");
+
+  const auto shared = tine::retry({}, [] { return tine::submit(copy_text); }).share();
+  std::vector<tine::future<std::string>> racers;
+  racers.push_back(tine::sleep_for(1h).then(copy_text));
+  racers.push_back(shared.to_future());
+  const auto [first, second] = tine::when_all_succeed(tine::when_any_succeeds(std::move(racers)),
+                                                      tine::uncancellable(shared))
+                                   .get();
+  require(first == text && second == text, "the combinators");
+}
+
 thread_local std::string request;
 
 void use_context() {
@@ -295,6 +327,7 @@ int main() {
   use_futures();
   use_async();
   use_timers();
+  use_services();
   use_context();
   use_fork_join();
   use_algorithms();

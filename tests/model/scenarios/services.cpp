@@ -54,6 +54,19 @@ SCENARIO(services, a_permit_goes_to_a_waiter_or_past_its_cancellation, 2) {
   EXPECT(permits.available() == 1);
 }
 
+SCENARIO(services, a_free_mutex_hands_its_data_over, 2) {
+  async_mutex mutex;
+  chores<1> guarded;
+  const auto run_once = [&] {
+    const permit locked = mutex.lock().get();
+    if (!guarded[0].has_run()) {
+      guarded[0].run();
+    }
+  };
+  const spawn other("other", run_once);
+  run_once();
+}
+
 SCENARIO(services, a_semaphore_ends_while_its_permit_returns_and_a_wait_is_cancelled, 2) {
   auto permits = std::make_unique<semaphore>(1);
   permit held = permits->acquire().get();
@@ -95,6 +108,20 @@ SCENARIO(services, an_item_reaches_a_receiver_or_stays_against_a_timeout, 2) {
   const auto first = value_unless<timed_out>(timed);
   EXPECT((first ? *first : numbers.receive().get()) == 7);
   EXPECT(numbers.size() == 0);
+}
+
+SCENARIO(services, a_send_that_times_out_has_not_sent, 2) {
+  allow_timeouts(plenty);
+  const timer_session session;
+  channel<int> numbers(1);
+  numbers.send(1).get();
+  bool is_sent = false;
+  {
+    const spawn receiver("receiver", [&] { EXPECT(numbers.try_receive() == 1); });
+    future<void> timed = with_timeout(at_once, numbers.send(2));
+    is_sent = value_unless<timed_out>(timed).has_value();
+  }
+  EXPECT(numbers.try_receive().has_value() == is_sent);
 }
 
 SCENARIO(services, the_loser_of_two_receives_gives_its_item_back, 2) {
