@@ -65,7 +65,7 @@ tine::task<std::string> own_children() {
   tine::scope requests;
   tine::future<std::string> reply = requests.spawn(tine::compute, fetch("reply"));
   requests.spawn(tine::io, [] { /* write a log */ });
-  co_await requests.join();  // Throws if a child failed, and nobody took that failure.
+  co_await requests.join_or_cancel();  // Throws if a child failed, and nobody took that failure.
   co_return reply.get();
 }
 

@@ -76,6 +76,7 @@ detail::future_awaiter<T> operator co_await(const shared_future<T>& awaited) {
 /// task_cancelled, on the thread that calls shutdown_now, if that finds it queued.
 ///
 /// With a task_queue it waits for a place there, and keeps that until it ends or calls this again.
+/// The coroutines that it awaits share the place, and one that awaits it does not.
 template <class Target, class = detail::if_target<Target>>
 [[nodiscard]] auto resume_on(Target&& target) {
   return detail::awaiter_for(detail::resolve(target));

@@ -24,10 +24,6 @@ class pool_handle;
 /// cancelled, if this throws.
 TINE_API void enqueue(executor& target, task* work);
 
-/// As enqueue(), for a task that continues accepted work, and so is not held to queue_capacity. A
-/// rejected_execution goes to the exception handler.
-TINE_API void enqueue_or_report(executor& target, task* work);
-
 }  // namespace detail
 
 /// What work_stealing_pool, fifo_executor and blocking_executor have in common. Give it tasks with

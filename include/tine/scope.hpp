@@ -15,6 +15,17 @@
 namespace tine {
 namespace detail {
 
+/// `announce` is given the task before it can start.
+template <class Announce, class... Parts>
+auto submit_child(destination target, Announce announce, Parts&&... parts) {
+  check_kept<Parts...>();
+  const cancel_token token = token_for<Parts...>();
+  auto work = make_submitted(target.kind_of_submission(), token, std::forward<Parts>(parts)...);
+  announce(*work);
+  enqueue_guarded(target, work.get(), token);
+  return work;
+}
+
 /// How a scope starts a callable that returns `Result`.
 template <class Result>
 struct scope_start {
@@ -22,12 +33,20 @@ struct scope_start {
 
   template <class Announce, class... Parts>
   static future<Result> on(destination target, Announce announce, Parts&&... parts) {
-    check_kept<Parts...>();
-    const cancel_token token = token_for<Parts...>();
-    auto work = make_submitted(target.kind_of_submission(), token, std::forward<Parts>(parts)...);
-    announce(*work);
-    enqueue_guarded(target, work.get(), token);
-    return future<Result>(std::move(work));
+    return future<Result>(submit_child(target, announce, std::forward<Parts>(parts)...));
+  }
+};
+
+template <class T>
+struct scope_start<future<T>> {
+  using value_type = T;
+
+  template <class Announce, class... Parts>
+  static future<T> on(destination target, Announce announce, Parts&&... parts) {
+    // The call ends before the child does, and its address must not go to another task meanwhile.
+    const auto announce_and_keep = [&announce](future_base& call) { announce(call, share(call)); };
+    return flattened<future<T>>::from(
+        [&] { return submit_child(target, announce_and_keep, std::forward<Parts>(parts)...); });
   }
 };
 
@@ -75,14 +94,14 @@ class TINE_API scope {
   scope(const scope&) = delete;
   scope& operator=(const scope&) = delete;
 
-  /// Cancels the children, and blocks until they have ended; in a coroutine, await join() first. A
-  /// child that destroys its own scope waits only for the others. A failure that nobody has taken
-  /// goes to the exception handler.
+  /// Cancels the children, and blocks until they have ended; in a coroutine, await
+  /// join_or_cancel() first. A child that destroys its own scope waits only for the others. A
+  /// failure that nobody has taken goes to the exception handler.
   ~scope();
 
   /// As tine::submit, for a child. If `fn` returns a tine::task, the child is that coroutine, and
-  /// `fn` is kept until it ends. After cancel() nothing starts, and the future throws
-  /// task_cancelled.
+  /// `fn` is kept until it ends. If it returns a tine::future, the child lasts until that is ready.
+  /// After cancel() nothing starts, and the future throws task_cancelled.
   template <class Target, class Fn, class... Args, class = detail::if_target<Target>,
             class Start = detail::scope_start_for<Fn, Args...>>
   future<typename Start::value_type> spawn(Target&& target, Fn&& fn, Args&&... args) {
@@ -129,6 +148,10 @@ class TINE_API scope {
   /// this future ends only the wait. From a child this could never be ready, so it throws
   /// std::system_error.
   [[nodiscard]] future<void> join();
+
+  /// As join(), but cancelling its future cancels the scope. It is still not ready until no child
+  /// is left, and then throws task_cancelled unless a child has failed.
+  [[nodiscard]] future<void> join_or_cancel();
 
   /// How many children have not ended, at this moment.
   [[nodiscard]] std::size_t size() const noexcept;

@@ -58,7 +58,7 @@ class shared_future {
   /// Cancels the work for every copy, as future::cancel does.
   bool cancel() const {           // NOLINT(modernize-use-nodiscard): the answer is optional
     const auto kept = checked();  // The work may own this copy.
-    return kept->source().cancel();
+    return kept->cancel();
   }
 
   /// A future of a copy of the result. `co_await` and the combinators use one of these.

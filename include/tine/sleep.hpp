@@ -18,7 +18,7 @@ TINE_API future<void> start_sleep(clock::time_point due);
 ///
 /// Its timer belongs to the caller's executor, or else to `compute`, and an untagged `then` runs
 /// there. Cancelling the future removes the timer. So does a shutdown, after which this throws
-/// rejected_execution; the registry's drain does neither.
+/// rejected_execution; the registry's drain does so only once nothing accepted waits for it.
 ///
 ///   co_await tine::sleep_for(50ms);
 template <class Rep, class Period>

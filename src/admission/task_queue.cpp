@@ -44,16 +44,6 @@ queue_ref make_queue_on(destination target, queue_limits limits) {
   return queue_ref::adopt(made);
 }
 
-void admit_or_drop(queue_node& queue, task* work, entering terms) {
-  work->set_mode(platform::read_fp_mode());
-  try {
-    queue.tree.admit(queue, *work, terms);
-  } catch (...) {
-    drop_refused(*work);
-    throw;
-  }
-}
-
 }  // namespace
 
 queue_ref make_queue(destination target, const queue_options& options) {
@@ -108,12 +98,14 @@ std::size_t count_running(queue_node& queue) {
   return static_cast<std::size_t>(queue.tree.read(queue).running);
 }
 
-void enqueue_in(queue_node& queue, task* work) { admit_or_drop(queue, work, entering::as_new); }
-
-void enqueue_in_or_report(queue_node& queue, task* work) try {
-  admit_or_drop(queue, work, entering::as_follow_up);
-} catch (const rejected_execution&) {
-  report_lost_exception(std::current_exception());
+void enqueue_in(queue_node& queue, task* work) {
+  work->set_mode(platform::read_fp_mode());
+  try {
+    queue.tree.admit(queue, *work, entering::as_new);
+  } catch (...) {
+    drop_refused(*work);
+    throw;
+  }
 }
 
 }  // namespace tine::detail

@@ -111,28 +111,14 @@ executor* current_executor() noexcept {
 
 namespace detail {
 
-namespace {
-
-TINE_ALWAYS_INLINE void enqueue_or_drop(executor& target, task* work, capacity_rule capacity) {
+void enqueue(executor& target, task* work) {
   work->set_mode(platform::read_fp_mode());
   try {
-    executor_access::scheduler_of(target).submit(*work, capacity);
+    executor_access::scheduler_of(target).submit(*work);
   } catch (...) {
     drop_refused(*work);
     throw;
   }
-}
-
-}  // namespace
-
-void enqueue(executor& target, task* work) {
-  enqueue_or_drop(target, work, capacity_rule::applies);
-}
-
-void enqueue_or_report(executor& target, task* work) try {
-  enqueue_or_drop(target, work, capacity_rule::ignored);
-} catch (const rejected_execution&) {
-  report_lost_exception(std::current_exception());
 }
 
 std::shared_ptr<executor> make_executor(executor_kind kind, const executor_options& options) {

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <coroutine>
+
+#include <absl/container/inlined_vector.h>
+
 #include <tine/cancel_token.hpp>
 #include <tine/detail/future_state.hpp>
 
@@ -18,9 +23,21 @@ struct coroutine_holdings : pooled<coroutine_holdings> {
     return *root.holdings;
   }
 
+  [[nodiscard]] bool has_place_in(const queue_node& queue) const noexcept {
+    return spawned_in.queue() == &queue || std::ranges::any_of(visits, [&queue](const visit& each) {
+             return each.place.queue() == &queue;
+           });
+  }
+
+  /// A place that one coroutine of the chain keeps until it ends, or until its next resume_on.
+  struct visit {
+    std::coroutine_handle<> visitor;
+    queue_place place;
+  };
+
   cancel_token token;
-  queue_place spawned_in;  ///< Until the coroutine ends.
-  queue_place resumed_in;  ///< Until then, or until its next resume_on.
+  queue_place spawned_in;                ///< Until the outermost coroutine ends.
+  absl::InlinedVector<visit, 1> visits;  ///< The outermost visitor's comes first.
 };
 
 }  // namespace tine::detail

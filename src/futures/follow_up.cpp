@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include <absl/cleanup/cleanup.h>
+
 #include <tine/detail/promised.hpp>
 #include <tine/errors.hpp>
 #include <tine/registry.hpp>
@@ -12,15 +14,16 @@
 #include "admission/queue_tree.hpp"
 #include "diagnostics/error_from.hpp"
 #include "futures/stand_in.hpp"
+#include "platform/fp_mode.hpp"
 #include "scheduler/scheduler_index.hpp"
 
 namespace tine::detail {
 
 namespace {
 
-void submit_follow_up(scheduler& target, queue_node* queue, const work_ticket& ticket, task& work) {
+void submit_follow_up(scheduler& target, queue_node* queue, bool is_accepted, task& work) {
   // A shutdown closes the timers, and a drain does not.
-  const bool is_awaited = ticket && !target.timers.is_closed();
+  const bool is_awaited = is_accepted && !target.timers.is_closed();
   if (queue != nullptr) {
     queue->tree.admit(*queue, work, is_awaited ? entering::as_accepted : entering::as_follow_up);
   } else if (is_awaited && target.own_worker() == nullptr) {
@@ -35,9 +38,9 @@ void submit_follow_up(scheduler& target, queue_node* queue, const work_ticket& t
 void queue_follow_up(executor_id where, queue_node* queue, const work_ticket& ticket,
                      task_ref& work) try {
   if (worker* self = own_worker_of(where)) {
-    submit_follow_up(self->scheduler, queue, ticket, *work);
+    submit_follow_up(self->scheduler, queue, static_cast<bool>(ticket), *work);
   } else if (const std::shared_ptr<scheduler> target = find_scheduler(where)) {
-    submit_follow_up(*target, queue, ticket, *work);
+    submit_follow_up(*target, queue, static_cast<bool>(ticket), *work);
   } else {
     throw rejected_execution(
         "tine: a continuation was refused: its executor has been destroyed, or stayed in the "
@@ -49,6 +52,19 @@ void queue_follow_up(executor_id where, queue_node* queue, const work_ticket& ti
     count_cut_off();
   }
   throw;
+}
+
+void enqueue_or_report(destination target, task* work) try {
+  work->set_mode(platform::read_fp_mode());
+  absl::Cleanup drop = [work] { drop_refused(*work); };
+  scheduler& runs_on = scheduler_of(target);
+  runs_on.threads.mark_used();
+  // Relaxed: the registry's mutex orders setting it before any drain.
+  submit_follow_up(runs_on, target.queue, runs_on.is_registered.load(std::memory_order_relaxed),
+                   *work);
+  std::move(drop).Cancel();
+} catch (const rejected_execution&) {
+  report_lost_exception(std::current_exception());
 }
 
 executor_id place_continuation(destination target, executor_id home) {

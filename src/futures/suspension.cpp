@@ -44,24 +44,22 @@ class resumption final : public task, public pooled<resumption> {
 };
 
 /// A task that does nothing, and is given a place in `queue` on the coroutine's behalf.
-future_handle<void> wait_for_place(queue_node& queue, future_base* root) {
+future_handle<void> wait_for_place(queue_node& queue, future_base* root,
+                                   std::coroutine_handle<> visitor) {
   coroutine_holdings* holdings = root != nullptr ? &coroutine_holdings::of(*root) : nullptr;
-  if (holdings != nullptr && holdings->spawned_in.queue() == &queue) {
+  if (holdings != nullptr && holdings->has_place_in(queue)) {
     return make_ended<void>([] {});
+  }
+  queue_place* keeper = nullptr;
+  if (holdings != nullptr) {
+    keeper = &holdings->visits.emplace_back(coroutine_holdings::visit{visitor, {}}).place;
   }
   future_handle<void> turn = make_submitted(task_kind::promised, {}, [] {});
   unstarted_future unstarted(turn.get());
   turn->set_mode(platform::read_fp_mode());
-  queue.tree.admit(queue, *turn, entering::as_follow_up,
-                   holdings != nullptr ? &holdings->resumed_in : nullptr, turn.get());
+  queue.tree.admit(queue, *turn, entering::as_follow_up, keeper, turn.get());
   static_cast<void>(unstarted.release());
   return turn;
-}
-
-void leave_resumed_queue(const coroutine_chain& chain) noexcept {
-  if (chain.root != nullptr && TINE_UNLIKELY(chain.root->holdings != nullptr)) {
-    chain.root->holdings->resumed_in = {};
-  }
 }
 
 /// Has a cancellation of `root` reach what its coroutine now waits for, and still its token.
@@ -86,6 +84,12 @@ bool would_await_itself(const coroutine_chain& chain, const future_base& source)
 
 }  // namespace
 
+void end_visit(coroutine_holdings& holdings, std::coroutine_handle<> visitor) noexcept {
+  if (!holdings.visits.empty() && holdings.visits.back().visitor == visitor) {
+    holdings.visits.pop_back();
+  }
+}
+
 void suspension::prepare(const coroutine_chain& chain, std::coroutine_handle<> suspended) noexcept {
   suspended_ = suspended;
   spawned_ = chain.is_spawned ? chain.root : nullptr;
@@ -96,7 +100,7 @@ void suspension::prepare(const coroutine_chain& chain, std::coroutine_handle<> s
 void suspension::resume_on(executor& target, const coroutine_chain& chain,
                            std::coroutine_handle<> suspended) {
   scheduler& runs_on = executor_access::scheduler_of(target);
-  leave_resumed_queue(chain);
+  leave_queue(chain, suspended);
   // Another library's coroutine can end unseen, and leave its address to a new one.
   if (chain.root != nullptr && has_own_turn(suspended) && try_begin_next_turn(runs_on.id)) {
     transfer(suspended, suspended);
@@ -121,8 +125,8 @@ void suspension::resume_in(queue_node& queue, const coroutine_chain& chain,
   scheduler& runs_on = queue.tree.runs_on();
   place_ = runs_on.id;
   ticket_ = work_ticket(held_work::follow_up, runs_on);
-  leave_resumed_queue(chain);
-  turn = wait_for_place(queue, chain.root);
+  leave_queue(chain, suspended);
+  turn = wait_for_place(queue, chain.root, suspended);
   prepare_to_watch(*turn, chain, suspended);
   watch(*turn, *this);
 }

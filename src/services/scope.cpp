@@ -3,6 +3,8 @@
 #include <mutex>
 #include <utility>
 
+#include <absl/cleanup/cleanup.h>
+
 #include <tine/detail/adaptive_mutex.hpp>
 #include <tine/detail/running_task.hpp>
 #include <tine/detail/task_ref.hpp>
@@ -204,6 +206,63 @@ class scope_state {
   bool is_destroyed_ = false;
 };
 
+namespace {
+
+/// Passes the end of a join on to a relay, and a cancellation of that relay on to the scope.
+class cancelling_join final : public future_base, private watcher, public pooled<cancelling_join> {
+ public:
+  static future<void> start(const std::shared_ptr<scope_state>& children) {
+    future<void> joined = scope_state::join(children);
+    if (joined.is_ready()) {
+      return joined;
+    }
+    future_handle<void> relay = make_relay<void>(executor_id::none);
+    relay->state.word.fetch_or(completion::must_be_awaited);
+    absl::Cleanup end_relay = [&relay] { end_promised(*relay); };
+    auto* made = new cancelling_join(children, std::move(joined), *relay);
+    std::move(end_relay).Cancel();
+    depend_on(*relay, *made);
+    watch(*future_access::handle_of(made->joined_), *made);
+    return future<void>(std::move(relay));
+  }
+
+  void run_scheduled() override { std::terminate(); }  // It is never queued.
+
+  void cancel(std::exception_ptr /*reason*/) noexcept override {
+    std::exchange(children_, nullptr)->cancel();
+  }
+
+ private:
+  cancelling_join(std::shared_ptr<scope_state> children, future<void> joined,
+                  future_state<void>& relay) noexcept
+      : future_base(task_kind::promised, block_kind_of<cancelling_join>),
+        children_(std::move(children)),
+        joined_(std::move(joined)),
+        relay_(relay) {
+    generation = process_generation;
+  }
+
+  void notify(future_base& /*source*/) noexcept override {
+    const task_ref reference(this);
+    const bool is_cancelled = !state.try_claim();
+    if (!is_cancelled) {
+      children_.reset();
+    }
+    if (!pass_failure(*future_access::handle_of(joined_), relay_)) {
+      is_cancelled ? relay_.set_cancelled(scheduler::reason_for(scheduler::withdrawal::cancelled))
+                   : relay_.result().capture([] {});
+    }
+    joined_ = {};
+    end_promised(relay_);
+  }
+
+  std::shared_ptr<scope_state> children_;  // Whoever claims this drops it.
+  future<void> joined_;
+  future_state<void>& relay_;
+};
+
+}  // namespace
+
 bool scope_member::enter(const std::shared_ptr<scope_state>& owner) noexcept {
   outer_.state.set_unshared(completion::claimed);
   begin_promised(outer_, executor_id::none);
@@ -258,6 +317,8 @@ void scope::cancel() noexcept {
 bool scope::is_cancelled() const noexcept { return state_->is_cancelled(); }
 
 future<void> scope::join() { return detail::scope_state::join(state_); }
+
+future<void> scope::join_or_cancel() { return detail::cancelling_join::start(state_); }
 
 std::size_t scope::size() const noexcept { return state_->size(); }
 

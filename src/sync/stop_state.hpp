@@ -5,6 +5,7 @@
 #include <stop_token>
 
 #include <tine/cancel_token.hpp>
+#include <tine/detail/context.hpp>
 #include <tine/detail/intrusive_list.hpp>
 #include <tine/detail/sanitizer.hpp>
 #include <tine/detail/task.hpp>
@@ -17,6 +18,7 @@ struct stop_state : list_node<>, std::enable_shared_from_this<stop_state> {
   ~stop_state();
 
   std::stop_source source;
+  const context_snapshot context;  ///< That of the work, for its stop callbacks.
   /// Set only by a program that has ThreadSanitizer. It carries nothing but itself.
   std::atomic<void (*)(std::stop_source&)> instrumented_request{nullptr};
 
@@ -42,6 +44,7 @@ struct token_access {
   /// Runs the stop callbacks, so the caller must hold no lock.
   static void cancel(const cancel_token& token) noexcept {
     if (stop_state* state = token.state_.get()) {
+      const context_scope in_works_context(state->context);
       sanitizer::release(state);
       const auto request = state->instrumented_request.load();
       request != nullptr ? request(state->source) : static_cast<void>(state->source.request_stop());

@@ -21,6 +21,8 @@
 
 #include "asio/each_executor.hpp"
 #include "services/coroutines.hpp"
+#include "support/process.hpp"
+#include "support/request_ids.hpp"
 
 #ifdef TINE_ASIO_HAS_SLOTS
 #include <boost/asio/bind_cancellation_slot.hpp>
@@ -119,6 +121,38 @@ TEST(async_get, lets_an_asio_coroutine_await_tasks_and_futures) {
   EXPECT_EQ(sum.get(), 3);
 }
 
+TEST(async_get, never_runs_its_handler_inside_the_call_that_ends_the_future) {
+  asio::io_context loop;
+  promise<void> source;
+  std::string order;
+  async_get(source.get_future(),
+            asio::bind_executor(loop, [&](const std::exception_ptr& /*none*/) { order += 'h'; }));
+  asio::post(loop, [&] {
+    source.set_value();
+    order += 's';
+  });
+  loop.run();
+  EXPECT_EQ(order, "sh");
+}
+
+TEST(as_future, an_operation_on_an_asio_context_completes_during_a_drain) {
+  in_fresh_process([] {
+    asio_context context(io);
+    asio::local::stream_protocol::socket near(context);
+    asio::local::stream_protocol::socket far(context);
+    asio::local::connect_pair(near, far);
+    std::array<char, 4> received{};
+    future<std::size_t> read =
+        spawn(awaiting(near.async_read_some(asio::buffer(received), as_future)));
+    const std::jthread peer([&] {
+      wait_until_tasks_are_refused();
+      asio::write(far, asio::buffer("ping", 4));
+    });
+    EXPECT_EQ(registry().drain(an_age), 0U);
+    EXPECT_EQ(read.get(), 4U);
+  });
+}
+
 #ifdef TINE_ASIO_HAS_SLOTS
 TEST_F(Network, a_timeout_stops_an_operation_through_its_slot) {
   EXPECT_THROW(with_timeout(1ms, asio::async_read(near, asio::buffer(received), as_future)).get(),
@@ -152,18 +186,8 @@ TEST(async_submit, a_cancellation_signal_withdraws_the_task) {
 }
 #endif
 
-thread_local int request_id = 0;
-
-class HandlersContext : public testing::Test {
+class HandlersContext : public WithRequestIds {
  protected:
-  void SetUp() override {
-    set_context_hook([] { return request_id; }, [](int id) { request_id = id; });
-  }
-  void TearDown() override {
-    clear_context_hook();
-    request_id = 0;
-  }
-
   /// What each of three handlers sees, if they are posted while the one thread is busy.
   template <class Wrap>
   static std::vector<int> ids_seen_through(Wrap wrap) {

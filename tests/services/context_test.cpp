@@ -1,22 +1,14 @@
 // Each hand-over of the service layer gives work its own context, and never another's.
 
+#include <stop_token>
+
 #include "services/coroutines.hpp"
+#include "support/request_ids.hpp"
 
 namespace tine::test {
 namespace {
 
-thread_local int request_id = 0;
-
-class OwnContext : public testing::Test {
- protected:
-  void SetUp() override {
-    set_context_hook([] { return request_id; }, [](int id) { request_id = id; });
-  }
-  void TearDown() override {
-    clear_context_hook();
-    request_id = 0;
-  }
-};
+using OwnContext = WithRequestIds;
 
 struct shared_parts {
   work_stealing_pool pool{with_threads(4)};
@@ -67,6 +59,27 @@ TEST_F(OwnContext, survives_every_hand_over) {
   }
   parts.opened.set_value();
   requests.join().get();
+}
+
+TEST_F(OwnContext, is_what_a_stop_callback_sees_and_not_the_cancellers) {
+  std::latch registered{1};
+  std::latch stopped{1};
+  request_id = 1;
+  future<int> seen = submit(io, [&](const std::stop_token& token) {
+    int id = 0;
+    const std::stop_callback on_stop(token, [&] {
+      id = request_id;
+      stopped.count_down();
+    });
+    registered.count_down();
+    stopped.wait();
+    return id;
+  });
+  registered.wait();
+  request_id = 2;
+  seen.cancel();
+  EXPECT_EQ(request_id, 2);
+  EXPECT_EQ(seen.get(), 1);
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include <tine/tine.hpp>
 
 #include "support/capture.hpp"
+#include "support/waiting.hpp"
 #include "support/workloads.hpp"
 
 namespace tine::test {
@@ -75,6 +76,11 @@ class slow_to_unwind {
   promise<void> let_go;
   std::atomic<bool> has_unwound{false};
 };
+
+inline void wait_until_tasks_are_refused() {
+  wait_until(
+      [] { return message_of<rejected_execution>([] { post(nothing); }) != "nothing was thrown"; });
+}
 
 inline queue_options limited_to(int limit) {
   queue_options options;

@@ -14,11 +14,6 @@
 namespace tine::test {
 namespace {
 
-void wait_until_tasks_are_refused() {
-  wait_until(
-      [] { return message_of<rejected_execution>([] { post(nothing); }) != "nothing was thrown"; });
-}
-
 void wait_until_all_are_idle() {
   for (const tag& name : {io, compute, latency}) {
     registry().get(name).wait_idle();

@@ -171,6 +171,25 @@ TEST(task_queue, resume_on_keeps_its_place_until_the_next_one) {
   EXPECT_EQ(spawn(queue, visit()).get(), (std::vector<std::size_t>{1, 1, 1}));
 }
 
+TEST(task_queue, a_place_belongs_to_the_coroutine_that_entered_and_not_to_its_caller) {
+  work_stealing_pool pool(with_threads(2));
+  const task_queue queue(pool, limited_to(1));
+  const auto enter = [&]() -> task<> { co_await resume_on(queue); };
+  const auto go_elsewhere = []() -> task<> { co_await resume_on(io); };
+  const auto visit = [&]() -> task<std::vector<std::size_t>> {
+    std::vector<std::size_t> running;
+    co_await enter();
+    running.push_back(queue.running());
+    co_await resume_on(queue);
+    co_await go_elsewhere();
+    running.push_back(queue.running());
+    co_await enter();
+    running.push_back(queue.running());
+    co_return running;
+  };
+  EXPECT_EQ(spawn(pool, visit()).get(), (std::vector<std::size_t>{0, 1, 1}));
+}
+
 /// The order in which one thread starts the tasks that `fill` queues while it is busy.
 template <class Fill>
 std::string order_of_starts(Fill fill) {

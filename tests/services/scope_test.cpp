@@ -28,6 +28,24 @@ TEST(scope, joins_children_of_every_kind_and_their_children) {
   EXPECT_EQ(all.spawn(giving(5)).get(), 5);
 }
 
+TEST(scope, a_child_that_returns_a_future_lasts_until_that_ends) {
+  scope all;
+  promise<int> source;
+  future<int> child = all.spawn([&] { return source.get_future(); });
+  registry().get(compute).wait_idle();
+  EXPECT_EQ(all.size(), 1U);
+  source.set_value(3);
+  EXPECT_EQ(child.get(), 3);
+
+  all.spawn([] { return failed("inside"); });
+  EXPECT_THROW_WITH(all.join().get(), std::runtime_error, "inside");
+
+  future<void> asleep = all.spawn([] { return sleep_for(an_age); });
+  registry().get(compute).wait_idle();
+  all.cancel();
+  EXPECT_THROW(asleep.get(), task_cancelled);
+}
+
 TEST(scope, join_throws_a_failure_that_nobody_took) {
   const lost_exceptions lost;
   scope all;
@@ -65,6 +83,30 @@ TEST(scope, a_cancelled_join_ends_only_the_wait) {
   EXPECT_THROW(with_timeout(0s, all.join()).get(), timed_out);
   source.set_exception(std::make_exception_ptr(std::runtime_error("later")));
   EXPECT_THROW_WITH(all.join().get(), std::runtime_error, "later");
+}
+
+TEST(scope, a_cancelled_join_or_cancel_stops_the_children_and_waits_for_them) {
+  scope all;
+  slow_to_unwind slow;
+  all.spawn(slow.run());
+  slow.started.wait();
+  future<void> joined = with_timeout(0s, all.join_or_cancel());
+  slow.expect_to_hold_up(joined);
+  EXPECT_THROW(joined.get(), timed_out);
+  EXPECT_TRUE(all.is_cancelled());
+}
+
+TEST(scope, join_or_cancel_is_join_until_it_is_cancelled) {
+  scope all;
+  EXPECT_NO_THROW(all.join_or_cancel().get());
+  promise<int> source;
+  all.spawn(awaiting(source.get_future()));
+  future<void> joined = all.join_or_cancel();
+  source.set_exception(std::make_exception_ptr(std::runtime_error("later")));
+  joined.wait();
+  joined.cancel();
+  EXPECT_THROW_WITH(joined.get(), std::runtime_error, "later");
+  EXPECT_FALSE(all.is_cancelled());
 }
 
 TEST(scope, cancel_reaches_present_and_later_children_and_is_no_failure) {

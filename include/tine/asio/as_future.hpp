@@ -11,7 +11,7 @@ struct as_future_t {
   /// A token that also knows the operation's socket, stream or timer. The operation is started on
   /// that object's executor, and cancelling the future stops it with any Boost: through the
   /// cancellation slot if the operation has one, and otherwise by `object.cancel()`, which stops
-  /// the object's other operations too.
+  /// the object's other operations too. The object must live until the future is ready.
   template <class Object>
   [[nodiscard]] detail::as_future_on<Object> on(Object& object) const noexcept {
     return {std::addressof(object)};

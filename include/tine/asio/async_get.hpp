@@ -15,7 +15,7 @@ struct start_async_get {
   template <class Handler, class Work>
   void operator()(Handler&& handler, Work work) const {
     using input = awaitable_input<Work>;
-    asio_wait<value_of_input<Work>, std::decay_t<Handler>>::run(
+    asio_wait<value_of_input<Work>, std::decay_t<Handler>, handler_runs::later>::run(
         std::forward<Handler>(handler), [&] { return input::prepare(work); },
         [&](future_base& /*prepared*/) { input::start(work); });
   }
@@ -24,8 +24,8 @@ struct start_async_get {
 }  // namespace detail
 
 /// An Asio operation that waits for `work`: a future, a shared_future, or a task, which it starts
-/// on the caller's executor or else on `compute`. It completes on the token's own executor, which
-/// has work until then, and in the caller's context.
+/// on the caller's executor or else on `compute`. Its handler is posted to the token's own
+/// executor, which has work until then, and runs in the caller's context.
 ///
 ///   Row row = co_await tine::async_get(tine::with_timeout(1s, fetch(id)), asio::use_awaitable);
 ///

@@ -30,7 +30,7 @@ struct start_async_submit {
         return std::invoke(std::move(fn));
       }
     };
-    asio_wait<result, std::decay_t<Handler>>::run(
+    asio_wait<result, std::decay_t<Handler>, handler_runs::maybe_at_once>::run(
         std::forward<Handler>(handler),
         [&] {
           return future<result>(make_submitted(target.kind_of_submission(), {}, std::move(call)));

@@ -104,7 +104,7 @@ class asio_link final : public boost::asio::execution_context::service {
                            contextless_call<decltype(counted)>, bound_call_for<decltype(counted)>>;
     task* work = new posted_task<in_context>(std::in_place, std::move(counted));
     executor* pool = target();
-    pool != nullptr ? enqueue_or_report(*pool, work) : enqueue_in_or_report(*queue_.get(), work);
+    enqueue_or_report(pool != nullptr ? destination(*pool) : destination(*queue_.get()), work);
   }
 
   [[nodiscard]] bool is_in_queued_handler() const noexcept {

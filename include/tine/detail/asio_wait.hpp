@@ -64,8 +64,12 @@ struct future_canceller {
   task_ref target;
 };
 
+/// Whether a handler may run inside the call that ends its future. That suits only a task's end:
+/// elsewhere it may be the timer thread, or a caller that holds a lock.
+enum class handler_runs { maybe_at_once, later };
+
 /// Watches a future, and sends its result to a handler. It owns itself while it watches.
-template <class T, class Handler>
+template <class T, class Handler, handler_runs When>
 class asio_wait final : private watcher {
   using value = value_of<std::decay_t<T>>;
   static_assert(std::is_default_constructible_v<value>,
@@ -121,7 +125,7 @@ class asio_wait final : private watcher {
     TINE_TRY {
       auto call = take_call();
       // Asio forbids calling a handler inside the function that starts its operation.
-      if (starting() == this) {
+      if (When == handler_runs::later || starting() == this) {
         boost::asio::post(home_.get_executor(), std::move(call));
       } else {
         boost::asio::dispatch(home_.get_executor(), std::move(call));

@@ -64,6 +64,7 @@ struct coroutine_promise : coroutine_result<T>, aligned_frame {
     void await_suspend(handle ended) const noexcept {
       coroutine_promise& promise = ended.promise();
       if (promise.awaiter) {
+        leave_queue(promise.chain, ended);
         transfer(ended, promise.awaiter);
         return;
       }

@@ -20,9 +20,6 @@ TINE_API void release(queue_node& queue) noexcept;
 /// As enqueue(), for a queue and a posted task.
 TINE_API void enqueue_in(queue_node& queue, task* work);
 
-/// As enqueue_or_report(), for a queue.
-TINE_API void enqueue_in_or_report(queue_node& queue, task* work);
-
 /// A counted reference to a queue, or null.
 class queue_ref {
  public:
@@ -98,6 +95,10 @@ struct destination {
   executor* pool = nullptr;
   queue_node* queue = nullptr;
 };
+
+/// As destination::post(), for a task that continues accepted work. So no capacity applies, and a
+/// drain lets it in from any thread. A rejected_execution goes to the exception handler.
+TINE_API void enqueue_or_report(destination target, task* work);
 
 /// A destination for later. It keeps a queue alive, but not an executor.
 class kept_destination {

@@ -11,6 +11,7 @@
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/intrusive_list.hpp>
 #include <tine/detail/promised.hpp>
+#include <tine/detail/task_ref.hpp>
 #include <tine/future.hpp>
 
 namespace tine::detail {
@@ -31,8 +32,12 @@ class TINE_API scope_member : public watcher,
   /// false.
   bool enter(const std::shared_ptr<scope_state>& owner) noexcept;
 
-  /// Call before the work can start, and with null before its future is dropped.
-  void set_inner(const future_base* inner) noexcept { inner_.store(inner); }
+  /// Call before the work can start, and with null before its future is dropped. Work whose future
+  /// may go sooner comes with a reference.
+  void set_inner(const future_base* inner, task_ref reference = nullptr) noexcept {
+    inner_.store(inner);
+    inner_reference_ = std::move(reference);
+  }
 
   void follow(future_base& inner) noexcept;
 
@@ -48,6 +53,7 @@ class TINE_API scope_member : public watcher,
   future_base& outer_;
   /// Only compared, and never followed. Sequentially consistent, though it carries no data.
   std::atomic<const future_base*> inner_{nullptr};
+  task_ref inner_reference_;
   std::shared_ptr<scope_state> owner_;  // Until it has left, or if it failed until it is dropped.
   std::exception_ptr failure_;          // While it is among the scope's failures.
   bool is_waited_for_ = true;           // False if it has destroyed the scope itself.
@@ -67,7 +73,9 @@ class scope_child final : public future_state<T>,
     future<T> outer{future_handle<T>(made)};
     if (made->enter(owner)) {
       TINE_TRY {
-        made->work_ = start_work([made](future_base& inner) { made->set_inner(&inner); });
+        made->work_ = start_work([made](future_base& inner, task_ref reference = nullptr) {
+          made->set_inner(&inner, std::move(reference));
+        });
       }
       TINE_CATCH_ALL {
         made->set_inner(nullptr);

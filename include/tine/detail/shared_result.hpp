@@ -39,6 +39,9 @@ class shared_result final : private watcher {
 
   future<T>& source() noexcept { return source_; }
 
+  /// Only the first call goes on, since each would take one of the few references that a task has.
+  bool cancel() { return !was_asked_.exchange(true) && source_.cancel(); }
+
   /// Only once the source has ended.
   reference read() {
     note_read();
@@ -109,6 +112,7 @@ class shared_result final : private watcher {
   void (shared_result::*copy_)(copy_waiter&) noexcept = nullptr;
   // An exception that somebody has seen is not reported, and an item does not go back.
   std::atomic<bool> was_read_{false};
+  std::atomic<bool> was_asked_{false};
 };
 
 }  // namespace tine::detail

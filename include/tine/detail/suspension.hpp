@@ -50,6 +50,15 @@ TINE_API void transfer(std::coroutine_handle<> from, std::coroutine_handle<> to)
 /// Destroys a coroutine whose parameters may own a million more.
 TINE_API void destroy_frame(std::coroutine_handle<> frame) noexcept;
 
+TINE_API void end_visit(coroutine_holdings& holdings, std::coroutine_handle<> visitor) noexcept;
+
+/// Gives up the place in a task_queue that `visitor`, the innermost coroutine, took by resume_on.
+inline void leave_queue(const coroutine_chain& chain, std::coroutine_handle<> visitor) noexcept {
+  if (chain.root != nullptr && TINE_UNLIKELY(chain.root->holdings != nullptr)) {
+    end_visit(*chain.root->holdings, visitor);
+  }
+}
+
 /// The token that a cancellation of the root sets. Under a foreign coroutine, nothing sets it.
 TINE_API cancel_token token_of(const coroutine_chain& chain);
 
