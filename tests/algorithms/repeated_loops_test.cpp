@@ -86,20 +86,32 @@ TEST_P(RepeatedLoop, LeavesAPendingCancellationToItsThread) {
   });
 }
 
+// Timing decides whether the last step is cut into equal shares, so this must hold for any cut:
+// the thread of item 0 turns slow, and has to let go of the end of the first half.
 TEST(RepeatedLoopThatTurnsSlow, IsSplitAgain) {
   in_fresh_process({{"TINE_COMPUTE_THREADS", "2"}}, [] {
-    constexpr int size = 2000;
+    constexpr int size = 6000;
+    static thread_local bool is_slow_thread = false;
     bool is_slow = false;
-    std::latch items_of_one_share(2);
+    std::latch end_of_first_half(1);
     std::vector<int> visits(size);
+    const auto slow_item = [&](int index) {
+      if (index == 0) {
+        is_slow_thread = true;
+        spin_until([] { return registry().get(compute).stats().queued_forks == 0; });
+      }
+      if (index == size / 2 - 1) {
+        end_of_first_half.count_down();
+      } else if (is_slow_thread && index == size / 4 + 50) {
+        end_of_first_half.wait();
+      } else if (is_slow_thread && !end_of_first_half.try_wait()) {
+        std::this_thread::sleep_for(std::chrono::microseconds(300));  // The slowness under test.
+      }
+    };
     const auto body = [&](int index) {
       ++visits[static_cast<std::size_t>(index)];
-      if (is_slow && index == 0) {
-        // The slowness under test. It lasts until the other share is gone.
-        spin_until([] { return registry().get(compute).stats().queued_forks == 0; });
-        std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      } else if (is_slow && (index == size / 2 - 1 || index == size / 4 + 50)) {
-        items_of_one_share.arrive_and_wait();
+      if (is_slow) {
+        slow_item(index);
       }
     };
     for (int step = 0; step <= 300; ++step) {

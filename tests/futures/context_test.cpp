@@ -8,13 +8,12 @@
 #include <thread>
 
 #include "executors/contract.hpp"
+#include "support/request_ids.hpp"
 
 namespace tine::test {
 namespace {
 
 using namespace std::chrono_literals;
-
-thread_local int request_id = 0;
 
 int read_request_id() { return request_id; }
 
@@ -23,17 +22,6 @@ struct three_words {
   std::array<void*, 3> captures;
 };
 static_assert(sizeof(detail::posted_task<detail::bound_call<three_words>>) <= 64);
-
-/// Sets the hook while it lives.
-struct request_ids_carried {
-  request_ids_carried() {
-    set_context_hook(read_request_id, [](int id) { request_id = id; });
-  }
-  ~request_ids_carried() {
-    clear_context_hook();
-    request_id = 0;
-  }
-};
 
 task<> hop_and_check(executor& target, int id) {
   EXPECT_EQ(request_id, id);
