@@ -99,6 +99,7 @@ class TINE_BY_CONTAINER_MODE keyed_queue {
  public:
   /// `target` is a tag, an executor or a task_queue. The options apply to all keys together.
   template <class Target, class = detail::if_target<Target>>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): a keyed_queue is no target
   explicit keyed_queue(Target&& target, const queue_options& options = {})
       : keyed_queue(detail::resolve(target), options, std::make_unique<table>()) {}
 

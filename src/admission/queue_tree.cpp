@@ -210,6 +210,7 @@ void queue_tree::serve() {
 }
 
 /// Frees a place. If that calls for a turn and the executor has nothing else to do, this is it.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is released here, after the lock
 queue_tree::entry* queue_tree::go_on_after(queue_ref ended, bool is_in_stream) noexcept {
   std::unique_lock lock(mutex_);
   if (is_in_stream && root_.waiting() == 0) {

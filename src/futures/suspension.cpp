@@ -146,6 +146,7 @@ bool suspension::resume_after(future_base& source, const coroutine_chain& chain,
 void suspension::notify(future_base& /*source*/) noexcept {
   const work_ticket ticket = std::move(ticket_);  // This object may go once the task is queued.
   const auto queue_resumption = [&] {
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): failure_of catches it
     task_ref entry(new resumption(*this));
     queue_follow_up(place_, nullptr, ticket, entry);
   };

@@ -23,7 +23,7 @@ struct start_async_submit {
     const destination target = kept.get();
     const cancel_token token = token_for<Fn>();
     // A reference that `fn` returns may point into `fn`, so it is copied while that lives.
-    auto call = [fn = std::move(fn), token]() mutable -> result {
+    auto call = [fn = std::move(fn), token = token]() mutable -> result {
       if constexpr (takes_token<Fn>) {
         return std::invoke(std::move(fn), std::move(token));
       } else {

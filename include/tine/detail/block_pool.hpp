@@ -41,10 +41,11 @@ struct block_allocator {
 
   block_allocator() = default;
   template <class U>
-  block_allocator(const block_allocator<U>& /*other*/) noexcept {
-  }  // NOLINT(*-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor): containers convert their allocator
+  block_allocator(const block_allocator<U>& /*other*/) noexcept {}
 
   T* allocate(std::size_t count) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a hash table's buckets are pointers
     return count == 1 ? static_cast<T*>(allocate_block(block_kind_of<T>, sizeof(T)))
                       : std::allocator<T>().allocate(count);
   }
