@@ -13,6 +13,7 @@
 
 #include "faults/allocator.hpp"
 #include "io/timers.hpp"
+#include "support/sanitizers.hpp"
 
 namespace tine::detail {
 namespace {
@@ -28,6 +29,9 @@ std::optional<timer_id> try_add_timer(clock::time_point due) {
 }
 
 TEST(timer_thread, fires_a_timer_although_an_earlier_one_could_not_be_added) {
+  if (test::has_thread_sanitizer()) {
+    GTEST_SKIP() << "ThreadSanitizer owns mmap, so the block pool cannot be refused memory";
+  }
   const clock::time_point distant = clock::now() + std::chrono::hours(1);
   std::vector<timer_id> fillers{
       add_timer(distant, [](timer_end /*how*/, const group_owner& /*none*/) noexcept {})};
