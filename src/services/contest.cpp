@@ -26,11 +26,11 @@ using goal = contest_rules::goal;
 
 /// It is a future only so that its result's cancellation reaches it, and so that the timer can keep
 /// its memory.
-class contest final : public future_base, private watcher, public pooled<contest> {
+class contest final : public unqueued<future_base>, private watcher, public pooled<contest> {
  public:
   contest(const contest_rules& rules, std::unique_ptr<contestants> inputs,
           future_base& result) noexcept
-      : future_base(task_kind::promised, block_kind_of<contest>),
+      : unqueued(block_kind_of<contest>),
         until_(rules.until),
         sources_(inputs->sources()),
         inputs_(inputs.release()),
@@ -60,10 +60,6 @@ class contest final : public future_base, private watcher, public pooled<contest
     stop_inputs_if_second();
     count_down();
   }
-
-  void run_scheduled() override {
-    std::terminate();
-  }  // It has nothing to run, and is never queued.
 
   void cancel(std::exception_ptr reason) noexcept override {
     interrupt(verdict::cancelled, std::move(reason));

@@ -209,7 +209,9 @@ class scope_state {
 namespace {
 
 /// Passes the end of a join on to a relay, and a cancellation of that relay on to the scope.
-class cancelling_join final : public future_base, private watcher, public pooled<cancelling_join> {
+class cancelling_join final : public unqueued<future_base>,
+                              private watcher,
+                              public pooled<cancelling_join> {
  public:
   static future<void> start(const std::shared_ptr<scope_state>& children) {
     future<void> joined = scope_state::join(children);
@@ -226,8 +228,6 @@ class cancelling_join final : public future_base, private watcher, public pooled
     return future<void>(std::move(relay));
   }
 
-  void run_scheduled() override { std::terminate(); }  // It is never queued.
-
   void cancel(std::exception_ptr /*reason*/) noexcept override {
     std::exchange(children_, nullptr)->cancel();
   }
@@ -235,7 +235,7 @@ class cancelling_join final : public future_base, private watcher, public pooled
  private:
   cancelling_join(std::shared_ptr<scope_state> children, future<void> joined,
                   future_state<void>& relay) noexcept
-      : future_base(task_kind::promised, block_kind_of<cancelling_join>),
+      : unqueued(block_kind_of<cancelling_join>),
         children_(std::move(children)),
         joined_(std::move(joined)),
         relay_(relay) {

@@ -16,11 +16,9 @@
 namespace tine::detail {
 namespace {
 
-class sleeping final : public future_state<void>, public pooled<sleeping> {
+class sleeping final : public unqueued_state<void>, public pooled<sleeping> {
  public:
-  sleeping() noexcept : future_state(task_kind::promised, block_kind_of<sleeping>) {
-    generation = process_generation;
-  }
+  sleeping() noexcept : unqueued_state(block_kind_of<sleeping>) { generation = process_generation; }
 
   void start(scheduler& owner, clock::time_point due) {
     scheduler_id = owner.id;
@@ -30,10 +28,6 @@ class sleeping final : public future_state<void>, public pooled<sleeping> {
           end(how, std::move(delay));
         });
   }
-
-  void run_scheduled() override {
-    std::terminate();
-  }  // It has nothing to run, and is never queued.
 
   void cancel(std::exception_ptr reason) noexcept override {
     set_cancelled(std::move(reason));

@@ -41,16 +41,12 @@ class stoppable {
 };
 
 /// What cancelling the operation's future reaches. Whoever claims it lets go of the operation.
-class stop_request final : public future_base, public pooled<stop_request> {
+class stop_request final : public unqueued<future_base>, public pooled<stop_request> {
  public:
-  stop_request() noexcept : future_base(task_kind::promised, block_kind_of<stop_request>) {
+  stop_request() noexcept : unqueued(block_kind_of<stop_request>) {
     generation = process_generation;
     state.set_unshared(completion::suspended);  // cancel() has not kept anything from starting.
   }
-
-  void run_scheduled() override {
-    std::terminate();
-  }  // It has nothing to run, and is never queued.
 
   void cancel(std::exception_ptr /*reason*/) noexcept override {
     if (const std::shared_ptr<stoppable> pending = std::exchange(operation, {}).lock()) {

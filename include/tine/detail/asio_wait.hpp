@@ -10,8 +10,10 @@
 
 #include <boost/asio/associated_executor.hpp>
 #include <boost/asio/dispatch.hpp>
+#include <boost/asio/execution.hpp>
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/post.hpp>
+#include <boost/asio/prefer.hpp>
 #include <boost/asio/system_executor.hpp>
 
 #if __has_include(<boost/asio/associated_cancellation_slot.hpp>)
@@ -50,6 +52,28 @@ template <class Handler>
 auto home_of(const Handler& handler, long /*otherwise*/) {
   return boost::asio::get_associated_executor(handler, boost::asio::system_executor());
 }
+
+/// Keeps the context of an executor running, and so alive, until the last of the executor is gone.
+/// An executor_work_guard lets go first, and a strand's destructor then touches a dead context.
+template <class Executor>
+class tracked_executor {
+  using tracked = boost::asio::execution::outstanding_work_t::tracked_t;
+
+ public:
+  explicit tracked_executor(const Executor& plain)
+      : executor_(boost::asio::prefer(plain, tracked())) {}
+
+  [[nodiscard]] const auto& get_executor() const noexcept { return executor_; }
+
+ private:
+  std::decay_t<typename boost::asio::prefer_result<const Executor&, tracked>::type> executor_;
+};
+
+/// An executor of the older kind, such as io_context::strand, has no tracked form.
+template <class Executor>
+using work_on =
+    std::conditional_t<boost::asio::execution::is_executor<Executor>::value,
+                       tracked_executor<Executor>, boost::asio::executor_work_guard<Executor>>;
 
 /// What goes into a handler's cancellation slot.
 struct future_canceller {
@@ -155,7 +179,7 @@ class asio_wait final : private watcher {
     return call;
   }
 
-  boost::asio::executor_work_guard<home_executor> home_;  // So that its context keeps running.
+  work_on<home_executor> home_;  // First, so that it outlasts the handler's own executor.
   std::optional<Handler> handler_;
   context_snapshot context_;
   future<T> awaited_;

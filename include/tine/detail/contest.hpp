@@ -126,21 +126,13 @@ struct deliver_winner {
 /// A result that may be a channel's item. If it is not wanted, it goes back to the future that it
 /// came from, and so to the channel.
 template <class T>
-class returnable_state final : public future_state<T>, public pooled<returnable_state<T>> {
+class returnable_state final : public unqueued_state<T>, public pooled<returnable_state<T>> {
  public:
-  returnable_state() noexcept
-      : future_state<T>(task_kind::promised, block_kind_of<returnable_state>) {}
+  returnable_state() noexcept : unqueued_state<T>(block_kind_of<returnable_state>) {}
 
   void borrow_from(future<T>& origin) noexcept {
     origin_ = std::move(future_access::handle_of(origin));
     this->result().capture([this] { return origin_->result().take(); });
-  }
-
-  void run_scheduled() override {
-    std::terminate();
-  }  // It has nothing to run, and is never queued.
-  void cancel(std::exception_ptr reason) noexcept override {
-    this->set_cancelled(std::move(reason));
   }
 
   void discard_result() noexcept override {

@@ -40,24 +40,41 @@ TINE_API executor_id place_continuation(destination target, executor_id home);
 TINE_API void queue_promised(future_base& work, queue_node* queue,
                              const work_ticket& ticket) noexcept;
 
+/// A future_base or a future_state that has nothing to run, and so is never queued.
+template <class Base>
+class unqueued : public Base {
+ public:
+  void run_scheduled() final { std::terminate(); }
+
+ protected:
+  explicit unqueued(block_kind block) noexcept : Base(task_kind::promised, block) {}
+  ~unqueued() = default;
+};
+
+/// One with a result, which a cancellation replaces.
 template <class T>
-class promised_state final : public future_state<T>, public pooled<promised_state<T>> {
+class unqueued_state : public unqueued<future_state<T>> {
+ public:
+  void cancel(std::exception_ptr reason) noexcept override {
+    this->set_cancelled(std::move(reason));
+  }
+
+ protected:
+  explicit unqueued_state(block_kind block) noexcept : unqueued<future_state<T>>(block) {}
+  ~unqueued_state() = default;
+};
+
+template <class T>
+class promised_state final : public unqueued_state<T>, public pooled<promised_state<T>> {
  public:
   explicit promised_state(executor_id home) noexcept
-      : future_state<T>(task_kind::promised, block_kind_of<promised_state>) {
+      : unqueued_state<T>(block_kind_of<promised_state>) {
     begin_promised(*this, home);
   }
 
   /// One that has no producer: its maker gives it its result, and then calls end_unshared().
-  promised_state() noexcept : future_state<T>(task_kind::promised, block_kind_of<promised_state>) {
+  promised_state() noexcept : unqueued_state<T>(block_kind_of<promised_state>) {
     this->generation = process_generation;
-  }
-
-  void run_scheduled() override {
-    std::terminate();
-  }  // It has nothing to run, and is never queued.
-  void cancel(std::exception_ptr reason) noexcept override {
-    this->set_cancelled(std::move(reason));
   }
 };
 

@@ -61,7 +61,7 @@ class TINE_API scope_member : public watcher,
 };
 
 template <class T>
-class scope_child final : public future_state<T>,
+class scope_child final : public unqueued_state<T>,
                           private scope_member,
                           public pooled<scope_child<T>> {
  public:
@@ -87,13 +87,6 @@ class scope_child final : public future_state<T>,
     return outer;
   }
 
-  void run_scheduled() override {
-    std::terminate();
-  }  // It has nothing to run, and is never queued.
-  void cancel(std::exception_ptr reason) noexcept override {
-    this->set_cancelled(std::move(reason));
-  }
-
   void discard_result() noexcept override {
     hand_in_failure();
     future_state<T>::discard_result();
@@ -101,7 +94,7 @@ class scope_child final : public future_state<T>,
 
  private:
   scope_child() noexcept
-      : future_state<T>(task_kind::promised, block_kind_of<scope_child>),
+      : unqueued_state<T>(block_kind_of<scope_child>),
         scope_member(static_cast<future_base&>(*this)) {}
 
   void notify(future_base& /*source*/) noexcept override {

@@ -62,7 +62,7 @@ class shared_result final : private watcher {
     std::unique_lock lock(self->mutex);
     // notify() comes after the source is done, so it will find a waiter that joins now.
     if (!self->source_.is_ready()) {
-      self->copy_ = &shared_result::copy_to;
+      self->copy_ = [](shared_result& from, copy_waiter& to) noexcept { from.copy_to(to); };
       self->waiters_.join(*made);
       return branched;
     }
@@ -102,14 +102,15 @@ class shared_result final : private watcher {
       const std::lock_guard lock(mutex);
       served.take_all(waiters_);
     }
-    served.for_each([this](copy_waiter& each) { (this->*copy_)(each); });
+    served.for_each([this](copy_waiter& each) { copy_(*this, each); });
   }
 
   future<T> source_;
   std::shared_ptr<shared_result> while_watching_;
   wait_line<copy_waiter> waiters_;
-  // Set by branch(), so that a value which is never copied need not be copyable.
-  void (shared_result::*copy_)(copy_waiter&) noexcept = nullptr;
+  // Set by branch(), so that a value which is never copied need not be copyable. It is no
+  // pointer to a member, since GCC 12's sanitizers misread a call through one from a lambda.
+  void (*copy_)(shared_result&, copy_waiter&) noexcept = nullptr;
   // An exception that somebody has seen is not reported, and an item does not go back.
   std::atomic<bool> was_read_{false};
   std::atomic<bool> was_asked_{false};

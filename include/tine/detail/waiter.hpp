@@ -18,10 +18,8 @@ namespace tine::detail {
 
 /// `Owner` has the line, and a `mutex` that guards it.
 template <class T, class Owner>
-class waiter : public future_state<T>, public list_node<> {
+class waiter : public unqueued_state<T>, public list_node<> {
  public:
-  void run_scheduled() final { std::terminate(); }  // It has nothing to run, and is never queued.
-
   void cancel(std::exception_ptr reason) noexcept override {
     std::unique_lock lock(owner_->mutex);
     const bool was_in_line = unlink();
@@ -39,7 +37,7 @@ class waiter : public future_state<T>, public list_node<> {
 
  protected:
   waiter(std::shared_ptr<Owner> owner, block_kind block) noexcept
-      : future_state<T>(task_kind::promised, block), owner_(std::move(owner)) {
+      : unqueued_state<T>(block), owner_(std::move(owner)) {
     this->generation = process_generation;
     this->state.set_unshared(completion::must_be_awaited);
   }
