@@ -26,7 +26,8 @@ ABSL_FLAG(std::uint16_t, limit, 16, "how many pages are built at once");
 ABSL_FLAG(std::uint16_t, backlog, 64, "how many requests of one tenant may wait; more get 503");
 ABSL_FLAG(std::uint16_t, back_end_limit, 20, "how many calls to one back end may be open");
 ABSL_FLAG(std::uint32_t, deadline_ms, 500, "after this a request gets 504");
-ABSL_FLAG(std::uint32_t, hedge_ms, 45, "after this a profile is asked for a second time");
+ABSL_FLAG(std::uint32_t, hedge_ms, 45,
+          "a slow profile is asked for again this often, twice at most");
 
 namespace {
 

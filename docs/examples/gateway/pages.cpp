@@ -23,15 +23,17 @@ pages::pages(network& sockets, const page_settings& settings)
   }
 }
 
-tine::task<std::string> pages::ask_again_later(std::string path) {
-  co_await tine::sleep_for(settings_.hedge_after);
+tine::task<std::string> pages::ask_again_after(std::chrono::nanoseconds delay, std::string path) {
+  co_await tine::sleep_for(delay);
   co_return co_await profiles_.get(path);
 }
 
 tine::task<std::string> pages::build_page(std::string tenant) {
   const std::string profile_path = "/profile" + tenant;
-  tine::future<std::string> hedged =
-      tine::when_any_succeeds(profiles_.get(profile_path), ask_again_later(profile_path));
+  // With one hedge, both calls are slow often enough to set the 99th percentile.
+  tine::future<std::string> hedged = tine::when_any_succeeds(
+      profiles_.get(profile_path), ask_again_after(settings_.hedge_after, profile_path),
+      ask_again_after(2 * settings_.hedge_after, profile_path));
 
   const tine::retry_policy policy{.attempts = 4, .first_delay = std::chrono::milliseconds(2)};
   tine::future<std::string> retried =

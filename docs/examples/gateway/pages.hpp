@@ -34,7 +34,7 @@ class pages {
 
  private:
   tine::task<std::string> build_page(std::string tenant);
-  tine::task<std::string> ask_again_later(std::string path);
+  tine::task<std::string> ask_again_after(std::chrono::nanoseconds delay, std::string path);
 
   page_settings settings_;
   back_end profiles_;  // Sometimes slow.
