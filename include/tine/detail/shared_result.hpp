@@ -109,11 +109,11 @@ class shared_result final : private watcher {
   std::shared_ptr<shared_result> while_watching_;
   wait_line<copy_waiter> waiters_;
   // Set by branch(), so that a value which is never copied need not be copyable. It is no
-  // pointer to a member, since GCC 12's sanitizers misread a call through one from a lambda.
+  // pointer to a member: to call one, GCC 12's -fsanitize=vptr reads an unset temporary.
   void (*copy_)(shared_result&, copy_waiter&) noexcept = nullptr;
   // An exception that somebody has seen is not reported, and an item does not go back.
   std::atomic<bool> was_read_{false};
-  std::atomic<bool> was_asked_{false};
+  std::atomic<bool> was_asked_{false};  // It carries nothing but itself.
 };
 
 }  // namespace tine::detail
