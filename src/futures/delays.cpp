@@ -40,7 +40,6 @@ class alignas(cache_line) termination_delay {
 
 /// A timer's callback. It is small enough to need no memory of its own.
 struct delayed_task {
-  /// Lets the executor terminate before it calls any of the user's code, which may destroy it.
   void operator()(timer_end how, group_owner delay, queue_node* queue = nullptr) noexcept {
     const work_ticket counted = std::move(ticket);
     scheduler& target = scheduler_kept_by(delay);
@@ -63,8 +62,7 @@ struct delayed_task {
     if (counted && is_cut_off(target)) {
       counted_once.emplace();
     }
-    delay.reset();  // `target` may be gone now.
-    task_ref(work)->cancel(std::move(refusal));
+    finish_timer(how, std::move(delay), [&] { task_ref(work)->cancel(std::move(refusal)); });
   }
 
   task* work;
@@ -76,6 +74,17 @@ struct delayed_task {
 
 scheduler& scheduler_kept_by(const group_owner& owner) noexcept {
   return static_cast<const termination_delay*>(owner.get())->delayed();
+}
+
+void finish_timer(timer_end how, group_owner delay, absl::FunctionRef<void()> finish) noexcept {
+  std::optional<keep_alive_guard> until_finished;
+  if (how == timer_end::due) {
+    scheduler& owner = scheduler_kept_by(delay);
+    until_finished.emplace(owner, std::move(delay));
+  } else {
+    delay.reset();
+  }
+  finish();
 }
 
 bool is_cut_off(const scheduler& owner) noexcept {

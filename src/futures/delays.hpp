@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include <absl/functional/function_ref.h>
+
 #include <tine/detail/destination.hpp>
 #include <tine/detail/task_ref.hpp>
 
@@ -24,6 +26,10 @@ timer_id add_timer_of(scheduler& owner, clock::time_point due, timer_callback ca
 
 /// For a callback of add_timer_of(): the scheduler, which `owner` keeps alive.
 scheduler& scheduler_kept_by(const group_owner& owner) noexcept;
+
+/// For such a callback: calls `finish`, which may run the user's code and so destroy the executor.
+/// The executor's termination waits for the timer thread to do that; a remover does it itself.
+void finish_timer(timer_end how, group_owner delay, absl::FunctionRef<void()> finish) noexcept;
 
 /// For such a callback, if the timer was removed: whether the registry's shutdown did that.
 bool is_cut_off(const scheduler& owner) noexcept;

@@ -17,13 +17,26 @@ keep_alive_guard::keep_alive_guard(scheduler& held, on_wait rule) noexcept
   held_.threads.lifecycle.begin_keep_alive();
 }
 
+keep_alive_guard::keep_alive_guard(scheduler& held, group_owner delay) noexcept
+    : held_(held),
+      rule_(on_wait::ends),
+      outer_(std::exchange(innermost_guard, this)),
+      delay_(std::move(delay)) {}
+
 keep_alive_guard::~keep_alive_guard() {
-  end();
+  if (delay_ == nullptr) {
+    end();
+  }
   innermost_guard = outer_;
 }
 
 void keep_alive_guard::end() noexcept {
-  if (!std::exchange(has_ended_, true)) {
+  if (std::exchange(has_ended_, true)) {
+    return;
+  }
+  if (delay_ != nullptr) {
+    delay_ = held_.shared_from_this();
+  } else {
     held_.threads.lifecycle.end_keep_alive();
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/timers.hpp"
 #include "threads/thread_set.hpp"
 
 namespace tine::detail {
@@ -16,6 +17,11 @@ class keep_alive_guard {
   };
 
   keep_alive_guard(scheduler& held, on_wait rule) noexcept;
+
+  /// For a timer that is due, whose `delay` puts off termination already. It takes no lock, leaves
+  /// the scheduler idle, and gives way as on_wait::ends does.
+  keep_alive_guard(scheduler& held, group_owner delay) noexcept;
+
   ~keep_alive_guard();
   keep_alive_guard(const keep_alive_guard&) = delete;
   keep_alive_guard& operator=(const keep_alive_guard&) = delete;
@@ -37,6 +43,8 @@ class keep_alive_guard {
   scheduler& held_;
   const on_wait rule_;
   keep_alive_guard* const outer_;
+  group_owner
+      delay_;  // A timer's. Once that has given way, it only keeps `held_` from being freed.
   bool has_ended_ = false;
 };
 

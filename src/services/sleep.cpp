@@ -51,9 +51,7 @@ class sleeping final : public unqueued_state<void>, public pooled<sleeping> {
         return task_cancelled("tine: the sleep's executor was shut down before it was over");
       }));
     }
-    delay
-        .reset();  // First, since a sleeper that is refused goes on here, and may end the executor.
-    settle(*this);
+    finish_timer(how, std::move(delay), [this] { settle(*this); });
   }
 
   timer_id timer_;  // Only cancel() reads it, which cannot come before start() has returned.

@@ -12,6 +12,7 @@
 
 #include <tine/fifo_executor.hpp>
 #include <tine/registry.hpp>
+#include <tine/sleep.hpp>
 #include <tine/timers.hpp>
 
 #include "platform/process.hpp"
@@ -144,6 +145,41 @@ SCENARIO(timers, race_with_the_destructor, 1) {
   future<void> pending = submit_after(*fifo, std::chrono::seconds(0), [] {});
   fifo.reset();
   succeeds(std::move(pending));  // It has run or been cancelled, and never been refused.
+}
+
+SCENARIO(timers, a_due_periodic_task_is_gone_before_its_executor, 1) {
+  const timer_session session;
+  auto fifo = std::make_unique<fifo_executor>(with_threads(1));
+  const auto captured = std::make_shared<int>();
+  post_every(*fifo, fixed_rate(distant).starting_after(std::chrono::seconds(0)), [captured] {});
+  fifo.reset();
+  EXPECT(captured.use_count() == 1);
+}
+
+SCENARIO(timers, a_due_sleep_is_over_before_its_executor, 1) {
+  allow_timeouts(plenty);
+  const timer_session session;
+  auto fifo = std::make_unique<fifo_executor>(with_threads(1));
+  future<void> slept;
+  submit(*fifo, [&] { slept = detail::start_sleep(now()); }).get();
+  fifo.reset();
+  EXPECT(slept.is_ready());
+}
+
+SCENARIO(timers, a_due_periodic_task_may_own_its_executor, 1) {
+  const timer_session session;
+  auto owner = std::make_shared<fifo_executor>(with_threads(1));
+  fifo_executor& fifo = *owner;
+  countdown destroyed;
+  std::shared_ptr<void> capture(nullptr, [&, owner](void* /*nothing*/) mutable {
+    owner.reset();
+    destroyed.arrive();
+  });
+  post_every(fifo, fixed_rate(distant).starting_after(std::chrono::seconds(0)),
+             [capture = std::move(capture)] {});
+  fifo.shutdown();
+  owner.reset();
+  destroyed.wait();
 }
 
 // The rest count accesses to memory.
