@@ -13,10 +13,12 @@
 #include <absl/strings/str_split.h>
 #include <absl/time/time.h>
 
+#include "core/signal_names.hpp"
 #include "diagnostics/log.hpp"
 #include "platform/cpus.hpp"
 #include "platform/heavy_fence.hpp"
 #include "platform/process.hpp"
+#include "platform/scheduling.hpp"
 
 namespace tine::detail {
 namespace {
@@ -99,6 +101,24 @@ class variable {
       fail("is not true or false");
     }
     return value;
+  }
+
+  [[nodiscard]] std::optional<int> as_signal() const {
+    if (clean_ == "off" || clean_ == "none" || clean_ == "no" || clean_ == "false" ||
+        clean_ == "0") {
+      return std::nullopt;
+    }
+    if (clean_ == "1") {
+      fail("could mean on or SIGHUP; name the signal, such as USR1 or HUP");
+    }
+    const std::optional<int> signal = signal_named(clean_);
+    if (!signal) {
+      fail("is not a signal, such as USR1, SIGQUIT or RTMIN+3");
+    }
+    if (!can_go_on_after(*signal)) {
+      fail("is a signal that a program cannot handle and then go on; use one such as USR1");
+    }
+    return signal;
   }
 
   template <class Value>
@@ -188,7 +208,10 @@ std::string variable_for(const tag& name, const overridable& setting) {
 
 }  // namespace
 
-option_sources apply_environment(const tag& name, executor_options& options) {
+settings resolve_for_tag(const tag& name, executor_kind kind, executor_options options) {
+  if (options.name.empty()) {
+    options.name = name.name();
+  }
   option_sources sources;
   for (const overridable& setting : overridables) {
     const std::string variable_name = variable_for(name, setting);
@@ -197,7 +220,11 @@ option_sources apply_environment(const tag& name, executor_options& options) {
       sources[setting.option] = variable_name;
     }
   }
-  return sources;
+  settings resolved = resolve_options(kind, options, sources);
+  if (name == latency && !options.time_slice) {
+    resolved.time_slice = platform::scheduling::shortest_slice;
+  }
+  return resolved;
 }
 
 std::vector<std::string> variables_of(const tag& name) {
@@ -237,6 +264,16 @@ std::string read_path(const std::string& variable_name) {
 std::optional<std::size_t> read_trace_events() {
   const std::optional<variable> set = variable::read("TINE_TRACE_EVENTS");
   return set ? std::optional(set->as_count<std::size_t>()) : std::nullopt;
+}
+
+std::optional<int> read_dump_signal() {
+  const std::optional<variable> set = variable::read("TINE_DUMP_SIGNAL");
+  return set ? set->as_signal() : std::nullopt;
+}
+
+std::optional<std::uint64_t> read_seed() {
+  const std::optional<variable> set = variable::read("TINE_SEED");
+  return set ? std::optional(set->as_count<std::uint64_t>()) : std::nullopt;
 }
 
 }  // namespace tine::detail

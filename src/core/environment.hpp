@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,8 +15,8 @@
 
 namespace tine::detail {
 
-/// Overrides `options` with the variables that are set for `name`, and says which those were.
-option_sources apply_environment(const tag& name, executor_options& options);
+/// The settings that `options` give under the tag `name`, once its variables have overridden them.
+settings resolve_for_tag(const tag& name, executor_kind kind, executor_options options);
 
 /// Every variable that could configure `name`.
 std::vector<std::string> variables_of(const tag& name);
@@ -33,5 +35,11 @@ std::string read_path(const std::string& variable_name);
 
 /// TINE_TRACE_EVENTS.
 std::optional<std::size_t> read_trace_events();
+
+/// TINE_DUMP_SIGNAL: a signal that a handler can catch and return from.
+std::optional<int> read_dump_signal();
+
+/// TINE_SEED.
+std::optional<std::uint64_t> read_seed();
 
 }  // namespace tine::detail

@@ -166,6 +166,7 @@ settings resolve_options(executor_kind kind, const executor_options& options,
   resolved.is_time_slice_asked_for = resolved.time_slice.count() > 0;
   resolved.on_thread_start = options.on_thread_start;
   resolved.on_thread_exit = options.on_thread_exit;
+  resolved.sources = sources;
   return resolved;
 }
 

@@ -1,18 +1,11 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <string>
-
 #include <tine/executor.hpp>
 #include <tine/executor_options.hpp>
 
 #include "core/settings.hpp"
 
 namespace tine::detail {
-
-/// The environment variable that set an option, by the option's name, for error messages.
-using option_sources = std::map<std::string, std::string, std::less<>>;
 
 /// Checks `options` and fills in the defaults. Throws std::invalid_argument.
 settings resolve_options(executor_kind kind, const executor_options& options,

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +26,9 @@ struct quota_bounds {
   int least = 1;
   int most = 1;
 };
+
+/// The environment variable that set an option, by the option's name.
+using option_sources = std::map<std::string, std::string, std::less<>>;
 
 /// What a scheduler does, with every default filled in. The three executors differ only in these.
 struct settings {
@@ -59,6 +63,7 @@ struct settings {
   bool is_time_slice_asked_for = false;  ///< By an option, and not by its tag's default.
   std::function<void()> on_thread_start;
   std::function<void()> on_thread_exit;
+  option_sources sources;
 };
 
 }  // namespace tine::detail

@@ -7,8 +7,8 @@
 #include <absl/strings/str_join.h>
 
 #include "core/environment.hpp"
+#include "core/unknown_variables.hpp"
 #include "diagnostics/log.hpp"
-#include "platform/scheduling.hpp"
 #include "registry/process_life.hpp"
 #include "scheduler/executor_access.hpp"
 #include "text/formatted.hpp"
@@ -18,23 +18,6 @@ namespace {
 
 constinit std::mutex directory_mutex;
 constinit directory* the_directory = nullptr;  // Guarded by directory_mutex.
-
-struct environment_settings {
-  settings resolved;
-  option_sources sources;
-};
-
-environment_settings resolve_for(const tag& name, executor_kind kind, executor_options options) {
-  if (options.name.empty()) {
-    options.name = name.name();
-  }
-  option_sources sources = apply_environment(name, options);
-  settings resolved = resolve_options(kind, options, sources);
-  if (name == latency && !options.time_slice) {
-    resolved.time_slice = platform::scheduling::shortest_slice;
-  }
-  return {std::move(resolved), std::move(sources)};
-}
 
 }  // namespace
 
@@ -100,7 +83,7 @@ void directory::configure(const tag& name, const executor_options& options) {
   executor_options swapped = options;  // The old hooks are destroyed after the lock is released.
   const std::lock_guard lock(directory_mutex);
   entry& slot = find(name);
-  settings resolved = resolve_for(name, slot.kind, options).resolved;
+  settings resolved = resolve_for_tag(name, slot.kind, options);
   if (slot.current != nullptr &&
       !executor_access::scheduler_of(*slot.current).threads.reconfigure(std::move(resolved))) {
     throw std::logic_error(
@@ -150,7 +133,8 @@ void directory::check_new_tag(const tag& name) const {
 
 void directory::install(entry& slot, const std::shared_ptr<executor>& made) {
   scheduler& scheduler = executor_access::scheduler_of(*made);
-  auto [resolved, sources] = resolve_for(slot.name, slot.kind, slot.options);
+  settings resolved = resolve_for_tag(slot.name, slot.kind, slot.options);
+  const option_sources sources = resolved.sources;
   // An executor under two tags keeps what the first gave it, unless the second has variables.
   const bool needs_settings =
       !sources.empty() || !scheduler.is_registered.load(std::memory_order_relaxed);
@@ -177,6 +161,7 @@ void directory::catch_up(executor& installed) const noexcept {
   const bool is_exiting = is_exiting_;
   const bool is_shut_down = is_shut_down_;
   lock.unlock();
+  warn_of_misspelt_variables();
   scheduler& scheduler = executor_access::scheduler_of(installed);
   if (is_exiting) {
     scheduler.close_timers_for_exit();
@@ -208,6 +193,19 @@ std::vector<tag> directory::tags() const {
     names.push_back(known.name);
   }
   return names;
+}
+
+std::vector<directory::tag_state> directory::snapshot() {
+  std::vector<tag_state> states;  // Its hooks are destroyed after the lock is released.
+  const directory untouched;
+  const std::lock_guard lock(directory_mutex);
+  for (const entry& known : (the_directory != nullptr ? *the_directory : untouched).entries_) {
+    states.push_back({known.name, known.kind, known.options, known.current, std::nullopt});
+    if (known.current != nullptr) {
+      states.back().in_force = executor_access::scheduler_of(*known.current).threads.config();
+    }
+  }
+  return states;
 }
 
 directory::scheduler_list directory::schedulers() const noexcept {

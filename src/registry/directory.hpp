@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,17 @@ class directory {
   void configure(const tag& name, const executor_options& options);
   void add(const tag& name, const std::shared_ptr<executor>& added);
   [[nodiscard]] std::vector<tag> tags() const;
+
+  struct tag_state {
+    tag name;
+    executor_kind kind;
+    executor_options options;          ///< Before the environment is applied.
+    executor* current;                 ///< Null until the executor is made.
+    std::optional<settings> in_force;  ///< Those of `current`.
+  };
+
+  /// Every tag, in the order of tags(). It makes neither an executor nor the directory.
+  static std::vector<tag_state> snapshot();
 
   /// The schedulers of the executors made so far. It needs no memory, so that exit can use it.
   using scheduler_list = absl::InlinedVector<scheduler*, most_tags>;
