@@ -26,6 +26,7 @@ include(cmake/libraries.cmake)
 include(cmake/precompile.cmake)
 
 add_subdirectory(src)
+add_subdirectory(gdb)
 add_subdirectory(compat)
 if(TARGET prometheus-cpp::core)
   add_subdirectory(prometheus)

@@ -27,6 +27,10 @@ foreach(library IN LISTS libraries)
 endforeach()
 install(FILES ${tine_built_for_header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tine/detail)
 
+install(FILES gdb/tine-gdb.py DESTINATION ${CMAKE_INSTALL_LIBDIR}/tine)
+install(FILES $<TARGET_OBJECTS:tine_gdb_types_objects> DESTINATION ${CMAKE_INSTALL_LIBDIR}/tine
+  RENAME tine-types.debug)
+
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tine)
 install(EXPORT tine-targets NAMESPACE tine:: DESTINATION ${package_dir})
 write_basic_package_version_file(tine-config-version.cmake COMPATIBILITY SameMinorVersion)

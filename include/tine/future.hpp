@@ -14,6 +14,7 @@
 #include <tine/detail/unwinding.hpp>
 #include <tine/errors.hpp>
 #include <tine/registry.hpp>
+#include <tine/timer_clock.hpp>
 
 namespace tine {
 
@@ -62,6 +63,9 @@ class future {
 
   template <class Clock, class Duration>
   std::future_status wait_until(std::chrono::time_point<Clock, Duration> deadline) const {
+    if (detail::is_simulating()) {  // `Clock` may not follow the virtual time.
+      return wait_for(detail::due_time(deadline) - detail::timer_now());
+    }
     // In floating point, so that time_point::max() cannot overflow.
     using seconds = std::chrono::duration<long double>;
     while (!is_ready()) {

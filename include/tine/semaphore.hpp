@@ -72,6 +72,11 @@ class TINE_API semaphore {
   [[nodiscard]] std::size_t available() const noexcept;
 
  private:
+  friend class async_mutex;
+
+  struct as_mutex {};
+  explicit semaphore(as_mutex tag);
+
   std::shared_ptr<detail::semaphore_state> state_;
 };
 
@@ -89,7 +94,7 @@ class async_mutex {
   [[nodiscard]] std::optional<permit> try_lock() noexcept { return only_.try_acquire(); }
 
  private:
-  semaphore only_{1};
+  semaphore only_{semaphore::as_mutex{}};
 };
 
 }  // namespace tine

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <chrono>
-#include <type_traits>
 
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/timeout.hpp>
 #include <tine/future.hpp>
+#include <tine/timer_clock.hpp>
 
 namespace tine {
 namespace detail {
@@ -23,21 +23,14 @@ TINE_API future<void> start_sleep(clock::time_point due);
 ///   co_await tine::sleep_for(50ms);
 template <class Rep, class Period>
 [[nodiscard]] future<void> sleep_for(std::chrono::duration<Rep, Period> delay) {
-  return detail::start_sleep(detail::clock::now() + detail::clamp_timeout(delay));
+  return detail::start_sleep(detail::timer_now() + detail::clamp_timeout(delay));
 }
 
 /// A future that is ready at `due`, as that of sleep_for is after its delay. A later change to a
 /// clock that can be set, such as std::chrono::system_clock, does not move it.
 template <class Clock, class Duration>
 [[nodiscard]] future<void> sleep_until(std::chrono::time_point<Clock, Duration> due) {
-  // In floating point, so that time_point::max() cannot overflow.
-  using span = std::chrono::duration<long double, std::nano>;
-  if constexpr (std::is_same_v<Clock, detail::clock>) {
-    return detail::start_sleep(
-        detail::clock::time_point(detail::clamp_timeout(due.time_since_epoch())));
-  } else {
-    return tine::sleep_for(span(due.time_since_epoch()) - span(Clock::now().time_since_epoch()));
-  }
+  return detail::start_sleep(detail::due_time(due));
 }
 
 }  // namespace tine

@@ -14,6 +14,7 @@
 #include <tine/detail/unwinding.hpp>
 #include <tine/future.hpp>
 #include <tine/registry.hpp>
+#include <tine/timer_clock.hpp>
 
 namespace tine {
 namespace detail {
@@ -21,9 +22,7 @@ namespace detail {
 template <class T>
 class expiring_state : public future_state<T> {
  public:
-  [[nodiscard]] bool is_overdue() const noexcept final {
-    return std::chrono::steady_clock::now() >= deadline;
-  }
+  [[nodiscard]] bool is_overdue() const noexcept final { return timer_now() >= deadline; }
 
   std::chrono::steady_clock::time_point deadline;
 
@@ -85,6 +84,24 @@ TINE_API void enqueue_guarded(
     destination target, future_base* work, const cancel_token& token,
     std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max());
 
+template <class Fn, class... Args>
+future<cancellable_result<Fn, Args...>> submit_before(destination chosen,
+                                                      clock::time_point deadline, Fn&& fn,
+                                                      Args&&... args) {
+  check_kept<Fn, Args...>();
+  if constexpr (can_keep<Fn, Args...>) {
+    using result = cancellable_result<Fn, Args...>;
+    const cancel_token token = token_for<Fn, Args...>();
+    auto work = detail::make_submitted<expiring_state>(
+        chosen.kind_of_submission(), token, std::forward<Fn>(fn), std::forward<Args>(args)...);
+    static_cast<expiring_state<result>&>(*work).deadline = deadline;
+    enqueue_guarded(chosen, work.get(), token, deadline);
+    return future<result>(std::move(work));
+  } else {
+    return {};
+  }
+}
+
 }  // namespace detail
 
 /// Queues `fn(args...)` on `target`, a tag, an executor or a queue, and returns its future.
@@ -124,19 +141,18 @@ future<detail::cancellable_result<Fn, Args...>> submit(Fn&& fn, Args&&... args) 
 template <class Target, class Fn, class... Args, class = detail::if_target<Target>>
 future<detail::cancellable_result<Fn, Args...>> submit_with_deadline(
     Target&& target, std::chrono::steady_clock::time_point deadline, Fn&& fn, Args&&... args) {
-  detail::check_kept<Fn, Args...>();
-  if constexpr (detail::can_keep<Fn, Args...>) {
-    using result = detail::cancellable_result<Fn, Args...>;
-    const detail::destination chosen = detail::resolve(target);
-    const cancel_token token = detail::token_for<Fn, Args...>();
-    auto work = detail::make_submitted<detail::expiring_state>(
-        chosen.kind_of_submission(), token, std::forward<Fn>(fn), std::forward<Args>(args)...);
-    static_cast<detail::expiring_state<result>&>(*work).deadline = deadline;
-    detail::enqueue_guarded(chosen, work.get(), token, deadline);
-    return future<result>(std::move(work));
-  } else {
-    return {};
-  }
+  return detail::submit_before(detail::resolve(target), detail::due_time(deadline),
+                               std::forward<Fn>(fn), std::forward<Args>(args)...);
+}
+
+/// As tine::submit, but the task must start before `deadline`, a time of tine::timer_clock.
+/// Otherwise it never runs, and its future throws deadline_exceeded.
+template <class Target, class Fn, class... Args, class = detail::if_target<Target>, class Duration>
+future<detail::cancellable_result<Fn, Args...>> submit_with_deadline(
+    Target&& target, std::chrono::time_point<timer_clock, Duration> deadline, Fn&& fn,
+    Args&&... args) {
+  return detail::submit_before(detail::resolve(target), detail::due_time(deadline),
+                               std::forward<Fn>(fn), std::forward<Args>(args)...);
 }
 
 /// Says what is wrong with a call that fits no other overload.

@@ -15,13 +15,18 @@ struct label_text {
   std::uint8_t size = 0;
 };
 
+struct scoped_label {
+  const void* scope = nullptr;  ///< The task_label that set it, or null for none. Only compared.
+  label_text text;
+};
+
 }  // namespace detail
 
-/// Names what the calling task is doing, for stats(), stall warnings and traces.
+/// Names what the calling task is doing, for stats(), dump_tasks(), stall warnings and traces.
 ///
-/// The text is copied. Labels nest, and the innermost is shown. One ends with its scope, or when
-/// its coroutine suspends, and forks that other threads steal do not inherit it. On a thread that
-/// no executor owns it does nothing.
+/// The text is copied. Labels nest, and the innermost is shown. One ends with its scope, and lasts
+/// while its coroutine awaits a task, a future or resume_on. Other tasks, and forks that other
+/// threads steal, do not inherit it.
 ///
 ///   const tine::task_label label("resize " + file_name);
 class TINE_API task_label {
@@ -35,9 +40,7 @@ class TINE_API task_label {
   task_label& operator=(const task_label&) = delete;
 
  private:
-  const void* worker_;
-  std::uint32_t heartbeat_ = 0;
-  detail::label_text outer_;
+  detail::scoped_label outer_;
 };
 
 }  // namespace tine

@@ -9,6 +9,7 @@
 #include <tine/context.hpp>
 #include <tine/coroutine.hpp>
 #include <tine/diagnose.hpp>
+#include <tine/dump.hpp>
 #include <tine/duration_histogram.hpp>
 #include <tine/errors.hpp>
 #include <tine/executor.hpp>
@@ -33,6 +34,7 @@
 #include <tine/scope.hpp>
 #include <tine/semaphore.hpp>
 #include <tine/shared_future.hpp>
+#include <tine/simulation.hpp>
 #include <tine/sleep.hpp>
 #include <tine/submit.hpp>
 #include <tine/tag.hpp>
@@ -40,6 +42,7 @@
 #include <tine/task_label.hpp>
 #include <tine/task_queue.hpp>
 #include <tine/timeout.hpp>
+#include <tine/timer_clock.hpp>
 #include <tine/timers.hpp>
 #include <tine/when.hpp>
 #include <tine/when_succeed.hpp>

@@ -9,11 +9,15 @@
 #include <cstddef>
 #include <utility>
 
+#include <tine/timer_clock.hpp>
+
 #include "platform/futex.hpp"
 #include "scheduler/keep_alive_guard.hpp"
 #include "scheduler/scheduler.hpp"
 #include "scheduler/scheduler_index.hpp"
 #include "sync/shards.hpp"
+#include "sync/simulator.hpp"
+#include "sync/stack_state.hpp"
 
 namespace tine::detail {
 namespace {
@@ -26,20 +30,28 @@ struct alignas(cache_line) ticket_counts {
   count_by_kind ended{};
 };
 
-constinit std::array<ticket_counts, shard_count> tickets;
-constinit std::atomic<std::uint64_t> cut_off{0};
-constinit thread_local bool is_inside_a_cut_off = false;
+struct ledger {
+  std::array<ticket_counts, shard_count> tickets;
+  std::atomic<std::uint64_t> cut_off{0};
+};
+
+// A drain in a simulation waits only for that one's work, and a real drain for none of it.
+constinit ledger real_work;
+constinit ledger simulated_work;
+constinit std::atomic<std::uint16_t> newest_simulation{0};
+
+ledger& this_threads_ledger() noexcept { return is_simulating() ? simulated_work : real_work; }
 
 /// A futex word: 1 while a drain may be asleep.
 alignas(cache_line) constinit std::atomic<std::uint32_t> has_sleeper{0};
 
-void count(count_by_kind ticket_counts::*stage, held_work kind) noexcept {
-  ++(tickets[this_threads_shard()].*stage)[static_cast<std::size_t>(kind)];
+void count(ledger& in, count_by_kind ticket_counts::*stage, held_work kind) noexcept {
+  ++(in.tickets[this_threads_shard()].*stage)[static_cast<std::size_t>(kind)];
 }
 
 std::uint64_t total(count_by_kind ticket_counts::*stage, held_work kind) noexcept {
   std::uint64_t sum = 0;
-  for (const ticket_counts& shard : tickets) {
+  for (const ticket_counts& shard : this_threads_ledger().tickets) {
     sum += (shard.*stage)[static_cast<std::size_t>(kind)];
   }
   return sum;
@@ -54,7 +66,8 @@ work_ticket::work_ticket(held_work kind, const scheduler& runs_on) noexcept {
   }
   kind_ = kind;
   generation_ = process_generation;
-  count(&ticket_counts::begun, kind);
+  simulation_ = is_simulating() ? newest_simulation.load() : std::uint16_t{0};
+  count(this_threads_ledger(), &ticket_counts::begun, kind);
   if (TINE_UNLIKELY(!keep_alive_guard::may_submit_to(runs_on))) {
     end();
   }
@@ -70,10 +83,10 @@ work_ticket::work_ticket(held_work kind, executor_id runs_on) noexcept {
 
 void work_ticket::end() noexcept {
   const held_work kind = std::exchange(kind_, held_work::none);
-  if (generation_ != process_generation) {
+  if (generation_ != process_generation || (simulation_ != 0 && simulation_ != newest_simulation)) {
     return;
   }
-  count(&ticket_counts::ended, kind);
+  count(simulation_ != 0 ? simulated_work : real_work, &ticket_counts::ended, kind);
   if (TINE_UNLIKELY(has_sleeper != 0) && has_sleeper.exchange(0) != 0) {
     platform::futex_wake_all(&has_sleeper);
   }
@@ -98,30 +111,29 @@ void await_held_work(clock::time_point deadline) noexcept {
   };
   do {
     has_sleeper = 1;
-  } while (is_any_left() && platform::futex_wait(has_sleeper, 1, deadline) &&
-           clock::now() < deadline);
+  } while (is_any_left() && await_change(has_sleeper, 1, deadline) && timer_now() < deadline);
 }
 
 void count_cut_off() noexcept {
-  if (!is_inside_a_cut_off) {
-    ++cut_off;
+  if (!this_stack.is_inside_a_cut_off) {
+    ++this_threads_ledger().cut_off;
   }
 }
 
-std::uint64_t take_cut_off_count() noexcept { return cut_off.exchange(0); }
+std::uint64_t take_cut_off_count() noexcept { return this_threads_ledger().cut_off.exchange(0); }
 
 one_cut_off::one_cut_off() noexcept {
   count_cut_off();
-  was_inside_ = std::exchange(is_inside_a_cut_off, true);
+  was_inside_ = std::exchange(this_stack.is_inside_a_cut_off, true);
 }
 
-one_cut_off::~one_cut_off() { is_inside_a_cut_off = was_inside_; }
+one_cut_off::~one_cut_off() { this_stack.is_inside_a_cut_off = was_inside_; }
 
-void forget_held_work_of_parent() noexcept {
-  for (ticket_counts& shard : tickets) {
-    std::construct_at(&shard);
-  }
-  cut_off = 0;
+void forget_held_work_of_parent() noexcept { std::construct_at(&real_work); }
+
+void forget_simulated_held_work() noexcept {
+  newest_simulation = static_cast<std::uint16_t>(newest_simulation % UINT16_MAX + 1);
+  std::construct_at(&simulated_work);
 }
 
 }  // namespace tine::detail

@@ -41,4 +41,7 @@ class one_cut_off {
 /// In the child of a fork(), where the parent's work will never run.
 void forget_held_work_of_parent() noexcept;
 
+/// Call when a simulation starts.
+void forget_simulated_held_work() noexcept;
+
 }  // namespace tine::detail

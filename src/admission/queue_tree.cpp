@@ -97,8 +97,15 @@ std::size_t queue_tree::count_turns_of(const scheduler& runs_on) noexcept {
   });
 }
 
+std::size_t queue_tree::count_backlog_of(const scheduler& runs_on) noexcept {
+  return sum_over_trees(runs_on, [](queue_tree& tree) {
+    const std::lock_guard lock(tree.mutex_);
+    return static_cast<std::size_t>(tree.root_.waiting());
+  });
+}
+
 queue_tree::queue_tree(scheduler& runs_on)
-    : scheduler_(runs_on.shared_from_this()), root_(*this, nullptr, {}) {}
+    : scheduler_(runs_on.original().shared_from_this()), root_(*this, nullptr, {}) {}
 
 /// Queues that were idle at the fork() have nothing of the parent's in them.
 void queue_tree::move_to_this_process() {
@@ -160,7 +167,7 @@ void queue_tree::refuse(entry& refused, const queue_node* full) {
   refused.state.try_claim();
   refused.give_up();
   if (full == nullptr) {
-    scheduler_->refuse(scheduler::refusal::shut_down);
+    present_scheduler().refuse(scheduler::refusal::shut_down);
   }
   throw rejected_execution(formatted(
       "tine: a task_queue refused a task: it is full (capacity is %d)", full->limits.capacity));
@@ -171,10 +178,10 @@ void queue_tree::queue_first_turn(std::unique_lock<patient_mutex> lock, entry& a
   // Once the mutex is free the task may run, and destroy the last handle to the queue.
   const std::shared_ptr<queue_tree> keep_alive = shared_from_this();
   // The next task may be accepted on the strength of this turn, so the executor must wait for it.
-  scheduler_->threads.lifecycle.delay_termination();
+  present_scheduler().threads.lifecycle.delay_termination();
   lock.unlock();
   const std::exception_ptr refusal = failure_of([this] { queue_turn(); });
-  scheduler_->threads.lifecycle.allow_termination();
+  present_scheduler().threads.lifecycle.allow_termination();
   if (refusal == nullptr) {
     return;
   }
@@ -220,8 +227,9 @@ queue_tree::entry* queue_tree::go_on_after(queue_ref ended, bool is_in_stream) n
     lock.lock();
   }
   ended.get()->finish();
-  entry* next =
-      root_.startable() > turns_ && try_begin_next_turn(scheduler_->id) ? start_next() : nullptr;
+  entry* next = root_.startable() > turns_ && try_begin_next_turn(present_scheduler().id)
+                    ? start_next()
+                    : nullptr;
   const std::int64_t missing = take_missing_turns();
   lock.unlock();
   queue_turns(missing);
@@ -270,7 +278,7 @@ void queue_tree::queue_turns(std::int64_t count) noexcept {
 void queue_tree::queue_turn() {
   auto* made = new turn(shared_from_this());
   try {
-    scheduler_->submit_due(*made);
+    present_scheduler().submit_due(*made);
   } catch (...) {
     made->forget_tree();
     made->release();
@@ -288,7 +296,8 @@ std::int64_t queue_tree::forfeit_turn(const std::exception_ptr& refusal) noexcep
   const std::int64_t missing = take_missing_turns();
   lock.unlock();
   if (failed != nullptr) {
-    const bool is_stopped = scheduler_->threads.lifecycle.current_phase() == phase::cancelling;
+    const bool is_stopped =
+        present_scheduler().threads.lifecycle.current_phase() == phase::cancelling;
     failed->fail(is_stopped ? nullptr : refusal);
   }
   return missing;

@@ -57,7 +57,7 @@ enum class entering {
 
 class queue_tree : public std::enable_shared_from_this<queue_tree> {
  public:
-  /// The one tree of that scheduler.
+  /// The one tree of that scheduler. A twin's serves the real executor once its simulation is over.
   static std::shared_ptr<queue_tree> of(scheduler& runs_on);
 
   /// Cancels the tasks that wait in the scheduler's queues, and returns how many.
@@ -65,6 +65,9 @@ class queue_tree : public std::enable_shared_from_this<queue_tree> {
 
   /// How many of the scheduler's queued tasks are turns, which a user does not count as tasks.
   static std::size_t count_turns_of(const scheduler& runs_on) noexcept;
+
+  /// How many tasks wait in the scheduler's queues.
+  static std::size_t count_backlog_of(const scheduler& runs_on) noexcept;
 
   explicit queue_tree(scheduler& runs_on);
 
@@ -74,7 +77,7 @@ class queue_tree : public std::enable_shared_from_this<queue_tree> {
     if (TINE_UNLIKELY(generation_.load(std::memory_order_acquire) != process_generation)) {
       move_to_this_process();
     }
-    return *scheduler_;
+    return present_scheduler();
   }
 
   queue_node& root() noexcept { return root_; }
@@ -100,6 +103,10 @@ class queue_tree : public std::enable_shared_from_this<queue_tree> {
 
   [[nodiscard]] bool is_left_in_parent() const noexcept {
     return generation_.load(std::memory_order_acquire) != process_generation;  // As in runs_on().
+  }
+  /// In a simulation that is a twin, which runs_on() has made.
+  scheduler& present_scheduler() {
+    return is_simulating() ? this_simulator->twin_of(*scheduler_) : *scheduler_;
   }
   TINE_COLD void move_to_this_process();
 

@@ -148,6 +148,7 @@ settings resolve_options(executor_kind kind, const executor_options& options,
   if (const auto variable = sources.find("threads"); variable != sources.end()) {
     resolved.threads_variable = variable->second;
   }
+  resolved.has_default_size = !options.threads && kind != executor_kind::blocking;
   resolved.local_order = options.local_order.value_or(local_order::newest_first);
   resolved.may_hide_forks = resolved.stealing && prepare_to_hide_forks();
   resolved.rescue_blocked = resolved.stealing && options.rescue_blocked.value_or(true);
@@ -168,6 +169,17 @@ settings resolve_options(executor_kind kind, const executor_options& options,
   resolved.on_thread_exit = options.on_thread_exit;
   resolved.sources = sources;
   return resolved;
+}
+
+settings as_simulated(settings real) {
+  constexpr int simulated_cpus = 4;  // Fixed, so that a seed gives the same run on any machine.
+  real.is_simulated = true;
+  real.may_hide_forks = false;
+  real.follows_quota.reset();
+  if (real.has_default_size) {
+    real.parallelism = std::min(simulated_cpus, real.max_threads);
+  }
+  return real;
 }
 
 void check_threads(const settings& config, int threads) {

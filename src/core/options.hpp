@@ -14,4 +14,7 @@ settings resolve_options(executor_kind kind, const executor_options& options,
 /// Throws std::invalid_argument unless an executor with these settings can run that many threads.
 void check_threads(const settings& config, int threads);
 
+/// The settings of the scheduler that stands in for one with `real` in a simulation.
+settings as_simulated(settings real);
+
 }  // namespace tine::detail

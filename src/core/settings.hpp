@@ -38,6 +38,8 @@ struct settings {
   /// Whether workers have queues of their own, and owe calls a thread. If not, every task goes
   /// through the submission queue, one at a time.
   bool stealing = false;
+  bool is_simulated =
+      false;  ///< It starts no thread: a simulation takes the tasks from its queues.
   bool may_hide_forks = false;
   bool rescue_blocked = false;
   tine::local_order local_order = tine::local_order::newest_first;
@@ -47,7 +49,8 @@ struct settings {
   int min_threads = 1;  ///< Idle threads retire down to this many.
   int max_threads = 1;
   int max_threads_for_untagged_calls = 1;
-  std::string threads_variable;  ///< The environment variable that set the parallelism, if any.
+  std::string threads_variable;   ///< The environment variable that set the parallelism, if any.
+  bool has_default_size = false;  ///< Whether the machine has decided the parallelism.
   std::optional<quota_bounds> follows_quota;  ///< Empty if no quota could change the parallelism.
 
   std::chrono::nanoseconds keep_alive{};

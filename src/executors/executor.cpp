@@ -9,6 +9,7 @@
 #include <tine/executor.hpp>
 #include <tine/fifo_executor.hpp>
 #include <tine/managed_block.hpp>
+#include <tine/timer_clock.hpp>
 #include <tine/work_stealing_pool.hpp>
 
 #include "admission/queue_tree.hpp"
@@ -44,6 +45,9 @@ executor::~executor() {
   if (scheduler_.use_count() == 0) {
     return;  // It was a view.
   }
+  if (detail::is_simulating()) {
+    detail::this_simulator->close_twin_of(scheduler_->in_this_process());
+  }
   if (scheduler_->is_left_in_parent()) {
     // Forgets the parent's scheduler, which cannot be destroyed without its threads.
     std::construct_at(&scheduler_, scheduler_->take_successor());
@@ -61,31 +65,21 @@ executor::~executor() {
   scheduler_->facade.store(nullptr, std::memory_order_relaxed);
 }
 
-void executor::shutdown() { scheduler_->in_this_process().advance_to(detail::phase::closed); }
+void executor::shutdown() { scheduler_->for_this_thread().advance_to(detail::phase::closed); }
 
-std::size_t executor::shutdown_now() {
-  // A cancelled task may have owned this executor.
-  const auto keep_alive = scheduler_->in_this_process().shared_from_this();
-  keep_alive->advance_to(detail::phase::cancelling);
-  const std::size_t backlog = detail::queue_tree::cancel_backlog_of(*keep_alive);
-  const std::size_t turns = detail::queue_tree::count_turns_of(*keep_alive);
-  const std::size_t queued = keep_alive->cancel_queued(detail::task_filter::all);
-  // Last, or a worker that this frees would cancel some of the tasks, uncounted.
-  detail::token_access::cancel_all_tied_to(keep_alive->id);
-  return backlog + queued - std::min(turns, queued);
-}
+std::size_t executor::shutdown_now() { return detail::stop_now(scheduler_->for_this_thread()); }
 
 bool executor::await_termination_within(std::chrono::nanoseconds timeout) {
-  detail::scheduler& awaited = scheduler_->in_this_process();
+  detail::scheduler& awaited = scheduler_->for_this_thread();
   if (!awaited.prepare_to_be_awaited() && timeout.count() > 0) {
     detail::throw_waiting_for_itself("await_termination");
   }
   const detail::blocking_scope blocked;
-  return awaited.threads.lifecycle.await_termination(detail::clock::now() + timeout);
+  return awaited.threads.lifecycle.await_termination(detail::timer_now() + timeout);
 }
 
 void executor::wait_idle() {
-  detail::scheduler& awaited = scheduler_->in_this_process();
+  detail::scheduler& awaited = scheduler_->for_this_thread();
   if (awaited.own_worker() != nullptr || !detail::keep_alive_guard::give_way(awaited)) {
     detail::throw_waiting_for_itself("wait_idle");
   }
@@ -95,11 +89,11 @@ void executor::wait_idle() {
 }
 
 void executor::read_stats(const detail::receiver<detail::stats_view>& receive) const {
-  receive(detail::stats_view(scheduler_->in_this_process().stats()));
+  receive(detail::stats_view(scheduler_->for_this_thread().stats()));
 }
 
 void work_stealing_pool::resize(int threads) {
-  detail::scheduler& resized = scheduler_->in_this_process();
+  detail::scheduler& resized = scheduler_->for_this_thread();
   detail::check_threads(resized.config(), threads);
   resized.threads.size.resize(threads, detail::pool_size::pace::prompt);
 }
@@ -119,6 +113,17 @@ void enqueue(executor& target, task* work) {
     drop_refused(*work);
     throw;
   }
+}
+
+std::size_t stop_now(scheduler& stopped) noexcept {
+  const auto keep_alive = stopped.shared_from_this();  // A cancelled task may have owned it.
+  stopped.advance_to(phase::cancelling);
+  const std::size_t backlog = queue_tree::cancel_backlog_of(stopped);
+  const std::size_t turns = queue_tree::count_turns_of(stopped);
+  const std::size_t queued = stopped.cancel_queued(task_filter::all);
+  // Last, or a worker that this frees would cancel some of the tasks, uncounted.
+  token_access::cancel_all_tied_to(stopped.id);
+  return backlog + queued - std::min(turns, queued);
 }
 
 std::shared_ptr<executor> make_executor(executor_kind kind, const executor_options& options) {

@@ -6,12 +6,13 @@
 namespace tine::detail {
 
 void attach_poller(executor& target, poller& source) {
-  executor_access::scheduler_of(target).threads.polling.attach(source);
+  refuse_in_simulation("an asio_poller, or any other source of real I/O,");
+  executor_access::real_scheduler_of(target).threads.polling.attach(source);
 }
 
 void detach_poller(executor& target, const poller& source) noexcept {
   const blocking_scope blocked;
-  executor_access::scheduler_of(target).threads.polling.detach(source);
+  executor_access::real_scheduler_of(target).threads.polling.detach(source);
 }
 
 bool resume_as_worker_of(const executor& target) noexcept {

@@ -61,8 +61,10 @@ bool help_a_thief(worker& self, const compat_fork* awaited) {
 
 }  // namespace
 
-pool_handle::pool_handle(const executor& pool) noexcept
-    : scheduler_(&executor_access::scheduler_of(pool)) {}
+pool_handle::pool_handle(const executor& pool)
+    : scheduler_(&executor_access::real_scheduler_of(pool)) {
+  refuse_in_simulation("tine::compat");
+}
 
 pool_handle pool_handle::of_this_thread() noexcept { return pool_handle(this_worker->scheduler); }
 
@@ -148,7 +150,9 @@ bool pool_handle::is_shut_down() const noexcept {
   return scheduler_->threads.lifecycle.current_phase() >= phase::closed;
 }
 
-bool pool_handle::takes_timers() const noexcept { return !scheduler_->timers.is_closed(); }
+bool pool_handle::takes_timers() const noexcept {
+  return !scheduler_->timers.is_closed() && !is_simulating();
+}
 
 bool pool_handle::is_cancelling() const noexcept {
   return scheduler_->threads.lifecycle.current_phase() == phase::cancelling;

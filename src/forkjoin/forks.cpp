@@ -193,7 +193,7 @@ void announce_work(fork_context& context) noexcept {
   auto& self = static_cast<worker&>(context);
   if (!self.scheduler.is_left_in_parent()) {
     self.scheduler.threads.check_in(self);
-    self.scheduler.threads.signal_work();
+    is_simulating() ? this_simulator->offer_forks(self) : self.scheduler.threads.signal_work();
   }
 }
 

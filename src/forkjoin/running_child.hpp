@@ -5,6 +5,7 @@
 #include <tine/task_group.hpp>
 
 #include "forkjoin/forks.hpp"
+#include "sync/stack_state.hpp"
 
 namespace tine::detail {
 
@@ -13,10 +14,10 @@ namespace tine::detail {
 class running_child {
  public:
   explicit running_child(task_group& group) noexcept
-      : group_(&group), outer_(std::exchange(innermost_, this)) {}
+      : group_(&group), outer_(std::exchange(this_stack.innermost_child, this)) {}
 
   ~running_child() {
-    innermost_ = outer_;
+    this_stack.innermost_child = outer_;
     finish();
   }
 
@@ -35,12 +36,13 @@ class running_child {
 
   /// Whether the innermost child has destroyed its group, which was at `address`.
   static bool has_outlived(const void* address) noexcept {
-    return innermost_ != nullptr && innermost_->has_finished_ && innermost_->group_ == address;
+    const running_child* innermost = this_stack.innermost_child;
+    return innermost != nullptr && innermost->has_finished_ && innermost->group_ == address;
   }
 
  private:
   static running_child* find(const task_group& group) noexcept {
-    running_child* each = innermost_;
+    running_child* each = this_stack.innermost_child;
     while (each != nullptr && (each->group_ != &group || each->has_finished_)) {
       each = each->outer_;
     }
@@ -52,9 +54,6 @@ class running_child {
       group_access::finish_child(*group_);
     }
   }
-
-  // NOLINTNEXTLINE(readability-identifier-naming): private, like the rest
-  static inline constinit thread_local running_child* innermost_ = nullptr;
 
   task_group* const group_;
   running_child* const outer_;

@@ -11,18 +11,16 @@
 
 namespace tine::detail {
 
-constinit thread_local span_profiler* span_profiler::of_this_thread = nullptr;
-
 span_profiler::span_profiler(scheduler& pool, strand_clock& timer)
     : record_(pool, 0), timer_(timer) {
   record_.wake_signal = &must_check_in;
   this_fork_context = &record_;
-  of_this_thread = this;
+  this_stack.profiler = this;
 }
 
 span_profiler::~span_profiler() {
   join_remaining_groups();
-  of_this_thread = suspended_;
+  this_stack.profiler = suspended_;
   if (this_fork_context == &record_) {  // It is not in the child of a fork().
     this_fork_context = own_context_;
   }

@@ -9,6 +9,7 @@
 
 #include <tine/profile.hpp>
 
+#include "sync/stack_state.hpp"
 #include "threads/worker.hpp"
 
 namespace tine::detail {
@@ -39,7 +40,7 @@ class span_profiler {
 
   /// Null unless `context` is a profiler's stand-in.
   static span_profiler* behind(const fork_context* context) noexcept {
-    span_profiler* newest = of_this_thread;
+    span_profiler* newest = this_stack.profiler;
     return TINE_UNLIKELY(newest != nullptr) && context == &newest->record_ ? newest : nullptr;
   }
 
@@ -69,12 +70,9 @@ class span_profiler {
   void run_branch(job& branch, std::chrono::nanoseconds path_at_fork) noexcept;
   void join_remaining_groups() noexcept;
 
-  static constinit thread_local span_profiler* of_this_thread
-      __attribute__((tls_model("initial-exec")));
-
   worker record_;
   fork_context* const own_context_ = this_fork_context;
-  span_profiler* const suspended_ = of_this_thread;
+  span_profiler* const suspended_ = this_stack.profiler;
   strand_clock& timer_;
   parallelism_profile measured_;  // Its span is that of the longest path to the running strand.
   std::vector<std::chrono::nanoseconds> paths_at_open_joins_;

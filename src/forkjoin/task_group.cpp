@@ -28,6 +28,7 @@
 #include "scheduler/scheduler.hpp"
 #include "scheduler/scheduler_index.hpp"
 #include "scheduler/tied_token.hpp"
+#include "sync/simulator.hpp"
 #include "sync/stop_state.hpp"
 
 namespace tine {
@@ -397,7 +398,7 @@ void task_group::sleep_until_news() noexcept {
     if (has_finished() || has_listed_fork()) {
       break;
     }
-    detail::platform::futex_wait(pending_.raw(), seen);
+    detail::await_change(pending_.raw(), seen);
   }
   wake_joiners();  // To clear the bit, which any other joiner sets again if it must.
 }

@@ -9,10 +9,11 @@
 #include <tine/errors.hpp>
 
 #include "futures/self_waits.hpp"
+#include "scheduler/labels.hpp"
 #include "sync/shallow_call.hpp"
+#include "sync/stack_state.hpp"
 
 namespace tine::detail {
-namespace {
 
 struct driver_loop {
   std::coroutine_handle<> running;
@@ -21,15 +22,16 @@ struct driver_loop {
   coroutine_chain abandoned{};
 };
 
-constinit thread_local driver_loop* innermost_loop = nullptr;
-
-}  // namespace
-
-void drive(std::coroutine_handle<> first, const future_base* result, driven_by driver) {
+void drive(std::coroutine_handle<> first, const future_base* result, driven_by driver,
+           saved_label label) {
   const running_coroutine running(result);
+  const label_restorer threads_own_label;
+  if (TINE_UNLIKELY(label != nullptr)) {
+    set_label(*label);
+  }
   driver_loop loop{.running = nullptr, .next = first, .driver = driver};
-  const absl::Cleanup leave = [&loop, outer = std::exchange(innermost_loop, &loop)] {
-    innermost_loop = outer;
+  const absl::Cleanup leave = [&loop, outer = std::exchange(this_stack.innermost_loop, &loop)] {
+    this_stack.innermost_loop = outer;
     if (TINE_UNLIKELY(loop.abandoned.root != nullptr)) {
       loop.abandoned.outermost.destroy();
       loop.abandoned.root->cancel(broken_promise_error());
@@ -43,19 +45,19 @@ void drive(std::coroutine_handle<> first, const future_base* result, driven_by d
 }
 
 bool has_own_turn(std::coroutine_handle<> running) noexcept {
-  const driver_loop* loop = innermost_loop;
+  const driver_loop* loop = this_stack.innermost_loop;
   return loop != nullptr && loop->running == running && !loop->next &&
          loop->driver == driven_by::worker_loop;
 }
 
 void abandon_chain(const coroutine_chain& chain) noexcept {
-  if (innermost_loop != nullptr) {
-    innermost_loop->abandoned = chain;
+  if (this_stack.innermost_loop != nullptr) {
+    this_stack.innermost_loop->abandoned = chain;
   }
 }
 
 void transfer(std::coroutine_handle<> from, std::coroutine_handle<> to) noexcept {
-  driver_loop* loop = innermost_loop;
+  driver_loop* loop = this_stack.innermost_loop;
   if (loop != nullptr && loop->running == from && !loop->next) {
     loop->next = to;
   } else {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include <tine/timer_clock.hpp>
 #include <tine/timers.hpp>
 
 #include "admission/held_work.hpp"
@@ -143,11 +144,12 @@ void enqueue_after(destination target, std::chrono::nanoseconds delay, future_ba
   unstarted_future unstarted(work);
   work->set_mode(platform::read_fp_mode());
   work->generation = process_generation;
+  work->describe(wait_subject::delayed_task);
   scheduler& scheduler = scheduler_of(target);
   work->scheduler_id = scheduler.id;
   auto plan = std::make_unique<cancel_plan>(token);
   token_access::tie(token, scheduler.id);
-  plan->timer = start_timer(scheduler, target.queue, timer_use::once, clock::now() + delay,
+  plan->timer = start_timer(scheduler, target.queue, timer_use::once, timer_now() + delay,
                             make_stand_in(std::move(unstarted)));
   attach_plan(*work, {.plan = std::move(plan)});
 }

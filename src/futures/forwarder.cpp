@@ -19,7 +19,8 @@ forwarder* forwarder::of(const task& source) noexcept {
   // Acquire: pairs with try_watch(), which hands over the forwarder.
   const std::uint32_t flags = source.state.word.load(std::memory_order_acquire);
   return (flags & completion::forwarded) != 0
-             ? static_cast<forwarder*>(static_cast<const future_base&>(source).watched_by)
+             ? static_cast<forwarder*>(static_cast<const future_base&>(source).watched_by.load(
+                   std::memory_order_relaxed))
              : nullptr;
 }
 

@@ -10,13 +10,13 @@
 #include <tine/detail/forwarder.hpp>
 #include <tine/detail/future_state.hpp>
 
+#include "sync/stack_state.hpp"
+
 namespace tine::detail {
 
 __thread const running_task* innermost_running_task = nullptr;
 
 namespace {
-
-constinit thread_local running_coroutine* innermost_coroutine = nullptr;
 
 /// Only for the thread that is to end `source`.
 bool gives_result_to(const task& source, const task& awaited) noexcept {
@@ -42,20 +42,21 @@ bool is_any_running_task(Predicate matches) noexcept {
 }  // namespace
 
 running_coroutine::running_coroutine(const task* result) noexcept
-    : result_(result), outer_(std::exchange(innermost_coroutine, this)) {}
+    : result_(result), outer_(std::exchange(this_stack.innermost_coroutine, this)) {}
 
-running_coroutine::~running_coroutine() { innermost_coroutine = outer_; }
+running_coroutine::~running_coroutine() { this_stack.innermost_coroutine = outer_; }
 
 running_coroutine* running_coroutine::find(const task& result) noexcept {
-  running_coroutine* each = innermost_coroutine;
+  running_coroutine* each = this_stack.innermost_coroutine;
   while (each != nullptr && each->result_ != &result) {
     each = each->outer_;
   }
   return each;
 }
 
-bool running_coroutine::is_innermost(const task& result) noexcept {
-  return innermost_coroutine != nullptr && innermost_coroutine->result_ == &result;
+const task* running_coroutine::innermost_result() noexcept {
+  const running_coroutine* innermost = this_stack.innermost_coroutine;
+  return innermost != nullptr ? innermost->result_ : nullptr;
 }
 
 bool running_coroutine::is_any(const task& result) noexcept { return find(result) != nullptr; }
@@ -69,6 +70,13 @@ void running_coroutine::forget(const task& result) noexcept {
 bool is_running_on_this_thread(const task& awaited) noexcept {
   return running_coroutine::is_any(awaited) ||
          is_any_running_task([&](const task& work) { return gives_result_to(work, awaited); });
+}
+
+const void* innermost_work() noexcept {
+  if (const task* coroutine = running_coroutine::innermost_result()) {
+    return coroutine;
+  }
+  return innermost_running_task != nullptr ? &innermost_running_task->work : nullptr;
 }
 
 bool is_in_task_of(executor_id wanted) noexcept {

@@ -16,7 +16,7 @@ class running_coroutine {
   running_coroutine(const running_coroutine&) = delete;
   running_coroutine& operator=(const running_coroutine&) = delete;
 
-  static bool is_innermost(const task& result) noexcept;
+  static const task* innermost_result() noexcept;
   static bool is_any(const task& result) noexcept;
 
   /// Call when the coroutine has ended, before the address of `result` can be used again.

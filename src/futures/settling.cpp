@@ -22,7 +22,7 @@ void notify_watcher(future_base& source) noexcept {
   call_shallowly(
       [](void* argument) noexcept {
         auto& ended = *static_cast<future_base*>(argument);
-        ended.watched_by->notify(ended);
+        ended.watched_by.load(std::memory_order_relaxed)->notify(ended);
       },
       &source);
 }
@@ -45,7 +45,7 @@ bool try_watch(future_base& source, watcher& waiting, std::uint32_t flags) noexc
   if (source.state.is_done()) {
     return false;
   }
-  source.watched_by = &waiting;
+  source.watched_by.store(&waiting, std::memory_order_relaxed);
   return (source.state.word.fetch_or(flags) & completion::done) == 0;
 }
 
@@ -59,7 +59,7 @@ void watch(future_base& source, watcher& waiting) noexcept {
 
 void watch_with_flags(future_base& source, watcher& waiting, std::uint32_t flags) noexcept {
   if (!try_watch(source, waiting, flags)) {
-    source.watched_by = &waiting;
+    source.watched_by.store(&waiting, std::memory_order_relaxed);
     notify_watcher(source);
   }
 }

@@ -4,6 +4,8 @@
 #include <memory>
 #include <utility>
 
+#include <absl/cleanup/cleanup.h>
+
 #include <tine/detail/suspension.hpp>
 #include <tine/errors.hpp>
 #include <tine/submit.hpp>
@@ -18,7 +20,9 @@
 #include "futures/stand_in.hpp"
 #include "platform/fp_mode.hpp"
 #include "scheduler/executor_access.hpp"
+#include "scheduler/labels.hpp"
 #include "sync/stop_state.hpp"
+#include "waits/wait_table.hpp"
 #include "workers/turns.hpp"
 
 namespace tine::detail {
@@ -56,6 +60,7 @@ future_handle<void> wait_for_place(queue_node& queue, future_base* root,
   }
   future_handle<void> turn = make_submitted(task_kind::promised, {}, [] {});
   unstarted_future unstarted(turn.get());
+  turn->describe(wait_subject::queue_place);
   turn->set_mode(platform::read_fp_mode());
   queue.tree.admit(queue, *turn, entering::as_follow_up, keeper, turn.get());
   static_cast<void>(unstarted.release());
@@ -79,7 +84,7 @@ bool would_await_itself(const coroutine_chain& chain, const future_base& source)
   // Suspending frees this thread, unless sync_wait has started the chain here and then blocks.
   return &source == chain.root ||
          (chain.root != nullptr && !chain.is_spawned &&
-          running_coroutine::is_innermost(*chain.root) && is_running_on_this_thread(source));
+          running_coroutine::innermost_result() == chain.root && is_running_on_this_thread(source));
 }
 
 }  // namespace
@@ -92,23 +97,45 @@ void end_visit(coroutine_holdings& holdings, std::coroutine_handle<> visitor) no
 
 void suspension::prepare(const coroutine_chain& chain, std::coroutine_handle<> suspended) noexcept {
   suspended_ = suspended;
-  spawned_ = chain.is_spawned ? chain.root : nullptr;
+  note_.result = chain.root;
+  is_spawned_ = chain.is_spawned;
   mode = platform::read_fp_mode();
   context_.emplace();
+}
+
+/// Call last before the coroutine can be resumed.
+void suspension::publish(const task* awaited) noexcept {
+  note_.awaited = awaited;
+  note_.label = TINE_UNLIKELY(current_label() != nullptr) ? save_label().release() : nullptr;
+  list_wait(note_);
+}
+
+/// Undoes publish(), for a coroutine that does not suspend after all.
+void suspension::withdraw() noexcept {
+  unlist_wait(note_);
+  saved_label{note_.label}.reset();
 }
 
 void suspension::resume_on(executor& target, const coroutine_chain& chain,
                            std::coroutine_handle<> suspended) {
   scheduler& runs_on = executor_access::scheduler_of(target);
   leave_queue(chain, suspended);
+  const scoped_label* label = current_label();
   // Another library's coroutine can end unseen, and leave its address to a new one.
   if (chain.root != nullptr && has_own_turn(suspended) && try_begin_next_turn(runs_on.id)) {
+    if (TINE_UNLIKELY(label != nullptr)) {
+      set_label(*label);
+    }
     transfer(suspended, suspended);
     return;
   }
   prepare(chain, suspended);
   task_ref entry(new resumption(*this));
+  note_.place = runs_on.id;
+  publish(nullptr);
+  absl::Cleanup undo = [this] { withdraw(); };
   runs_on.submit(*entry, capacity_rule::ignored);
+  std::move(undo).Cancel();
   static_cast<void>(entry.release());
 }
 
@@ -123,11 +150,12 @@ void suspension::prepare_to_watch(future_base& source, const coroutine_chain& ch
 void suspension::resume_in(queue_node& queue, const coroutine_chain& chain,
                            std::coroutine_handle<> suspended, future_handle<void>& turn) {
   scheduler& runs_on = queue.tree.runs_on();
-  place_ = runs_on.id;
+  note_.place = runs_on.id;
   ticket_ = work_ticket(held_work::follow_up, runs_on);
   leave_queue(chain, suspended);
   turn = wait_for_place(queue, chain.root, suspended);
   prepare_to_watch(*turn, chain, suspended);
+  publish(turn.get());
   watch(*turn, *this);
 }
 
@@ -136,11 +164,16 @@ bool suspension::resume_after(future_base& source, const coroutine_chain& chain,
   if (would_await_itself(chain, source)) {
     throw_waiting_for_itself("co_await");
   }
-  place_ = this_worker != nullptr ? this_worker->scheduler.id
-                                  : place_continuation({}, source.scheduler_id);
-  ticket_ = work_ticket(held_work::follow_up, place_);
+  note_.place = this_worker != nullptr ? this_worker->scheduler.id
+                                       : place_continuation({}, source.scheduler_id);
+  ticket_ = work_ticket(held_work::follow_up, note_.place);
   prepare_to_watch(source, chain, suspended);
-  return try_watch(source, *this);
+  publish(&source);
+  if (try_watch(source, *this)) {
+    return true;
+  }
+  withdraw();
+  return false;
 }
 
 void suspension::notify(future_base& /*source*/) noexcept {
@@ -148,7 +181,7 @@ void suspension::notify(future_base& /*source*/) noexcept {
   const auto queue_resumption = [&] {
     // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): failure_of catches it
     task_ref entry(new resumption(*this));
-    queue_follow_up(place_, nullptr, ticket, entry);
+    queue_follow_up(note_.place, nullptr, ticket, entry);
   };
   if (std::exception_ptr refusal = failure_of(queue_resumption)) {
     const platform::fp_mode_scope own_mode(mode);
@@ -157,10 +190,11 @@ void suspension::notify(future_base& /*source*/) noexcept {
 }
 
 void suspension::resume(std::exception_ptr refusal, driven_by driver) {
+  unlist_wait(note_);
   refusal_ = std::move(refusal);
   const context_snapshot context = std::move(*context_);  // This object goes when the await ends.
   const context_scope scope(context);
-  drive(suspended_, spawned_, driver);
+  drive(suspended_, is_spawned_ ? note_.result : nullptr, driver, saved_label{note_.label});
 }
 
 }  // namespace tine::detail

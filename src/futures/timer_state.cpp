@@ -9,6 +9,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <tine/timer_clock.hpp>
 #include <tine/timers.hpp>
 
 #include "admission/queue_tree.hpp"
@@ -27,7 +28,7 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
   static timer start(destination target, std::chrono::nanoseconds delay,
                      std::optional<cadence> repeats, std::unique_ptr<timer_function> call) {
     auto state = std::make_shared<timer_state>(std::move(call), repeats, target.queue);
-    state->arm(scheduler_of(target), clock::now() + delay);
+    state->arm(scheduler_of(target), timer_now() + delay);
     return timer(std::move(state));
   }
 
@@ -135,11 +136,11 @@ class timer_state : public std::enable_shared_from_this<timer_state> {
       case spacing::catch_up:
         return last_due + when.period_;
       case spacing::after_each_run:
-        return clock::now() + when.period_;
+        return timer_now() + when.period_;
       case spacing::skip_missed:
         break;
     }
-    return last_due + ((clock::now() - last_due) / when.period_ + 1) * when.period_;
+    return last_due + ((timer_now() - last_due) / when.period_ + 1) * when.period_;
   }
 
   const std::optional<cadence> repeats_;

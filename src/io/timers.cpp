@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include <tine/detail/simulating.hpp>
+
 #include "io/timer_shard.hpp"
 #include "io/timer_thread.hpp"
 #include "platform/process.hpp"
@@ -13,7 +15,12 @@ namespace tine::detail {
 namespace {
 
 struct timer_service {
+  timer_shard& shard(std::size_t index) noexcept {
+    return index != simulated_shard ? shards[index] : simulated;
+  }
+
   timer_shards shards;
+  timer_shard simulated;
   timer_thread thread{shards};
 };
 
@@ -25,14 +32,21 @@ struct alignas(cache_line) timer_count {
 
 // Each is guarded by its shard's mutex. They outlast a fork(), so that an id from before it names
 // no timer of the child.
-constinit std::array<timer_count, shard_count> timers_added;
+constinit std::array<timer_count, timer_shard_count> timers_added;
+
+std::size_t shard_for_new_timer() noexcept {
+  return is_simulating() ? simulated_shard : this_threads_shard();
+}
 
 /// Unlocks `held`, the lock of the shard at `index`.
 timer_id add_to_shard(timer_service& service, std::size_t index, timer_shard::lock held,
                       clock::time_point due, timer_callback& callback, timer_group_part* group) {
-  service.thread.ensure_started(held);
-  const timer_id id{due, ++timers_added[index].value * shard_count + index};
-  if (service.shards[index].insert(held, id, callback, group)) {
+  const bool is_real = index != simulated_shard;
+  if (is_real) {
+    service.thread.ensure_started(held);
+  }
+  const timer_id id{due, ++timers_added[index].value * timer_shard_count + index};
+  if (service.shard(index).insert(held, id, callback, group) && is_real) {
     held.unlock();
     service.thread.wake_by(due);
   }
@@ -60,13 +74,13 @@ bool remove_from_shard(timer_service& service, timer_shard& shard, Take take) no
 
 timer_id add_timer(clock::time_point due, timer_callback callback) {
   timer_service& service = process_timers.get();
-  const std::size_t index = this_threads_shard();
-  return add_to_shard(service, index, service.shards[index].acquire(), due, callback, nullptr);
+  const std::size_t index = shard_for_new_timer();
+  return add_to_shard(service, index, service.shard(index).acquire(), due, callback, nullptr);
 }
 
 void cancel_timer(timer_id pending) noexcept {
   if (timer_service* service = pending.serial != 0 ? process_timers.find() : nullptr) {
-    timer_shard& shard = service->shards[pending.serial % shard_count];
+    timer_shard& shard = service->shard(pending.serial % timer_shard_count);
     remove_from_shard(*service, shard,
                       [&](const timer_shard::lock& held) { return shard.take(held, pending); });
   }
@@ -84,11 +98,34 @@ void stop_timer_thread() noexcept {
   }
 }
 
+clock::time_point first_simulated_timer() noexcept {
+  timer_service* service = process_timers.find();
+  if (service == nullptr) {
+    return no_deadline;
+  }
+  service->simulated.postpone_visit(service->simulated.acquire());
+  return service->simulated.next_visit();
+}
+
+bool end_first_simulated_timer(timer_end how) noexcept {
+  timer_service* service = process_timers.find();
+  taken_timer taken;
+  if (service != nullptr) {
+    const timer_shard::lock held = service->simulated.acquire();
+    taken = service->simulated.take_due(held, no_deadline);
+  }
+  if (!taken) {
+    return false;
+  }
+  taken.end(how);
+  return true;
+}
+
 std::optional<timer_id> timer_group::add(clock::time_point due, timer_callback callback,
                                          absl::FunctionRef<group_owner()> share_owner) {
   timer_service& service = process_timers.get();
-  const std::size_t index = this_threads_shard();
-  timer_shard::lock held = service.shards[index].acquire();
+  const std::size_t index = shard_for_new_timer();
+  timer_shard::lock held = service.shard(index).acquire();
   if (is_closed()) {
     return std::nullopt;
   }
@@ -106,14 +143,14 @@ void timer_group::close() noexcept {
     return;
   }
   // All of these go before any callback, which may wait for the owner's last reference to go.
-  for (std::size_t index = 0; index < shard_count; ++index) {
+  for (std::size_t index = 0; index < timer_shard_count; ++index) {
     group_owner dropped;  // After the mutex is released.
-    const timer_shard::lock held = service->shards[index].acquire();
+    const timer_shard::lock held = service->shard(index).acquire();
     dropped = std::move(parts_[index].owner);
   }
   // One at a time, because a callback may come back here and then wait for the rest to be gone.
-  for (std::size_t index = 0; index < shard_count; ++index) {
-    timer_shard& shard = service->shards[index];
+  for (std::size_t index = 0; index < timer_shard_count; ++index) {
+    timer_shard& shard = service->shard(index);
     const auto take_oldest = [&](const timer_shard::lock& held) {
       return shard.take_oldest_of(held, parts_[index]);
     };

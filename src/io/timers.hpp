@@ -19,10 +19,14 @@
 
 namespace tine::detail {
 
+/// A simulation's timers have a shard after the others, which the timer thread never visits.
+inline constexpr std::size_t simulated_shard = shard_count;
+inline constexpr std::size_t timer_shard_count = shard_count + 1;
+
 /// Names a timer. It stays harmless after the timer has gone; the default names none.
 struct timer_id {
   clock::time_point due = clock::time_point::min();
-  std::uint64_t serial = 0;  ///< Modulo shard_count, it is the timer's shard.
+  std::uint64_t serial = 0;  ///< Modulo timer_shard_count, it is the timer's shard.
 };
 
 enum class timer_end { due, removed };
@@ -49,6 +53,12 @@ void wake_timer_thread() noexcept;
 
 /// For the very end of the process: no timer fires from now on. Waits for the thread to end.
 void stop_timer_thread() noexcept;
+
+/// When the first of the simulation's timers is due, or no_deadline.
+clock::time_point first_simulated_timer() noexcept;
+
+/// Ends that timer on this thread. False if there is none.
+bool end_first_simulated_timer(timer_end how) noexcept;
 
 /// A place in a circular list of timers.
 struct timer_link {
@@ -89,7 +99,7 @@ class timer_group {
   // Sequentially consistent: close() sets it and then looks for the shards, and add() makes the
   // shards and then reads it.
   std::atomic<bool> closed_{false};
-  std::array<timer_group_part, shard_count> parts_;
+  std::array<timer_group_part, timer_shard_count> parts_;
 };
 
 }  // namespace tine::detail

@@ -78,11 +78,11 @@ void worker_meter::record_delay(const task& starting) noexcept {
                  sampler::weight_of(starting.sampling_level));
 }
 
-label_text worker_meter::exchange_label(const label_text& text) noexcept {
+void worker_meter::set_label(const label_text& text) noexcept {
   emit(worker_event::label, {text.bytes.data(), text.size});
   const std::lock_guard lock(mutex_);
-  const label_text replaced = std::exchange(shared_.label, text);
-  return std::exchange(shared_.labelled_turn, heartbeat()) == heartbeat() ? replaced : label_text{};
+  shared_.label = text;
+  shared_.labelled_turn = heartbeat();
 }
 
 worker_meter::turn worker_meter::look() const noexcept {

@@ -105,8 +105,8 @@ class worker_meter {
   }
   void failed_to_steal() noexcept { failed_steals_.add(1); }
 
-  /// Returns the label that it replaces. A label ends with its turn.
-  label_text exchange_label(const label_text& text) noexcept;
+  /// A label ends with its turn.
+  void set_label(const label_text& text) noexcept;
 
   // From any thread.
 

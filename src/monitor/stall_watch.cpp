@@ -6,6 +6,10 @@
 #include <string>
 #include <utility>
 
+#include <absl/strings/ascii.h>
+
+#include <tine/dump.hpp>
+
 #include "diagnostics/log.hpp"
 #include "text/formatted.hpp"
 
@@ -15,6 +19,9 @@ namespace {
 // The pause after a line is `stall_after`, but within these.
 constexpr std::chrono::nanoseconds shortest_log_pause = std::chrono::seconds(1);
 constexpr std::chrono::nanoseconds longest_log_pause = std::chrono::seconds(10);
+
+/// A dump is a page long, and takes the monitor a moment. A guess.
+constexpr std::chrono::minutes dump_pause{1};
 
 std::string in_milliseconds(std::chrono::nanoseconds duration) {
   return with_unit(std::chrono::floor<std::chrono::milliseconds>(duration));
@@ -64,22 +71,25 @@ void stall_watch::look() noexcept try {
   }
   if (longest) {
     next_log_ = now + std::clamp(stall_after, shortest_log_pause, longest_log_pause);
-    report(*longest, found - 1);
+    const bool has_dump = now >= next_dump_;
+    next_dump_ = has_dump ? now + dump_pause : next_dump_;
+    report(*longest, found - 1, has_dump ? "\n" + dump_tasks() : "");
   }
 } catch (const std::bad_alloc&) {
   return;  // The next look tries again.
 }
 
-void stall_watch::report(const stall& longest, int others) const {
+void stall_watch::report(const stall& longest, int others, const std::string& dump) const {
   const label_text& label = longest.turn.label;
   log(severity::warning,
       "executor %s, worker %d: %s has been running for %s, and thread %d %s%s; if that is "
-      "expected, raise stall_after",
+      "expected, raise stall_after%s",
       in_quotes(threads_.config().name), longest.record->number,
       label.size == 0 ? "a task with no label"
                       : "task " + in_quotes({label.bytes.data(), label.size}),
       in_milliseconds(longest.turn.age), longest.record->probe.id(), occupation_of(*longest.record),
-      others == 0 ? "" : formatted("; %d more stalled too", others));
+      others == 0 ? "" : formatted("; %d more stalled too", others),
+      absl::StripTrailingAsciiWhitespace(absl::string_view(dump)));
 }
 
 }  // namespace tine::detail

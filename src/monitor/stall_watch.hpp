@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "threads/thread_set.hpp"
@@ -21,11 +22,12 @@ class stall_watch {
     const worker* record;
     worker_meter::turn turn;
   };
-  void report(const stall& longest, int others) const;
+  void report(const stall& longest, int others, const std::string& dump) const;
 
   thread_set& threads_;
   clock::time_point next_look_;
   clock::time_point next_log_;
+  clock::time_point next_dump_;
   std::vector<std::uint32_t> reported_turns_;  // By worker number.
 };
 

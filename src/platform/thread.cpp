@@ -166,6 +166,9 @@ punctual_scope::punctual_scope() noexcept { prctl(PR_SET_TIMERSLACK, 1UL, 0UL, 0
 punctual_scope::~punctual_scope() { prctl(PR_SET_TIMERSLACK, 0UL, 0UL, 0UL, 0UL); }
 
 std::span<const std::byte> this_threads_stack() noexcept {
+  if (!borrowed_stack.empty()) {
+    return borrowed_stack;
+  }
   // With no limit set, the main thread's stack is said to reach the next mapping, wherever that is.
   constexpr std::size_t largest = std::size_t{1} << 30;
   pthread_attr_t attributes;
@@ -182,11 +185,13 @@ std::span<const std::byte> this_threads_stack() noexcept {
 }
 
 bool stack_has_room() noexcept {
-  static constinit thread_local std::uintptr_t reserve = 0;
-  if (reserve == 0) {
-    reserve = find_stack_reserve();
+  static constinit thread_local std::uintptr_t own_reserve = 0;
+  const bool is_own = borrowed_stack.empty();
+  if (is_own && own_reserve == 0) {
+    own_reserve = find_stack_reserve();
   }
-  return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) > reserve;
+  return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) >
+         (is_own ? own_reserve : find_stack_reserve());
 }
 
 bool thread_exit_hook::arm(void* value) noexcept {

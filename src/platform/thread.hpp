@@ -83,7 +83,11 @@ class punctual_scope {
   punctual_scope& operator=(const punctual_scope&) = delete;
 };
 
-/// The thread's own stack, whichever it is running on. Empty if the system cannot tell.
+/// The stack of the fiber that this thread is in, if it is in one.
+inline constinit thread_local std::span<const std::byte> borrowed_stack;
+
+/// That stack, or else the thread's own, whichever it is running on. Empty if the system cannot
+/// tell.
 std::span<const std::byte> this_threads_stack() noexcept;
 
 /// Whether enough of this thread's stack is left to run somebody else's code on top.

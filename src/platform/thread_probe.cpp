@@ -138,6 +138,12 @@ thread_probe::state thread_probe::read_state() const noexcept {
   return letter == 'S' || letter == 'D' ? state::asleep : state::runnable;
 }
 
+bool thread_probe::awaits_another_thread() const noexcept {
+  const std::optional<futex_call> call =
+      read_futex_call(id_in_proc_.load(std::memory_order_relaxed));
+  return call && !call->has_timeout;
+}
+
 std::optional<mutex_address> thread_probe::awaited_mutex() const noexcept {
   const pid_t thread = id_in_proc_.load(std::memory_order_relaxed);
   const std::optional<futex_call> call = read_futex_call(thread);

@@ -45,6 +45,10 @@ class thread_probe {
   /// shows its system calls and its memory. Nothing when in doubt.
   [[nodiscard]] std::optional<mutex_address> awaited_mutex() const noexcept;
 
+  /// Whether the thread is asleep with no timeout on a lock, a condition variable, a latch or
+  /// another thread's end, if /proc shows its system calls.
+  [[nodiscard]] bool awaits_another_thread() const noexcept;
+
  private:
   std::atomic<pid_t> id_{0};
   /// Differs from id_ if /proc belongs to an outer PID namespace. Zero if /proc lacks the thread.

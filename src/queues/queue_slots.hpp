@@ -7,6 +7,8 @@
 
 #include <tine/detail/compiler.hpp>
 
+#include "sync/simulator.hpp"
+
 namespace tine::detail {
 
 /// Counts the waiting tasks of an executor that has a queue_capacity.
@@ -27,6 +29,10 @@ class alignas(cache_line) queue_slots {
 
   /// Waits for a slot. False if close() comes first.
   bool take(std::size_t capacity) {
+    if (is_simulating()) {
+      this_simulator->wait_until(no_deadline, if_stuck::throws,
+                                 [&] { return closed_ || taken_.load() < capacity; });
+    }
     std::unique_lock lock(mutex_);
     ++waiters_;
     freed_.wait(lock, [&] { return closed_ || try_take(capacity); });

@@ -83,6 +83,24 @@ class submission_queue {
     return kept;
   }
 
+  /// Calls `read` with the oldest entry that is `wanted`, if there is one. Nobody can claim it
+  /// meanwhile.
+  template <class Wanted, class Read>
+  void read_oldest(Wanted wanted, Read read) noexcept {
+    const std::lock_guard lock(claim_mutex_);
+    const T* found = ready_;
+    while (found != nullptr && !wanted(*found)) {
+      found = found->next;
+    }
+    for (const T* each = found == nullptr ? newest_in(incoming_.load()) : nullptr; each != nullptr;
+         each = each->next) {
+      found = wanted(*each) ? each : found;
+    }
+    if (found != nullptr) {
+      read(*found);
+    }
+  }
+
   /// Reads in the direction that entries move, so that it misses none on its way.
   [[nodiscard]] bool empty() const noexcept {
     return (incoming_.load() & ~gate) == 0 && ready_count_.load() == 0;

@@ -15,6 +15,7 @@
 #include "platform/fp_mode.hpp"
 #include "scheduler/executor_access.hpp"
 #include "scheduler/process_end.hpp"
+#include "workers/waiting.hpp"
 
 namespace tine::detail {
 namespace {
@@ -87,7 +88,7 @@ bool await_launched(call& work) noexcept {
   if (!work.state.is_done() && is_left_in_parent(work)) {
     return false;
   }
-  complete(work);
+  is_simulating() ? wait_in_simulation(work, if_stuck::stays) : complete(work);
   return true;
 }
 

@@ -7,6 +7,7 @@
 #include <absl/strings/str_join.h>
 
 #include "core/environment.hpp"
+#include "core/options.hpp"
 #include "core/unknown_variables.hpp"
 #include "diagnostics/log.hpp"
 #include "registry/process_life.hpp"
@@ -80,17 +81,24 @@ executor& directory::get(const tag& name) {
 }
 
 void directory::configure(const tag& name, const executor_options& options) {
+  if (is_simulating()) {
+    get(name);  // Only its twin gets the options.
+  }
   executor_options swapped = options;  // The old hooks are destroyed after the lock is released.
   const std::lock_guard lock(directory_mutex);
   entry& slot = find(name);
   settings resolved = resolve_for_tag(name, slot.kind, options);
   if (slot.current != nullptr &&
-      !executor_access::scheduler_of(*slot.current).threads.reconfigure(std::move(resolved))) {
+      !executor_access::scheduler_of(*slot.current)
+           .threads.reconfigure(is_simulating() ? as_simulated(std::move(resolved))
+                                                : std::move(resolved))) {
     throw std::logic_error(
         formatted("tine: executor %s is already in use; configure it before its first task",
                   in_quotes(name.name())));
   }
-  std::swap(slot.options, swapped);
+  if (!is_simulating()) {
+    std::swap(slot.options, swapped);
+  }
 }
 
 void directory::add(const tag& name, const std::shared_ptr<executor>& added) {
@@ -132,7 +140,7 @@ void directory::check_new_tag(const tag& name) const {
 }
 
 void directory::install(entry& slot, const std::shared_ptr<executor>& made) {
-  scheduler& scheduler = executor_access::scheduler_of(*made);
+  scheduler& scheduler = executor_access::real_scheduler_of(*made);
   settings resolved = resolve_for_tag(slot.name, slot.kind, slot.options);
   const option_sources sources = resolved.sources;
   // An executor under two tags keeps what the first gave it, unless the second has variables.
@@ -146,20 +154,19 @@ void directory::install(entry& slot, const std::shared_ptr<executor>& made) {
   }
   owned_.push_back(made);
   scheduler.is_registered.store(true, std::memory_order_relaxed);
-  if (phase_ != phase::open) {
+  if (real_.reached != phase::open) {
     // Before anyone can find it. catch_up() does the rest.
-    scheduler.threads.lifecycle.advance_to(phase_);
+    scheduler.threads.lifecycle.advance_to(real_.reached);
   }
   publish(slot.name, *made);
   slot.current = made.get();
 }
 
 /// Not under the mutex, because a cancelled timer's captures may use the registry.
-void directory::catch_up(executor& installed) const noexcept {
+void directory::catch_up(executor& installed) noexcept {
   std::unique_lock lock(directory_mutex);
-  const phase reached = phase_;
+  const auto [reached, is_shut_down] = progress();
   const bool is_exiting = is_exiting_;
-  const bool is_shut_down = is_shut_down_;
   lock.unlock();
   warn_of_misspelt_variables();
   scheduler& scheduler = executor_access::scheduler_of(installed);
@@ -168,6 +175,8 @@ void directory::catch_up(executor& installed) const noexcept {
   }
   if (is_shut_down) {
     scheduler.advance_to(reached);
+  } else if (reached != phase::open) {
+    scheduler.threads.lifecycle.advance_to(reached);  // For a twin, which install() has not seen.
   }
 }
 
@@ -224,7 +233,7 @@ directory::scheduler_list directory::schedulers() const noexcept {
 void directory::begin_drain() noexcept {
   {
     const std::lock_guard lock(directory_mutex);
-    phase_ = std::max(phase_, phase::draining);
+    progress().reached = std::max(progress().reached, phase::draining);
   }
   for (scheduler* scheduler : schedulers()) {
     scheduler->threads.lifecycle.advance_to(phase::draining);
@@ -233,8 +242,8 @@ void directory::begin_drain() noexcept {
 
 bool directory::advance_to(phase next) noexcept {
   std::unique_lock lock(directory_mutex);
-  const bool is_new = std::exchange(phase_, std::max(phase_, next)) < next;
-  is_shut_down_ = true;
+  const bool is_new = progress().reached < next;
+  progress() = {.reached = std::max(progress().reached, next), .is_shut_down = true};
   lock.unlock();
   for (scheduler* scheduler : schedulers()) {
     scheduler->advance_to(next);
@@ -254,9 +263,15 @@ void directory::close_timers_for_exit() noexcept {
 
 void directory::reopen() noexcept {
   if (the_directory != nullptr) {
-    the_directory->phase_ = phase::open;
-    the_directory->is_shut_down_ = false;
+    the_directory->real_ = {};
     the_directory->is_exiting_ = false;
+  }
+}
+
+void directory::reopen_for_simulation() noexcept {
+  const std::lock_guard lock(directory_mutex);
+  if (the_directory != nullptr) {
+    the_directory->simulated_ = {};
   }
 }
 

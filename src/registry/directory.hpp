@@ -14,6 +14,7 @@
 
 #include <tine/detail/observable_atomic.hpp>
 #include <tine/detail/sanitizer.hpp>
+#include <tine/detail/simulating.hpp>
 #include <tine/executor.hpp>
 #include <tine/tag.hpp>
 
@@ -70,12 +71,20 @@ class directory {
   /// In the child of a fork(), with the mutex held: forgets that the parent was shutting down.
   static void reopen() noexcept;
 
+  /// Call when a simulation starts: forgets that the last one's registry was shut down.
+  static void reopen_for_simulation() noexcept;
+
  private:
   struct entry {
     tag name;
     executor_kind kind;
     executor_options options;  // Before the environment is applied.
     executor* current = nullptr;
+  };
+
+  struct shutdown_progress {
+    phase reached = phase::open;
+    bool is_shut_down = false;  // And not merely draining.
   };
 
   struct tag_hash {
@@ -86,9 +95,10 @@ class directory {
   using table = absl::flat_hash_map<tag, executor*, tag_hash>;
 
   directory();
+  shutdown_progress& progress() noexcept { return is_simulating() ? simulated_ : real_; }
   entry& find(const tag& name);
   void install(entry& slot, const std::shared_ptr<executor>& made);
-  void catch_up(executor& installed) const noexcept;
+  void catch_up(executor& installed) noexcept;
   void publish(const tag& name, executor& made);
   void check_new_tag(const tag& name) const;
 
@@ -100,8 +110,8 @@ class directory {
   std::deque<entry> entries_;
   std::vector<std::shared_ptr<executor>> owned_;
   std::deque<table> tables_;  // Every table ever published, since readers take no lock.
-  phase phase_ = phase::open;
-  bool is_shut_down_ = false;  // And not merely draining.
+  shutdown_progress real_;
+  shutdown_progress simulated_;
   bool is_exiting_ = false;
 };
 

@@ -21,6 +21,7 @@
 #include "scheduler/process_end.hpp"
 #include "scheduler/scheduler.hpp"
 #include "sync/block_pool.hpp"
+#include "trace/dump_signal.hpp"
 #include "trace/environment_recording.hpp"
 
 namespace tine::detail {
@@ -47,6 +48,7 @@ std::chrono::nanoseconds exit_timeout() noexcept {
 
 /// Cancels what is still queued when the time is up: it would run on destroyed objects.
 void finish_tasks_before_exit() noexcept {
+  this_simulator = nullptr;  // What is left of a simulation never runs.
   directory::instance().close_timers_for_exit();
   const std::chrono::nanoseconds timeout = exit_time_left ? *exit_time_left : exit_timeout();
   const clock::time_point deadline = clock::now() + timeout;
@@ -103,6 +105,7 @@ void start_afresh_in_child() noexcept {
   this_worker = nullptr;
   this_fork_context = nullptr;
   this_compat_lane = nullptr;
+  this_simulator = nullptr;
   active_observer = nullptr;
   platform::idle_threads_may_stay = true;
   platform::has_main_thread_ended = false;
@@ -116,6 +119,7 @@ void start_afresh_in_child() noexcept {
 __attribute__((constructor(outermost_priority))) void watch_the_process() noexcept {
   watch_process_end();
   platform::on_fork(lock_for_fork, unlock_after_fork, start_afresh_in_child);
+  watch_dump_signal();
   try {
     prepare_to_hide_forks();  // That takes milliseconds once the process has a second thread.
   } catch (const std::exception&) {

@@ -4,6 +4,7 @@
 
 #include <tine/detail/timeout.hpp>
 #include <tine/managed_block.hpp>
+#include <tine/timer_clock.hpp>
 
 #include "admission/held_work.hpp"
 #include "admission/queue_tree.hpp"
@@ -50,7 +51,7 @@ void await_termination_of_all(clock::time_point deadline) {
 }  // namespace
 
 std::uint64_t await_registry(awaited_work awaited, std::chrono::nanoseconds timeout) {
-  const clock::time_point deadline = clock::now() + timeout;
+  const clock::time_point deadline = timer_now() + timeout;
   const task_filter filter =
       awaited == awaited_work::tasks_but_calls ? task_filter::without_calls : task_filter::all;
   const auto of_held_work = [awaited](auto count) -> std::uint64_t {
@@ -84,14 +85,14 @@ std::uint64_t await_registry(awaited_work awaited, std::chrono::nanoseconds time
     for (scheduler* scheduler : all.schedulers()) {
       scheduler->await_tasks(filter, tasks_of_this_thread(*scheduler, filter), deadline);
     }
-    in_time = clock::now() < deadline;
+    in_time = timer_now() < deadline;
   }
 }
 
 std::uint64_t shut_registry_down(std::chrono::nanoseconds timeout) {
   refuse_waiting_for_itself("registry().shutdown");
   directory& all = directory::instance();
-  const clock::time_point deadline = clock::now() + timeout;
+  const clock::time_point deadline = timer_now() + timeout;
   const blocking_scope blocked;
   all.advance_to(phase::draining);
   if (const std::uint64_t tasks = await_registry(awaited_work::tasks, timeout); tasks != 0) {
@@ -108,7 +109,7 @@ std::uint64_t shut_registry_down(std::chrono::nanoseconds timeout) {
 std::uint64_t drain_registry(std::chrono::nanoseconds timeout) {
   refuse_waiting_for_itself("registry().drain");
   directory& all = directory::instance();
-  const clock::time_point deadline = clock::now() + timeout;
+  const clock::time_point deadline = timer_now() + timeout;
   const blocking_scope blocked;
   all.begin_drain();
   const std::uint64_t left = await_registry(awaited_work::everything, timeout);

@@ -4,30 +4,26 @@
 #include <utility>
 
 #include "scheduler/scheduler.hpp"
+#include "sync/stack_state.hpp"
 
 namespace tine::detail {
-namespace {
-
-constinit thread_local keep_alive_guard* innermost_guard = nullptr;
-
-}  // namespace
 
 keep_alive_guard::keep_alive_guard(scheduler& held, on_wait rule) noexcept
-    : held_(held), rule_(rule), outer_(std::exchange(innermost_guard, this)) {
+    : held_(held), rule_(rule), outer_(std::exchange(this_stack.innermost_guard, this)) {
   held_.threads.lifecycle.begin_keep_alive();
 }
 
 keep_alive_guard::keep_alive_guard(scheduler& held, group_owner delay) noexcept
     : held_(held),
       rule_(on_wait::ends),
-      outer_(std::exchange(innermost_guard, this)),
+      outer_(std::exchange(this_stack.innermost_guard, this)),
       delay_(std::move(delay)) {}
 
 keep_alive_guard::~keep_alive_guard() {
   if (delay_ == nullptr) {
     end();
   }
-  innermost_guard = outer_;
+  this_stack.innermost_guard = outer_;
 }
 
 void keep_alive_guard::end() noexcept {
@@ -42,7 +38,7 @@ void keep_alive_guard::end() noexcept {
 }
 
 bool keep_alive_guard::give_way(const scheduler& awaited) noexcept {
-  for (keep_alive_guard* each = innermost_guard; each != nullptr; each = each->outer_) {
+  for (keep_alive_guard* each = this_stack.innermost_guard; each != nullptr; each = each->outer_) {
     if (&each->held_ != &awaited) {
       continue;
     }
@@ -55,7 +51,7 @@ bool keep_alive_guard::give_way(const scheduler& awaited) noexcept {
 }
 
 bool keep_alive_guard::is_on_a_registered_executor() noexcept {
-  const keep_alive_guard* each = innermost_guard;
+  const keep_alive_guard* each = this_stack.innermost_guard;
   while (each != nullptr && !each->held_.is_registered.load(std::memory_order_relaxed)) {
     each = each->outer_;
   }
@@ -70,7 +66,8 @@ phase keep_alive_guard::latest_phase_for(const scheduler& target) noexcept {
     return source.is_registered.load(std::memory_order_relaxed) ? phase::draining : phase::open;
   };
   phase latest = this_worker != nullptr ? as_part_of(this_worker->scheduler) : phase::open;
-  for (const keep_alive_guard* each = innermost_guard; each != nullptr; each = each->outer_) {
+  for (const keep_alive_guard* each = this_stack.innermost_guard; each != nullptr;
+       each = each->outer_) {
     latest = std::max(latest, as_part_of(each->held_));
   }
   return latest;

@@ -8,6 +8,7 @@
 #include "diagnostics/log.hpp"
 #include "io/timers.hpp"
 #include "platform/process.hpp"
+#include "platform/signal_thread.hpp"
 #include "scheduler/scheduler.hpp"
 #include "scheduler/scheduler_index.hpp"
 
@@ -58,6 +59,7 @@ void watch_process_end() noexcept {
 }
 
 void retire_idle_threads() noexcept {
+  this_simulator = nullptr;  // What is left of a simulation never runs.
   visit_schedulers([](scheduler& each) {
     for_parking.spend([&](clock::time_point deadline) { each.await_idle_threads(deadline); });
     each.threads.lifecycle.dismiss_idle_threads();
@@ -88,6 +90,7 @@ void stop_keeping_idle_threads() noexcept {
   platform::idle_threads_may_stay = false;
   visit_schedulers([](scheduler& each) { each.threads.lifecycle.dismiss_idle_threads(); });
   wake_timer_thread();
+  platform::stop_signal_thread();
 }
 
 }  // namespace tine::detail

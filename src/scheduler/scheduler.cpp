@@ -209,12 +209,15 @@ TINE_ALWAYS_INLINE void scheduler::queue(task& work, worker* own, phase accepted
   if (calls != nullptr) {
     calls->record(static_cast<call&>(work));
   }
-  stays_local ? own->signal_work() : threads.signal_work();
+  // A simulation takes a worker's own signal for that of a fork.
+  stays_local && !is_simulating() ? own->signal_work() : threads.signal_work();
 }
 
 void scheduler::refuse(refusal cause) const {
   const std::string why =
-      cause == refusal::shut_down ? "it has been shut down"
+      config().is_simulated && !is_simulating()
+          ? "the work belongs to a simulation, which has ended or is on another thread"
+      : cause == refusal::shut_down ? "it has been shut down"
       : cause == refusal::full
           ? formatted("its queue is full (queue_capacity is %d)", *config().queue_capacity)
           : "its threads stayed in the parent of a fork()";

@@ -20,6 +20,7 @@
 #include "platform/process.hpp"
 #include "queues/queue_slots.hpp"
 #include "sync/shards.hpp"
+#include "sync/simulator.hpp"
 #include "threads/thread_set.hpp"
 #include "threads/work_queues.hpp"
 
@@ -63,6 +64,19 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
   scheduler& in_this_process() {
     return TINE_LIKELY(!is_left_in_parent()) ? *this : find_or_make_successor();
   }
+
+  /// What stands in for it on this thread: in_this_process(), or in a simulation that one's twin.
+  scheduler& for_this_thread() {
+    return is_simulating() ? this_simulator->twin_of(in_this_process()) : in_this_process();
+  }
+
+  /// A scheduler with its settings and phase, and no threads, for a simulation.
+  std::shared_ptr<scheduler> make_twin();
+
+  [[nodiscard]] bool is_twin() const noexcept { return original_ != nullptr; }
+
+  /// The scheduler that this is a twin of, or else this one.
+  scheduler& original() noexcept { return original_ != nullptr ? *original_ : *this; }
 
   /// For its executor's destructor in the child of a fork(). Null if no successor was made.
   std::shared_ptr<scheduler> take_successor() noexcept;
@@ -167,6 +181,7 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
   void on_worker_started() noexcept override;
   void on_change() noexcept override;
 
+  std::shared_ptr<scheduler> make_stand_in(settings its_own, std::shared_ptr<scheduler> original);
   TINE_COLD scheduler& find_or_make_successor();
   entrance& this_threads_entrance() noexcept;
   bool take_queue_slot(task& work, const worker* own);
@@ -183,6 +198,7 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
   observable_atomic<pool_extension*> extension_{nullptr};  // Owned.
   /// Owned, and null in the process that made this. Release and acquire, to hand it over.
   std::atomic<std::shared_ptr<scheduler>*> successor_{nullptr};
+  std::shared_ptr<scheduler> original_;  // Only in a twin.
   const thread_bodies bodies_;
   queue_slots slots_;
 

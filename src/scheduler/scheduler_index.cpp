@@ -1,32 +1,15 @@
 #include "scheduler/scheduler_index.hpp"
 
-#include <array>
 #include <atomic>
 #include <cstdint>
-#include <map>
 #include <mutex>
 
 #include "scheduler/scheduler.hpp"
-#include "sync/per_process.hpp"
-#include "sync/sharded_mutex.hpp"
+#include "scheduler/scheduler_table.hpp"
 
 namespace tine::detail {
 namespace {
 
-struct index_entry {
-  scheduler* listed;  // Whole until it is removed, even when `owned` has expired.
-  std::weak_ptr<scheduler> owned;
-};
-
-struct scheduler_index {
-  sharded_mutex mutex;
-  std::map<executor_id, index_entry> by_id;
-  /// Registered schedulers that have been looked up, by their id modulo the size. Release and
-  /// acquire, to hand each over.
-  std::array<std::atomic<scheduler*>, 16> registered{};
-};
-
-constinit per_process<scheduler_index> live_schedulers;
 constinit std::atomic<std::uint32_t> schedulers_made{0};
 
 }  // namespace
@@ -68,7 +51,7 @@ std::shared_ptr<scheduler> find_scheduler(executor_id wanted) noexcept {
   const auto& [listed, owned] = found->second;
   // The registry never destroys an executor, so those that every thread uses need no counting.
   // Relaxed: a stale value only costs a count.
-  if (listed->is_registered.load(std::memory_order_relaxed)) {
+  if (listed->is_registered.load(std::memory_order_relaxed) && !listed->is_twin()) {
     shortcut.store(listed, std::memory_order_release);
     return {std::shared_ptr<void>(), listed};
   }

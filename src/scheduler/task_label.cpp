@@ -1,7 +1,11 @@
 #include <algorithm>
+#include <memory>
+#include <new>
 
+#include <tine/detail/block_pool.hpp>
 #include <tine/task_label.hpp>
 
+#include "scheduler/labels.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace tine {
@@ -18,26 +22,41 @@ detail::label_text cut_to_fit(std::string_view text) noexcept {
   return kept;
 }
 
-detail::worker* labelled_worker() noexcept {
-  detail::worker* self = detail::this_worker;
-  return self != nullptr && !self->scheduler.is_left_in_parent() ? self : nullptr;
-}
-
 }  // namespace
 
-task_label::task_label(std::string_view text) noexcept : worker_(labelled_worker()) {
-  if (worker_ != nullptr) {
-    detail::worker_meter& meter = detail::this_worker->meter;
-    heartbeat_ = meter.heartbeat();
-    outer_ = meter.exchange_label(cut_to_fit(text));
+task_label::task_label(std::string_view text) noexcept {
+  if (const detail::scoped_label* current = detail::current_label()) {
+    outer_ = *current;
   }
+  detail::set_label({this, cut_to_fit(text)});
 }
 
 task_label::~task_label() {
-  detail::worker* self = labelled_worker();
-  if (self != nullptr && self == worker_ && self->meter.heartbeat() == heartbeat_) {
-    self->meter.exchange_label(outer_);
+  if (const detail::scoped_label* current = detail::current_label();
+      current != nullptr && current->scope == this) {
+    detail::set_label(outer_);
   }
 }
 
+namespace detail {
+
+void set_label(const scoped_label& label) noexcept {
+  this_stack.label = label;
+  this_stack.labelled_turn = this_threads_turn();
+  if (this_worker != nullptr && !this_worker->scheduler.is_left_in_parent()) {
+    this_worker->meter.set_label(label.text);
+  }
+}
+
+saved_label save_label() noexcept try {
+  const scoped_label* current = current_label();
+  if (current == nullptr) {
+    return nullptr;
+  }
+  return saved_label(std::construct_at(block_allocator<scoped_label>().allocate(1), *current));
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
+}  // namespace detail
 }  // namespace tine

@@ -12,6 +12,7 @@
 
 #include <tine/detail/contest.hpp>
 #include <tine/errors.hpp>
+#include <tine/timer_clock.hpp>
 
 #include "diagnostics/error_from.hpp"
 #include "futures/cancellation.hpp"
@@ -43,6 +44,10 @@ class contest final : public unqueued<future_base>, private watcher, public pool
 
   void start(const contest_rules& rules) noexcept {
     inputs_->start();
+    result_.describe(rules.timeout         ? wait_subject::timeout
+                     : sources_.size() > 1 ? wait_subject::several_futures
+                                           : wait_subject::future,
+                     static_cast<watcher*>(this));
     result_.state.set_unshared(completion::claimed | completion::must_be_awaited);
     begin_promised(result_,
                    sources_.size() != 0 ? (*sources_.begin())->scheduler_id : executor_id::none);
@@ -70,8 +75,8 @@ class contest final : public unqueued<future_base>, private watcher, public pool
 
   void start_timer(std::chrono::nanoseconds timeout) noexcept {
     std::exception_ptr refusal = failure_of([&] {
-      timer_ = add_timer(clock::now() + timeout, [this, reference = share(*this)](
-                                                     timer_end how, const group_owner&) noexcept {
+      timer_ = add_timer(timer_now() + timeout, [this, reference = share(*this)](
+                                                    timer_end how, const group_owner&) noexcept {
         if (how == timer_end::due) {
           interrupt(verdict::timed_out,
                     error_from([] { return timed_out("tine: the time of with_timeout is up"); }));

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include <tine/detail/simulating.hpp>
 #include <tine/retry.hpp>
 
 #include "diagnostics/log.hpp"
@@ -18,8 +19,10 @@ namespace {
 /// From 0 to 1. The clock tells apart the callers, in this process or another, that failed
 /// together.
 double random_share() {
-  const auto now = static_cast<std::uint64_t>(clock::now().time_since_epoch().count());
-  std::seed_seq seed{now, now >> 32};
+  const std::uint64_t noise =
+      is_simulating() ? draw_below(SIZE_MAX)
+                      : static_cast<std::uint64_t>(clock::now().time_since_epoch().count());
+  std::seed_seq seed{noise, noise >> 32};
   std::minstd_rand generator(seed);
   return std::uniform_real_distribution<double>()(generator);
 }

@@ -91,6 +91,7 @@ class scope_state {
       throw_waiting_for_itself("scope::join");
     }
     auto* made = new joiner(self);
+    made->describe(wait_subject::scope_end);
     if (self->unfinished_ != 0) {
       self->joiners_.join(*made);
     } else {

@@ -1,12 +1,14 @@
 // While nobody waits, a permit is taken and given back by changing one word. A waiter sets a flag
 // in that word, which sends both through the mutex, so that nobody overtakes it.
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
 #include <stdexcept>
 
 #include <tine/detail/adaptive_mutex.hpp>
+#include <tine/detail/running_task.hpp>
 #include <tine/detail/waiter.hpp>
 #include <tine/semaphore.hpp>
 
@@ -17,7 +19,9 @@ namespace detail {
 
 class semaphore_state : public std::enable_shared_from_this<semaphore_state> {
  public:
-  explicit semaphore_state(std::uint64_t permits) noexcept : permits_(permits), free_(permits) {}
+  /// `subject` says whether it is a mutex.
+  semaphore_state(std::uint64_t permits, wait_subject subject) noexcept
+      : permits_(permits), subject_(subject), free_(permits) {}
 
   permit try_take() noexcept {
     // Acquire: pairs with give_back(), so a holder sees what the last one wrote.
@@ -25,7 +29,7 @@ class semaphore_state : public std::enable_shared_from_this<semaphore_state> {
     while (seen != 0 && (seen & under_mutex) == 0) {
       if (free_.compare_exchange_strong(seen, seen - 1, std::memory_order_acquire,
                                         std::memory_order_relaxed)) {
-        return permit(*this);
+        return permit_for(subject_ == wait_subject::mutex ? innermost_work() : nullptr);
       }
     }
     return {};
@@ -33,6 +37,7 @@ class semaphore_state : public std::enable_shared_from_this<semaphore_state> {
 
   future<permit> wait_in_line() {
     auto* made = new permit_waiter(shared_from_this());
+    made->describe(subject_, &holder_);
     future<permit> awaited{future_handle<permit>(made)};
     const std::lock_guard lock(mutex);
     // Acquire: as in try_take().
@@ -42,7 +47,7 @@ class semaphore_state : public std::enable_shared_from_this<semaphore_state> {
       waiters_.join(*made);
     } else {
       free_.store(free - 1, std::memory_order_release);  // Passes on what it has acquired.
-      made->result().capture([this] { return permit(*this); });
+      made->result().capture([&] { return permit_for(made->asked_by); });
       made->end_unshared();
     }
     return awaited;
@@ -81,11 +86,23 @@ class semaphore_state : public std::enable_shared_from_this<semaphore_state> {
   adaptive_mutex mutex;
 
  private:
-  using permit_waiter = plain_waiter<permit, semaphore_state>;
+  struct permit_waiter final : waiter<permit, semaphore_state>, pooled<permit_waiter> {
+    explicit permit_waiter(std::shared_ptr<semaphore_state> of) noexcept
+        : waiter(std::move(of), block_kind_of<permit_waiter>) {}
+
+    const void* const asked_by = innermost_work();
+  };
 
   /// In free_: only a holder of the mutex may change the word. No permit is free then, unless the
   /// semaphore has been destroyed.
   static constexpr std::uint64_t under_mutex = std::uint64_t{1} << 63;
+
+  permit permit_for(const void* taker) noexcept {
+    if (subject_ == wait_subject::mutex) {
+      holder_.store(taker, std::memory_order_relaxed);
+    }
+    return permit(*this);
+  }
 
   /// False if the flag has been cleared meanwhile, which leaves the permit with the caller.
   bool try_pass_on() noexcept {
@@ -109,7 +126,7 @@ class semaphore_state : public std::enable_shared_from_this<semaphore_state> {
       next = served.take_first(waiters_);
     }
     if (next != nullptr) {
-      next->result().capture([this] { return permit(*this); });
+      next->result().capture([&] { return permit_for(next->asked_by); });
     }
     if (waiters_.empty()) {
       free_.store(next != nullptr ? 0 : 1, std::memory_order_release);  // As in give_back().
@@ -118,7 +135,10 @@ class semaphore_state : public std::enable_shared_from_this<semaphore_state> {
   }
 
   const std::uint64_t permits_;
+  const wait_subject subject_;
   observable_atomic<std::uint64_t> free_;
+  /// The innermost_work() that last took a mutex. Relaxed: a dump only compares it.
+  std::atomic<const void*> holder_{nullptr};
   wait_line<permit_waiter> waiters_;
   std::shared_ptr<semaphore_state> for_last_permit_;  // Keeps this once the semaphore has gone.
 };
@@ -128,12 +148,16 @@ class semaphore_state : public std::enable_shared_from_this<semaphore_state> {
 void permit::give_back(detail::semaphore_state& from) noexcept { from.give_back(); }
 
 semaphore::semaphore(std::ptrdiff_t permits)
-    : state_(std::make_shared<detail::semaphore_state>(static_cast<std::uint64_t>(permits))) {
+    : state_(std::make_shared<detail::semaphore_state>(static_cast<std::uint64_t>(permits),
+                                                       detail::wait_subject::permit)) {
   if (permits < 1) {
     throw std::invalid_argument(
         detail::formatted("tine: a semaphore was given %d permits, but needs at least 1", permits));
   }
 }
+
+semaphore::semaphore(as_mutex /*tag*/)
+    : state_(std::make_shared<detail::semaphore_state>(1, detail::wait_subject::mutex)) {}
 
 semaphore::~semaphore() { state_->close(); }
 

@@ -18,7 +18,10 @@ namespace {
 
 class sleeping final : public unqueued_state<void>, public pooled<sleeping> {
  public:
-  sleeping() noexcept : unqueued_state(block_kind_of<sleeping>) { generation = process_generation; }
+  sleeping() noexcept : unqueued_state(block_kind_of<sleeping>) {
+    generation = process_generation;
+    describe(wait_subject::timer);
+  }
 
   void start(scheduler& owner, clock::time_point due) {
     scheduler_id = owner.id;

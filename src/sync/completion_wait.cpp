@@ -1,5 +1,6 @@
 #include "sync/completion_wait.hpp"
 
+#include "sync/simulator.hpp"
 #include "sync/spin_wait.hpp"
 
 namespace tine::detail {
@@ -32,7 +33,7 @@ bool sleep_until(completion& state, std::uint32_t flags, clock::time_point deadl
     if ((seen & flags) != 0 || !in_time) {
       return (seen & flags) != 0;
     }
-    in_time = platform::futex_wait(state.word.raw(), seen | completion::sleeper, deadline);
+    in_time = await_change(state.word.raw(), seen | completion::sleeper, deadline);
   }
 }
 

@@ -5,64 +5,65 @@
 #include <absl/container/inlined_vector.h>
 
 #include "platform/thread.hpp"
+#include "sync/stack_state.hpp"
 
 namespace tine::detail {
-namespace {
-
-/// A guess: more than ordinary code nests, and little of even the smallest stack.
-constexpr int deepest_nesting = 8;
 
 struct postponed_call {
   void (*function)(void*) noexcept;
   void* argument;
 };
-using postponed_calls = absl::InlinedVector<postponed_call, 4>;
 
-constinit thread_local int nesting = 0;
-constinit thread_local postponed_calls* postponed = nullptr;
+struct postponed_calls : absl::InlinedVector<postponed_call, 4> {};
+
+namespace {
+
+/// A guess: more than ordinary code nests, and little of even the smallest stack.
+constexpr int deepest_nesting = 8;
 
 bool try_postpone(postponed_call call) noexcept try {
-  postponed->push_back(call);
+  this_stack.postponed->push_back(call);
   return true;
 } catch (const std::bad_alloc&) {
   return false;
 }
 
 void make_newest_call() noexcept {
-  const postponed_call next = postponed->back();
-  postponed->pop_back();
+  const postponed_call next = this_stack.postponed->back();
+  this_stack.postponed->pop_back();
   next.function(next.argument);
 }
 
 void start_postponing(postponed_call first) noexcept {
-  postponed_calls calls{first};
-  postponed = &calls;
+  postponed_calls calls{{first}};
+  this_stack.postponed = &calls;
   while (!calls.empty()) {
     make_newest_call();
   }
-  postponed = nullptr;
+  this_stack.postponed = nullptr;
 }
 
 }  // namespace
 
 void make_postponed_calls() noexcept {
   // Each may wait in its turn, and so come back here.
-  while (postponed != nullptr && !postponed->empty() && platform::stack_has_room()) {
+  while (this_stack.postponed != nullptr && !this_stack.postponed->empty() &&
+         platform::stack_has_room()) {
     make_newest_call();
   }
 }
 
 void call_shallowly(void (*function)(void*) noexcept, void* argument) noexcept {
-  if (postponed != nullptr) {
+  if (this_stack.postponed != nullptr) {
     if (!try_postpone({function, argument})) {
       function(argument);
     }
-  } else if (nesting == deepest_nesting) {
+  } else if (this_stack.shallow_calls == deepest_nesting) {
     start_postponing({function, argument});
   } else {
-    ++nesting;
+    ++this_stack.shallow_calls;
     function(argument);
-    --nesting;
+    --this_stack.shallow_calls;
   }
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <tine/detail/simulating.hpp>
+
 #include "platform/process.hpp"
 #include "threads/thread_set.hpp"
 
@@ -12,6 +14,12 @@ bool lifecycle::admit(task& work, phase latest) {
   thread_lock held(set_);
   if (phase_ > latest || is_terminated_) {
     return false;
+  }
+  if (set_.config().is_simulated) {  // Its gate stays shut, so that another thread is found out.
+    if (is_simulating()) {
+      set_.queues.submissions.push_past_gate(work);
+    }
+    return is_simulating();
   }
   set_.launcher.ensure_a_thread(held);
   set_.queues.submissions.push_past_gate(work);

@@ -2,8 +2,11 @@
 
 #include <utility>
 
+#include <absl/cleanup/cleanup.h>
+
 #include <tine/detail/timeout.hpp>
 
+#include "sync/simulator.hpp"
 #include "threads/thread_set.hpp"
 
 namespace tine::detail {
@@ -41,6 +44,14 @@ bool thread_lock::start_later(worker& record) noexcept {
 }
 
 bool thread_lock::wait_until(clock::time_point deadline, absl::FunctionRef<bool()> is_over) {
+  if (set_.config().is_simulated && is_simulating()) {
+    guard_.unlock();
+    const absl::Cleanup relock = [this] { guard_.lock(); };
+    return this_simulator->wait_until(deadline, if_stuck::throws, [&] {
+      const std::lock_guard lock(set_.mutex.mutex_);
+      return is_over();
+    });
+  }
   if (deadline == no_deadline) {
     set_.mutex.changed_.wait(guard_, is_over);
     return true;

@@ -13,7 +13,8 @@ void waker::respond(thread_lock& held) noexcept {
     set_.host.on_change();
   }
   const work_queues& queues = set_.queues;
-  if (now.searching() > 0 || set_.lifecycle.is_terminated(held) || !queues.has_work()) {
+  if (now.searching() > 0 || set_.lifecycle.is_terminated(held) || set_.config().is_simulated ||
+      !queues.has_work()) {
     return;
   }
   if (now.has(headcount::flag::kept_places)) {

@@ -1,10 +1,13 @@
 // Waiting for a task, and announcing any other wait.
 
+#include "workers/waiting.hpp"
+
 #include <chrono>
 
 #include <tine/detail/call.hpp>
 #include <tine/detail/task.hpp>
 #include <tine/managed_block.hpp>
+#include <tine/timer_clock.hpp>
 
 #include "forkjoin/forks.hpp"
 #include "scheduler/process_end.hpp"
@@ -13,6 +16,7 @@
 #include "sync/completion_wait.hpp"
 #include "sync/shallow_call.hpp"
 #include "workers/await_call.hpp"
+#include "workers/blocked_thread.hpp"
 
 namespace tine::detail {
 namespace {
@@ -41,6 +45,10 @@ bool await_on_own_executor(worker& self, task& awaited) {
 
 bool block_until(task& awaited, clock::time_point deadline) {
   const blocking_scope blocked;
+  if (is_simulating()) {
+    return this_simulator->wait_until(deadline, if_stuck::throws,
+                                      [&] { return awaited.state.is_done(); });
+  }
   return spin_until_done(awaited.state) || sleep_until(awaited.state, completion::done, deadline);
 }
 
@@ -58,6 +66,11 @@ bool has_a_place(const worker& guest) noexcept {
 }  // namespace
 
 void expect_timed_wait(const task& awaited) noexcept {
+  if (is_simulating()) {  // The wait is the standard library's, so it takes only real time.
+    this_simulator->wait_until(timer_now(), if_stuck::stays,
+                               [&] { return awaited.state.is_done(); });
+    return;
+  }
   // Nothing tells when the wait ends, and no monitor watches such a worker. So it gives up its
   // place until its task ends, if the call might otherwise never get one.
   worker* self = own_worker_of(awaited.scheduler_id);
@@ -76,16 +89,39 @@ void wait(task& awaited) {
   }
   make_postponed_calls();
   note_use_during_exit();
-  if (awaited.is_call() && await_call(static_cast<call&>(awaited))) {
+  if (is_simulating()) {
+    wait_in_simulation(awaited, if_stuck::throws);
     return;
   }
-  if (worker* self = own_worker_of(awaited.scheduler_id)) {
-    if (self->scheduler.config().stealing ? try_run_here(*self, awaited)
-                                          : await_on_own_executor(*self, awaited)) {
-      return;
-    }
+  worker* self = own_worker_of(awaited.scheduler_id);
+  const bool is_stealing = self != nullptr && self->scheduler.config().stealing;
+  if (is_stealing && try_run_here(*self, awaited)) {
+    return;
   }
-  block_until(awaited, no_deadline);
+  const blocked_thread noted(awaited);
+  if (!(awaited.is_call() && await_call(static_cast<call&>(awaited))) &&
+      !(self != nullptr && !is_stealing && await_on_own_executor(*self, awaited))) {
+    block_until(awaited, no_deadline);
+  }
+}
+
+void wait_in_simulation(task& awaited, if_stuck rule) {
+  worker* self = own_worker_of(awaited.scheduler_id);
+  const auto could_run_here = [&] {
+    return self != nullptr && awaited.kind == task_kind::submitted && !awaited.state.is_claimed() &&
+           (self->scheduler.config().stealing ||
+            this_simulator->is_at_max_threads(self->scheduler));
+  };
+  for (bool may_run_here = platform::stack_has_room(); !awaited.state.is_done();) {
+    {
+      const blocked_thread noted(awaited);
+      const blocking_scope blocked;
+      this_simulator->wait_until(no_deadline, rule, [&] {
+        return awaited.state.is_done() || (may_run_here && could_run_here());
+      });
+    }
+    may_run_here = !awaited.state.is_done() && try_run_here(*self, awaited);
+  }
 }
 
 bool wait_for(task& awaited, std::chrono::nanoseconds timeout) {
@@ -93,8 +129,11 @@ bool wait_for(task& awaited, std::chrono::nanoseconds timeout) {
     throw_left_in_parent();
   }
   make_postponed_calls();
-  return timeout.count() > 0 ? block_until(awaited, clock::now() + timeout)
-                             : awaited.state.is_done();
+  if (timeout.count() <= 0) {
+    return awaited.state.is_done();
+  }
+  const blocked_thread noted(awaited);
+  return block_until(awaited, timer_now() + timeout);
 }
 
 blocking_scope::blocking_scope() noexcept : blocked_(this_worker) {

@@ -12,6 +12,7 @@
 #include "platform/fp_mode.hpp"
 #include "scheduler/run_claimed.hpp"
 #include "scheduler/scheduler.hpp"
+#include "trace/dump_signal.hpp"
 #include "trace/environment_recording.hpp"
 #include "workers/poll_turns.hpp"
 #include "workers/work_finder.hpp"
@@ -275,6 +276,7 @@ class worker_loop final : public thread_duty {
 void run_worker(worker& self) {
   scheduler& scheduler = self.scheduler;
   start_environment_recording();
+  watch_dump_signal();  // The child of a fork() needs a thread of its own for it.
   self.probe.attach_to_this_thread();
   self.meter.thread_started();
   self.root_frame.stack_top = __builtin_frame_address(0);

@@ -140,7 +140,9 @@ class TINE_BY_CONTAINER_MODE channel_state {
    public:
     sending(std::shared_ptr<channel_state> to, items offered) noexcept
         : waiter<void, channel_state>(std::move(to), block_kind_of<sending>),
-          item(std::move(offered)) {}
+          item(std::move(offered)) {
+      this->describe(wait_subject::channel_room);
+    }
 
     void cancel(std::exception_ptr reason) noexcept override {
       waiter<void, channel_state>::cancel(std::move(reason));
@@ -153,7 +155,9 @@ class TINE_BY_CONTAINER_MODE channel_state {
   class receiving final : public waiter<std::optional<T>, channel_state>, public pooled<receiving> {
    public:
     explicit receiving(std::shared_ptr<channel_state> from) noexcept
-        : waiter<std::optional<T>, channel_state>(std::move(from), block_kind_of<receiving>) {}
+        : waiter<std::optional<T>, channel_state>(std::move(from), block_kind_of<receiving>) {
+      this->describe(wait_subject::channel_item);
+    }
 
     /// If moving the item throws, that is the result, and the item stays.
     void take_first() noexcept {

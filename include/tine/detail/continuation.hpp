@@ -73,6 +73,7 @@ class continuation final : public future_state<step_result<Fn, T>>,
     made->queue_ = queue_ref(target.queue);
     made->ticket_ = work_ticket(held_work::follow_up, home);
     made->set_mode(this_threads_fp_mode());
+    made->describe(wait_subject::continuation, static_cast<watcher*>(made));
     begin_promised(*made, home);
     depend_on(*made, awaited);
     watch(awaited, *made);
@@ -173,6 +174,7 @@ class flattening final : public forwarder, public pooled<flattening<T>> {
     }
     future_base& awaited = *made->outer_;
     flat->scheduler_id = awaited.scheduler_id;
+    flat->describe(wait_subject::continuation);
     made.release()->follow(awaited);
     return flat;
   }

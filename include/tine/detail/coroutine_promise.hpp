@@ -26,15 +26,26 @@ namespace detail {
 struct coroutine_links {
   std::coroutine_handle<> awaiter;  ///< Null for the outermost task, which ends the chain instead.
   coroutine_chain chain;
+  await_site site;
 };
 
-/// The links of a coroutine that `awaiting` awaits.
 template <class Promise>
-coroutine_links links_below(std::coroutine_handle<Promise> awaiting) noexcept {
+coroutine_chain chain_of(std::coroutine_handle<Promise> awaiting) noexcept {
   if constexpr (std::is_base_of_v<coroutine_links, Promise>) {
-    return {awaiting, awaiting.promise().chain};
+    return awaiting.promise().chain;
   } else {
-    return {awaiting, {}};
+    return {};
+  }
+}
+
+/// Notes the line at which `awaiting` is about to wait. Null for another library's coroutine.
+template <class Promise>
+const await_site* note_line(std::coroutine_handle<Promise> awaiting, source_line line) noexcept {
+  if constexpr (std::is_base_of_v<coroutine_links, Promise>) {
+    awaiting.promise().site.line = line;
+    return &awaiting.promise().site;
+  } else {
+    return nullptr;
   }
 }
 
@@ -106,6 +117,7 @@ struct coroutine_promise : coroutine_result<T>, aligned_frame {
       tine::task<T> work, destination target, Announce announce = [](future_base& /*root*/) {}) {
     const handle frame = checked_frame(work);
     future_handle<T> root = make_relay<T>(executor_id::none);
+    root->describe(wait_subject::coroutine);
     coroutine_chain& chain = frame.promise().chain;
     chain = {root.get(), std::exchange(work.frame_, nullptr), static_cast<bool>(target)};
     announce(*root);
@@ -118,6 +130,7 @@ struct coroutine_promise : coroutine_result<T>, aligned_frame {
     const handle frame = checked_frame(work);
     future_handle<T> root(new promised_state<T>());
     root->state.set_unshared(completion::claimed | completion::must_be_awaited);
+    root->describe(wait_subject::coroutine);
     frame.promise().chain = {root.get(), frame, true};
     return future<T>(std::move(root));
   }
@@ -136,8 +149,12 @@ class coroutine_awaiter : public std::suspend_always {
       : frame_(coroutine_promise<T>::checked_frame(awaited)), owner_(std::move(awaited)) {}
 
   template <class Promise>
-  void await_suspend(std::coroutine_handle<Promise> awaiting) noexcept {
-    static_cast<coroutine_links&>(frame_.promise()) = links_below(awaiting);
+  void await_suspend(std::coroutine_handle<Promise> awaiting,
+                     source_line line = source_line::here()) noexcept {
+    coroutine_links& links = frame_.promise();
+    links.awaiter = awaiting;
+    links.chain = chain_of(awaiting);
+    links.site.outer = note_line(awaiting, line);
     transfer(awaiting, frame_);
   }
 
@@ -156,9 +173,10 @@ class future_awaiter final : private suspension {
   [[nodiscard]] bool await_ready() const { return awaited_.is_ready(); }
 
   template <class Promise>
-  bool await_suspend(std::coroutine_handle<Promise> awaiting) {
-    return resume_after(future_access::watchable_state(awaited_), links_below(awaiting).chain,
-                        awaiting);
+  bool await_suspend(std::coroutine_handle<Promise> awaiting,
+                     source_line line = source_line::here()) {
+    set_site(note_line(awaiting, line));
+    return resume_after(future_access::watchable_state(awaited_), chain_of(awaiting), awaiting);
   }
 
   T await_resume() {
@@ -181,8 +199,10 @@ class executor_awaiter final : private suspension {
   [[nodiscard]] static bool await_ready() noexcept { return false; }
 
   template <class Promise>
-  void await_suspend(std::coroutine_handle<Promise> awaiting) {
-    resume_on(target_, links_below(awaiting).chain, awaiting);
+  void await_suspend(std::coroutine_handle<Promise> awaiting,
+                     source_line line = source_line::here()) {
+    set_site(note_line(awaiting, line));
+    resume_on(target_, chain_of(awaiting), awaiting);
   }
 
   void await_resume() { throw_if_refused(); }
@@ -198,8 +218,10 @@ class queue_awaiter final : private suspension {
   [[nodiscard]] static bool await_ready() noexcept { return false; }
 
   template <class Promise>
-  void await_suspend(std::coroutine_handle<Promise> awaiting) {
-    resume_in(*target_.get(), links_below(awaiting).chain, awaiting, turn_);
+  void await_suspend(std::coroutine_handle<Promise> awaiting,
+                     source_line line = source_line::here()) {
+    set_site(note_line(awaiting, line));
+    resume_in(*target_.get(), chain_of(awaiting), awaiting, turn_);
   }
 
   void await_resume() {
@@ -219,7 +241,7 @@ class token_awaiter : public std::suspend_always {
  public:
   template <class Promise>
   bool await_suspend(std::coroutine_handle<Promise> awaiting) {
-    token_ = token_of(links_below(awaiting).chain);
+    token_ = token_of(chain_of(awaiting));
     return false;
   }
 

@@ -53,7 +53,9 @@ class TINE_API future_base : public task {
     return state.has_any(completion::stop_requested | completion::abandoned);
   }
 
-  watcher* watched_by = nullptr;  ///< Meant only while completion::watched is set.
+  /// Meant only while completion::watched is set. Relaxed: setting that flag publishes it, and a
+  /// dump only compares it.
+  std::atomic<watcher*> watched_by{nullptr};
   /// What else a cancellation must reach, as a packed cancel_reach. Whoever exchanges it for null
   /// owns it.
   observable_atomic<std::byte*> plan{nullptr};

@@ -56,7 +56,8 @@ class TINE_API pool_extension {
 /// Names a stealing pool's scheduler, without owning it.
 class TINE_API pool_handle {
  public:
-  explicit pool_handle(const executor& pool) noexcept;
+  /// Throws std::logic_error in a simulation.
+  explicit pool_handle(const executor& pool);
 
   /// Only where this_compat_lane is set.
   static pool_handle of_this_thread() noexcept;

@@ -95,7 +95,9 @@ class scope_child final : public unqueued_state<T>,
  private:
   scope_child() noexcept
       : unqueued_state<T>(block_kind_of<scope_child>),
-        scope_member(static_cast<future_base&>(*this)) {}
+        scope_member(static_cast<future_base&>(*this)) {
+    this->describe(wait_subject::scope_child, static_cast<watcher*>(this));
+  }
 
   void notify(future_base& /*source*/) noexcept override {
     set_inner(nullptr);

@@ -58,6 +58,7 @@ class shared_result final : private watcher {
     require_watchable(self->state());
     auto* made = new copy_waiter(self);
     future<T> branched{future_handle<T>(made)};
+    made->describe(wait_subject::shared_future, static_cast<watcher*>(self.get()));
     made->scheduler_id = self->state().scheduler_id;
     std::unique_lock lock(self->mutex);
     // notify() comes after the source is done, so it will find a waiter that joins now.

@@ -10,6 +10,7 @@
 #include <tine/detail/first_failure.hpp>
 #include <tine/detail/fork_context.hpp>
 #include <tine/detail/loop_rhythm.hpp>
+#include <tine/detail/simulating.hpp>
 #include <tine/detail/timeout.hpp>
 #include <tine/grain.hpp>
 #include <tine/join.hpp>
@@ -33,6 +34,9 @@ class splitter {
 
   /// `size` must not be 0.
   static value run(Fold fold, std::size_t size, grain cut) {
+    if (is_simulating() && !grain_access::is_fixed(cut)) {
+      cut = grain(1 + draw_below(grain_access::fixed_piece(cut, size) * simulated_spread));
+    }
     const bool is_fixed = grain_access::is_fixed(cut);
     splitter self(std::move(fold), size, is_fixed);
     std::optional<value> result;
@@ -54,6 +58,8 @@ class splitter {
   static constexpr std::size_t looks_per_piece = 32;
   // A look breaks the body's loop, which a trivial body feels. A long loop needs fewer.
   static constexpr std::size_t looks_per_loop = 2048;
+  // In a simulation the seed, and not the clock, sizes the pieces: up to this many fixed ones.
+  static constexpr std::size_t simulated_spread = 8;
   static constexpr double fastest_growth = 32;
   static constexpr double largest_piece = 1 << 20;
 

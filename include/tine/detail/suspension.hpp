@@ -16,6 +16,7 @@
 #include <tine/cancel_token.hpp>
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/context.hpp>
+#include <tine/detail/noted_wait.hpp>
 #include <tine/detail/promised.hpp>
 
 namespace tine::detail {
@@ -91,6 +92,9 @@ class TINE_API suspension : public watcher {
  protected:
   ~suspension() = default;
 
+  /// Call first. `site` is null in another library's coroutine.
+  void set_site(const await_site* site) noexcept { note_.site = site; }
+
   [[nodiscard]] bool is_refused() const noexcept { return refusal_ != nullptr; }
 
   void throw_if_refused() {
@@ -103,11 +107,13 @@ class TINE_API suspension : public watcher {
   void prepare(const coroutine_chain& chain, std::coroutine_handle<> suspended) noexcept;
   void prepare_to_watch(future_base& source, const coroutine_chain& chain,
                         std::coroutine_handle<> suspended);
+  void publish(const task* awaited) noexcept;
+  void withdraw() noexcept;
 
   std::coroutine_handle<> suspended_;
-  const future_base* spawned_ = nullptr;
-  executor_id place_ = executor_id::none;
+  noted_wait note_;  // It owns its label.
   work_ticket ticket_;
+  bool is_spawned_ = false;
   std::optional<context_snapshot> context_;
   std::exception_ptr refusal_;
 };

@@ -31,6 +31,25 @@ enum class task_kind : std::uint8_t {
   promised,       ///< Behind a tine::future, but never queued itself nor run by its waiter.
 };
 
+/// What a promised future stands for, as a dump says it.
+enum class wait_subject : std::uint32_t {
+  future,
+  coroutine,
+  continuation,
+  delayed_task,
+  timer,
+  several_futures,
+  timeout,
+  shared_future,
+  scope_child,
+  scope_end,
+  permit,
+  mutex,
+  channel_item,
+  channel_room,
+  queue_place,
+};
+
 /// Work that does not live on a forker's stack. It is the first base of a pooled block.
 ///
 /// A task can be claimed while it is still queued. Its entry then stays behind, to be dropped by
@@ -78,6 +97,12 @@ class TINE_API task : public runnable {
                      std::memory_order_relaxed);
   }
 
+  /// Only for the maker of a promised future, before any other thread can see it.
+  void describe(wait_subject stands_for, const void* source = nullptr) noexcept {
+    subject = stands_for;
+    fed_by = source;
+  }
+
   [[nodiscard]] bool is_call() const noexcept {
     return kind == task_kind::tagged_call || kind == task_kind::untagged_call;
   }
@@ -86,9 +111,15 @@ class TINE_API task : public runnable {
     task* next = nullptr;  ///< Its link in a submission queue.
     /// Only in the state of a coroutine's future, which is never queued. Owned, and usually null.
     coroutine_holdings* holdings;
+    /// In any other promised future: the watcher that is to pass it a result, if one is. For a
+    /// mutex, the atomic that names its holder. A dump finds cycles by these addresses.
+    const void* fed_by;
   };
   executor_id scheduler_id = executor_id::none;
-  std::uint32_t queued_at = 0;  ///< Set if sampling_level is.
+  union {
+    std::uint32_t queued_at = 0;  ///< Set if sampling_level is.
+    wait_subject subject;         ///< Only in a promised future.
+  };
   completion state;
   const task_kind kind : 4;
   // NOLINTBEGIN(modernize-use-default-member-init): a bit-field can have none in C++17

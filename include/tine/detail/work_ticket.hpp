@@ -26,11 +26,14 @@ class TINE_API work_ticket {
   work_ticket(held_work kind, executor_id runs_on) noexcept;
 
   work_ticket(work_ticket&& other) noexcept
-      : kind_(std::exchange(other.kind_, held_work::none)), generation_(other.generation_) {}
+      : kind_(std::exchange(other.kind_, held_work::none)),
+        generation_(other.generation_),
+        simulation_(other.simulation_) {}
   work_ticket& operator=(work_ticket&& other) noexcept {
     work_ticket replaced(std::move(other));
     std::swap(kind_, replaced.kind_);
     std::swap(generation_, replaced.generation_);
+    std::swap(simulation_, replaced.simulation_);
     return *this;
   }
   ~work_ticket() {
@@ -46,6 +49,7 @@ class TINE_API work_ticket {
 
   held_work kind_ = held_work::none;
   std::uint8_t generation_ = 0;
+  std::uint16_t simulation_ = 0;  // The number of the one that it was made in, if any.
 };
 
 }  // namespace tine::detail

@@ -12,6 +12,7 @@
 #include "platform/heavy_fence.hpp"
 #include "platform/host_gauge.hpp"
 #include "platform/process.hpp"
+#include "platform/signal_thread.hpp"
 #include "platform/thread.hpp"
 #include "platform/thread_probe.hpp"
 
@@ -132,6 +133,7 @@ int count_process_threads() noexcept { return 0; }
 
 void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) noexcept {}
 void watch_main_thread(void (* /*at_exit*/)(), void (* /*at_own_end*/)()) noexcept {}
+void stop_signal_thread() noexcept {}
 void on_exit(void (* /*handler*/)()) noexcept {}
 std::optional<std::string> environment_variable(const std::string& /*name*/) { return {}; }
 

@@ -8,11 +8,14 @@
 #include <utility>
 
 #include <tine/detail/block_pool.hpp>
+#include <tine/dump.hpp>
 
 #include "checker/model.hpp"
 #include "diagnostics/log.hpp"
 #include "sync/block_pool.hpp"
+#include "trace/dump_signal.hpp"
 #include "trace/environment_recording.hpp"
+#include "waits/wait_table.hpp"
 
 namespace tine::detail {
 
@@ -51,4 +54,10 @@ std::mutex& diagnostics_mutex() noexcept {
 void start_environment_recording() noexcept {}
 void finish_environment_recording() noexcept {}
 
+void watch_dump_signal() noexcept {}
+void list_wait(noted_wait& /*wait*/) noexcept {}
+void unlist_wait(noted_wait& /*wait*/) noexcept {}
+
 }  // namespace tine::detail
+
+std::string tine::dump_tasks() { return {}; }

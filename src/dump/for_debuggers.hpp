@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+
+#include <tine/detail/task.hpp>
+
+#include "scheduler/scheduler_table.hpp"
+#include "sync/simulator.hpp"
+#include "waits/wait_shelves.hpp"
+
+namespace tine::detail {
+
+/// Where gdb/tine-gdb.py starts. It is exported, so that a stripped library still has it.
+struct debugger_roots {
+  /// What a dump says of a wait, by wait_subject.
+  std::array<const char*, static_cast<std::size_t>(wait_subject::queue_place) + 1> wording;
+  const decltype(wait_shelves)* shelves = &wait_shelves;
+  const decltype(live_schedulers)* schedulers = &live_schedulers;
+  const std::atomic<clock::time_point>* simulated_now = &simulated_time;
+};
+
+TINE_API extern const debugger_roots for_debuggers;
+
+}  // namespace tine::detail

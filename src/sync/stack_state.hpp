@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+
+#include <tine/task_label.hpp>
+
+namespace tine::detail {
+
+struct driver_loop;
+class keep_alive_guard;
+struct postponed_calls;
+class running_child;
+class running_coroutine;
+class span_profiler;
+
+/// What a thread notes about the calls that are on its stack. It is in one place because a
+/// simulation gives each task a stack, and swaps this along with it.
+struct stack_state {
+  running_coroutine* innermost_coroutine = nullptr;
+  driver_loop* innermost_loop = nullptr;
+  running_child* innermost_child = nullptr;
+  keep_alive_guard* innermost_guard = nullptr;
+  span_profiler* profiler = nullptr;
+  postponed_calls* postponed = nullptr;
+  int shallow_calls = 0;
+  bool is_inside_a_cut_off = false;
+  std::uint32_t labelled_turn = 0;  ///< A worker's label ends with its turn.
+  scoped_label label;
+};
+
+inline constinit thread_local stack_state this_stack __attribute__((tls_model("initial-exec")));
+
+}  // namespace tine::detail
