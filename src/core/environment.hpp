@@ -30,9 +30,6 @@ bool prepare_to_hide_forks();
 /// TINE_EXIT_TIMEOUT.
 std::optional<std::chrono::nanoseconds> read_exit_timeout();
 
-/// A variable that names a file, without the spaces around it. Empty if it is unset.
-std::string read_path(const std::string& variable_name);
-
 /// TINE_TRACE_EVENTS.
 std::optional<std::size_t> read_trace_events();
 

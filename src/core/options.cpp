@@ -122,6 +122,11 @@ void check(executor_kind kind, const executor_options& options, const option_che
 
 }  // namespace
 
+void check_options(executor_kind kind, const executor_options& options,
+                   const option_sources& sources) {
+  check(kind, options, option_checker(options.name, sources));
+}
+
 settings resolve_options(executor_kind kind, const executor_options& options,
                          const option_sources& sources) {
   const defaults fallback = defaults_for(kind);
@@ -145,7 +150,7 @@ settings resolve_options(executor_kind kind, const executor_options& options,
   option_checker(resolved.name, sources)
       .require_within("min_threads", options.min_threads, 0, resolved.min_threads);
   resolved.min_threads = options.min_threads.value_or(resolved.min_threads);
-  if (const auto variable = sources.find("threads"); variable != sources.end()) {
+  if (const auto variable = sources.find("threads"); variable != sources.end() && options.threads) {
     resolved.threads_variable = variable->second;
   }
   resolved.local_order = options.local_order.value_or(local_order::newest_first);

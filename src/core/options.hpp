@@ -7,6 +7,10 @@
 
 namespace tine::detail {
 
+/// Throws std::invalid_argument for an option that is out of range. `options` must have a name.
+void check_options(executor_kind kind, const executor_options& options,
+                   const option_sources& sources);
+
 /// Checks `options` and fills in the defaults. Throws std::invalid_argument.
 settings resolve_options(executor_kind kind, const executor_options& options,
                          const option_sources& sources = {});

@@ -17,6 +17,8 @@ namespace tine::detail {
 /// No executor has more threads, whatever its options say.
 inline constexpr int thread_limit = 32767;
 
+inline constexpr std::chrono::seconds default_exit_timeout{2};
+
 /// The parallelism of an executor that has the default size: the CPU quota, within these bounds.
 struct quota_bounds {
   [[nodiscard]] int fit(std::optional<int> quota) const noexcept {

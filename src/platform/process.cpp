@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/strings/match.h>
 
 #include "platform/thread.hpp"
 
@@ -53,6 +54,17 @@ int count_process_threads() noexcept {
 std::optional<std::string> environment_variable(const std::string& name) {
   const char* value = secure_getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): only read
   return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::vector<std::string> environment_names(const char* prefix) {
+  std::vector<std::string> names;
+  for (char** next = environ; next != nullptr && *next != nullptr; ++next) {
+    const absl::string_view assignment = *next;
+    if (absl::StartsWithIgnoreCase(assignment, prefix)) {
+      names.emplace_back(assignment.substr(0, assignment.find('=')));
+    }
+  }
+  return names;
 }
 
 }  // namespace tine::detail::platform

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <tine/detail/process_generation.hpp>
 
@@ -43,5 +44,8 @@ int count_process_threads() noexcept;
 /// Nothing in a program that gained privilege when it was started, as a set-user-ID one does: its
 /// caller must not choose the files that it writes.
 std::optional<std::string> environment_variable(const std::string& name);
+
+/// The names in the environment that begin with `prefix`, in any letter case.
+std::vector<std::string> environment_names(const char* prefix);
 
 }  // namespace tine::detail::platform

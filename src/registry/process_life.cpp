@@ -13,6 +13,7 @@
 #include "admission/held_work.hpp"
 #include "admission/queue_tree.hpp"
 #include "core/environment.hpp"
+#include "core/unknown_variables.hpp"
 #include "diagnostics/log.hpp"
 #include "io/timers.hpp"
 #include "platform/process.hpp"
@@ -25,8 +26,6 @@
 
 namespace tine::detail {
 namespace {
-
-constexpr std::chrono::seconds default_exit_timeout{2};
 
 // The first to be constructed and the last to be destroyed that a program may ask for. Linked
 // statically, the library would otherwise come after the user's objects, and go before them.
@@ -72,6 +71,19 @@ void prepare_for_static_destructors() noexcept {
   retire_idle_threads();
 }
 
+/// Not in the child of a fork(), whose parent does it, and may yet add tags.
+void warn_of_unread_variables() noexcept try {
+  if (process_generation != 0) {
+    return;
+  }
+  warn_of_misspelt_variables();  // For a program that never used the registry.
+  if (directory::exists()) {
+    warn_of_variables_without_a_tag(directory::instance().tags());
+  }
+} catch (const std::bad_alloc&) {
+  return;  // The warning is dropped.
+}
+
 /// Runs after every static destructor that could use tine. It leaves no thread that has nothing to
 /// do, since a leak checker would report its memory.
 __attribute__((destructor(outermost_priority))) void shut_down_with_library() noexcept {
@@ -79,6 +91,7 @@ __attribute__((destructor(outermost_priority))) void shut_down_with_library() no
     finish_tasks_before_exit();
     directory::instance().advance_to(phase::closed);
   }
+  warn_of_unread_variables();
   stop_timer_thread();  // First, or it would detach itself, and might outlast the process.
   stop_keeping_idle_threads();
   retire_idle_threads();

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <exception>
+#include <filesystem>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -13,6 +14,7 @@
 #include <tine/recording.hpp>
 
 #include "core/environment.hpp"
+#include "core/variable_table.hpp"
 #include "diagnostics/log.hpp"
 #include "sync/per_process.hpp"
 #include "trace/output_file.hpp"
@@ -38,22 +40,23 @@ void complain(complaints& all, const std::string& prefix, const std::exception& 
 }
 
 /// Empty if the variable is unset or its file cannot be had, which leaves the other unaffected.
-std::string usable_path(const char* variable, const char* role, complaints& all) try {
-  std::string path = read_path(variable);
+std::string usable_path(const process_variable<std::string>& source, const char* role,
+                        complaints& all) try {
+  std::string path = source.read().value_or("");
   if (paths_are_taken && path.find(process_id_placeholder) == std::string::npos) {
     return {};
   }
   const output_file checked(role, path);
   return path;
 } catch (const std::system_error& error) {
-  complain(all, variable + std::string(" is ignored: "), error);
+  complain(all, source.name + std::string(" is ignored: "), error);
   return {};
 }
 
 std::unique_ptr<recording> start_as_asked(complaints& all) try {
   recording_options options;
-  options.trace_path = usable_path("TINE_TRACE", "trace", all);
-  options.report_path = usable_path("TINE_REPORT", "report", all);
+  options.trace_path = usable_path(trace_variable, "trace", all);
+  options.report_path = usable_path(report_variable, "report", all);
   if (options.trace_path.empty() && options.report_path.empty()) {
     return nullptr;
   }
@@ -70,6 +73,25 @@ std::unique_ptr<recording> start_as_asked(complaints& all) try {
 }
 
 }  // namespace
+
+std::vector<std::string> problems_with_recording_paths() {
+  complaints all;
+  const auto checked_path = [&](const process_variable<std::string>& source, const char* role) {
+    const std::string path = source.read().value_or("");
+    try {
+      return output_file::check_without_creating(role, path);
+    } catch (const std::system_error& error) {
+      complain(all, formatted("tine: %s: ", source.name), error);
+      return std::filesystem::path();
+    }
+  };
+  const std::filesystem::path trace = checked_path(trace_variable, "trace");
+  if (checked_path(report_variable, "report") == trace && !trace.empty()) {
+    all.push_back(
+        formatted("tine: %s and %s name the same file", trace_variable.name, report_variable.name));
+  }
+  return all;
+}
 
 void start_environment_recording() noexcept try {
   environment_recording& state = from_environment.get();

@@ -19,6 +19,9 @@ class output_file {
   /// An empty `path` means that no file is wanted. `role` is what messages call it.
   output_file(const char* role, const std::string& path);
 
+  /// Throws as the constructor would, as far as permissions tell. Returns the file's full path.
+  static std::filesystem::path check_without_creating(const char* role, const std::string& path);
+
   [[nodiscard]] bool is_wanted() const noexcept { return !path_.empty(); }
   [[nodiscard]] bool is_same_as(const output_file& other) const;
 

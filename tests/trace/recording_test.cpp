@@ -17,6 +17,7 @@
 #include <absl/strings/match.h>
 #include <gtest/gtest.h>
 
+#include <tine/settings.hpp>
 #include <tine/tine.hpp>
 
 #include "support/capture.hpp"
@@ -289,6 +290,42 @@ TEST_F(recordings, from_the_environment_survive_bad_values) {
       "TINE_TRACE is ignored: cannot write the trace to .*No such file.*"
       "TINE_TRACE_EVENTS=\"lots\" is not a whole number");
   EXPECT_CONTAINS(contents_of(report), "tasks completed: 1 ");
+}
+
+TEST_F(recordings, from_the_environment_write_no_file_for_a_word_that_means_off) {
+  for (const char* off : {"false", "OFF", "0", "'no'", "\"\"", "none\r"}) {
+    test::in_fresh_process({{"TINE_TRACE", off}, {"TINE_REPORT", off}}, [&] {
+      fs::current_path(folder);
+      submit([] {}).get();
+    });
+  }
+  EXPECT_TRUE(fs::is_empty(folder));
+}
+
+TEST_F(recordings, from_the_environment_take_a_quoted_path_or_a_word_that_means_on) {
+  test::in_fresh_process({{"TINE_TRACE", "\"My Trace.json\"\r"}, {"TINE_REPORT", "True"}}, [&] {
+    fs::current_path(folder);
+    submit([] {}).get();
+  });
+  EXPECT_TRUE(fs::remove(folder / "My Trace.json"));
+  ASSERT_FALSE(fs::is_empty(folder));
+  const fs::path named_by_tine = *fs::directory_iterator(folder);
+  EXPECT_CONTAINS(named_by_tine.filename().string(), "tine-report-");
+  EXPECT_CONTAINS(contents_of(named_by_tine), "</html>");
+}
+
+TEST_F(recordings, from_the_environment_are_checked_without_making_a_file) {
+  test::in_fresh_process({{"TINE_TRACE", trace}, {"TINE_REPORT", report}}, check_settings);
+  test::in_fresh_process({{"TINE_TRACE", unwritable}, {"TINE_REPORT", folder}}, [] {
+    EXPECT_THROW_WITH(check_settings(), std::invalid_argument,
+                      "TINE_TRACE: cannot write the trace");
+    EXPECT_THROW_WITH(check_settings(), std::invalid_argument,
+                      "TINE_REPORT: cannot write the report");
+  });
+  test::in_fresh_process({{"TINE_TRACE", trace}, {"TINE_REPORT", trace}}, [] {
+    EXPECT_THROW_WITH(check_settings(), std::invalid_argument, "name the same file");
+  });
+  EXPECT_TRUE(fs::is_empty(folder));
 }
 
 TEST_F(recordings, from_the_environment_obey_the_limit) {

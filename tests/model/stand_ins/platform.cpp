@@ -134,5 +134,6 @@ void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child
 void watch_main_thread(void (* /*at_exit*/)(), void (* /*at_own_end*/)()) noexcept {}
 void on_exit(void (* /*handler*/)()) noexcept {}
 std::optional<std::string> environment_variable(const std::string& /*name*/) { return {}; }
+std::vector<std::string> environment_names(const char* /*prefix*/) { return {}; }
 
 }  // namespace tine::detail::platform
