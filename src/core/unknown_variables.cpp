@@ -59,22 +59,22 @@ std::optional<tag> tag_that_would_read(const std::string& name) try {
   return std::nullopt;  // No tag is spelt so.
 }
 
-/// True if no tag could read it, or if it is one slip from a built-in tag's variable. That is no
-/// sign of a slip in a short tag such as "io2", nor in a longer form such as "compute2".
+/// True if no tag could read it, or if it spells a built-in tag's option with one slip at most.
+/// That is no sign of a slip in a short tag such as "io2", nor in a longer form such as "compute2".
 bool looks_misspelt(const unknown_variable& unknown) {
   if (!unknown.missing_tag) {
     return true;
   }
   constexpr std::size_t longest_short_tag = 4;  // A guess.
   const std::string_view missing = unknown.missing_tag->name();
-  const auto is_one_slip_away = [&](const std::string& known) {
-    return edit_distance(unknown.name, known) == 1;
+  const auto is_meant_for = [&](const tag& built_in) {
+    const auto is_within_one_slip = [&](const option_row& row) {
+      return edit_distance(unknown.name, row.variable_for(built_in.name())) <= 1;
+    };
+    return missing.substr(0, missing.size() - 1) != built_in.name() &&
+           std::ranges::any_of(option_rows(), is_within_one_slip);
   };
-  return missing.size() > longest_short_tag &&
-         std::ranges::any_of(tags_at_start, [&](const tag& built_in) {
-           return missing.substr(0, missing.size() - 1) != built_in.name() &&
-                  std::ranges::any_of(variables_of(built_in), is_one_slip_away);
-         });
+  return missing.size() > longest_short_tag && std::ranges::any_of(tags_at_start, is_meant_for);
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ TEST(unknown_variables, are_reported_once_with_the_nearest_name_and_without_the_
                           {"TINE_TRCAE", "did you mean TINE_TRACE?"},
                           {"TINE_DUMP_SIGNALS", "did you mean TINE_DUMP_SIGNAL?"},
                           {"TINE_COMPUTE_LOCAL_ORDER", "local_order can be set only in code"},
+                          {"TINE_IO_MIN_THREADS", "min_threads can be set only in code"},
                           {"TINE_", "because tine has no such variable"},
                           {"TINE_API_KEY", "because tine has no such variable"}};
   for (const auto& hint : hints) {
