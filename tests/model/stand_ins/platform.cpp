@@ -136,5 +136,6 @@ void watch_main_thread(void (* /*at_exit*/)(), void (* /*at_own_end*/)()) noexce
 void stop_signal_thread() noexcept {}
 void on_exit(void (* /*handler*/)()) noexcept {}
 std::optional<std::string> environment_variable(const std::string& /*name*/) { return {}; }
+std::vector<std::string> environment_names(const char* /*prefix*/) { return {}; }
 
 }  // namespace tine::detail::platform
