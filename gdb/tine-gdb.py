@@ -30,9 +30,14 @@ def load_types() -> gdb.Type:
         return gdb.lookup_type("tine::detail::debugger_types")
 
 
+def object_at(address: int, of_type: gdb.Type) -> gdb.Value:
+    # As an array of one, or GDB would look for its dynamic type, and warn if that has a lambda.
+    return gdb.Value(address).cast(of_type.array(0).pointer()).dereference()[0]
+
+
 def view(address: int, role: str) -> gdb.Value:
-    """The object at `address`, as the type of that member of debugger_types."""
-    return gdb.Value(address).cast(load_types()[role].type).dereference()
+    """The object at `address`, of the type that this member of debugger_types points to."""
+    return object_at(address, load_types()[role].type.target())
 
 
 def word_at(address: int, size: int = 8) -> int:
@@ -173,9 +178,9 @@ def work_of(wait: gdb.Value, now: int) -> Work:
     work = Work(noun, int(wait["place"]), "queued", lines=lines_of(wait["site"]),
                 label=text_of(wait["label"]["text"]) if wait["label"] else "",
                 age=now - raw(wait["since"]))
-    if not wait["awaited"] or (not is_thread and raw(wait["awaited"]["state"]) & DONE):
+    awaited = view(int(wait["awaited"]), "future") if wait["awaited"] else None
+    if awaited is None or (not is_thread and raw(awaited["state"]) & DONE):
         return work
-    awaited = wait["awaited"].dereference()
     work.doing = doing_of(awaited)
     work.needs = [address for address in (int(wait["awaited"]), feeder_of(awaited)) if address]
     if wait["result"]:
@@ -184,7 +189,7 @@ def work_of(wait: gdb.Value, now: int) -> Work:
         work.makes.append(int(wait["work"]))
         running = wait["tasks"]
         while running:
-            work.makes += held_up_with(int(running["work"].referenced_value().address))
+            work.makes += held_up_with(word_at(int(running)))
             running = running["outer"]
     return work
 
@@ -278,8 +283,8 @@ class FuturePrinter:
     def __init__(self, value: gdb.Value) -> None:
         self.name = value.type.strip_typedefs().tag
         handle = value["state_"]
-        state_type = handle.type.strip_typedefs().template_argument(0)
-        self.state = gdb.Value(raw(handle)).cast(state_type.pointer()) if handle.address else None
+        self.state_type = handle.type.strip_typedefs().template_argument(0)
+        self.state = raw(handle) if handle.address else None
 
     def to_string(self) -> str:
         return f"{self.name} ({self.status()})"
@@ -289,7 +294,7 @@ class FuturePrinter:
             return "optimized out"
         if not self.state:
             return "not valid"
-        future = view(int(self.state), "future")
+        future = view(self.state, "future")
         flags = raw(future["state"])
         if flags & DONE:
             return "cancelled" if flags & CANCELLED else "ready" if self.has_value() else "failed"
@@ -299,7 +304,7 @@ class FuturePrinter:
 
     def outcome(self) -> gdb.Value:
         """The exception, or a box that holds the value."""
-        return next(elements(self.state["result_"]["value_"]["state_"]))
+        return next(elements(object_at(self.state, self.state_type)["result_"]["value_"]["state_"]))
 
     def has_value(self) -> bool:
         return self.outcome().type.strip_typedefs().tag.endswith("::box")

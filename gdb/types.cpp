@@ -14,7 +14,10 @@ struct debugger_types {
   const wait_segment* segment;
 };
 
-extern const debugger_types described_for_gdb;
-const debugger_types described_for_gdb{};
+debugger_types use_the_types() noexcept {
+  wait_shelves.find();  // These complete the types of what they hold.
+  live_schedulers.find();
+  return {};
+}
 
 }  // namespace tine::detail

@@ -33,6 +33,7 @@
 #include <tine/retry_policy.hpp>
 #include <tine/scope.hpp>
 #include <tine/semaphore.hpp>
+#include <tine/settings.hpp>
 #include <tine/shared_future.hpp>
 #include <tine/simulation.hpp>
 #include <tine/sleep.hpp>

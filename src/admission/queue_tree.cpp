@@ -207,6 +207,10 @@ void queue_tree::serve() {
   entry* next = start_next();
   lock.unlock();
   for (bool is_in_stream = false; next != nullptr; is_in_stream = true) {
+    if (is_simulating() && next->queue.get()->key_record != nullptr) {
+      // Nothing orders the tasks of different keys, so the seed may let another go first.
+      this_simulator->wait_until(no_deadline, if_stuck::stays, [] { return true; });
+    }
     queue_place place;
     next->run(place);
     if (place.queue() == nullptr || is_left_in_parent()) {

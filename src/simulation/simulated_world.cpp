@@ -213,7 +213,7 @@ void simulated_world::give_up(pending_wait& own, bool is_endless) {
       is_ending_
           ? std::make_exception_ptr(task_cancelled("tine: the simulation ended during this wait"))
           : std::make_exception_ptr(simulation_stuck(
-                formatted("tine: the simulation with seed %d is stuck after %s: %s\n%s", seed_,
+                formatted("tine: the simulation with seed %d is stuck at time %s: %s\n%s", seed_,
                           with_unit(elapsed()), cause, dump_tasks())));
   end(*chosen, false);
 }

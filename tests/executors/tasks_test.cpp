@@ -189,10 +189,11 @@ TEST_P(contract, a_future_outlives_its_executor) {
 }
 
 TEST_P(contract, dropping_an_async_future_waits_for_its_call) {
+  simulation world;
   const auto target = make();
   int borrowed = 0;
   static_cast<void>(async(*target, [&] {
-    std::this_thread::sleep_for(2ms);
+    world.advance(1h);
     borrowed = 1;
   }));
   EXPECT_EQ(borrowed, 1);

@@ -177,23 +177,23 @@ TEST(timers, fire_in_order_of_due_time) {
   EXPECT_EQ(order.items(), first_integers(200));
 }
 
-/// The start of each of `count` runs, the first of which takes 20 ms, counted from the call.
-std::vector<steady_clock::duration> starts_of(cadence when, std::size_t count) {
-  shared_list<steady_clock::duration> starts;
-  fifo_executor target;
-  post_every(target, when, [&, origin = steady_clock::now(), pause = 20ms]() mutable {
-    starts.add(steady_clock::now() - origin);
-    std::this_thread::sleep_for(std::exchange(pause, 0ms));
+/// The start of each run in the first 40 ms. The first run takes 18 ms, and the others no time.
+std::vector<std::chrono::milliseconds> starts_of(cadence when) {
+  std::vector<std::chrono::milliseconds> starts;
+  simulation world;
+  post_every(latency, when, [&, pause = 18ms]() mutable {
+    starts.push_back(std::chrono::floor<std::chrono::milliseconds>(world.elapsed()));
+    world.advance(std::exchange(pause, 0ms));
   });
-  wait_until([&] { return starts.items().size() >= count; });
-  return starts.items();
+  world.advance(40ms);
+  return starts;
 }
 
 TEST(timers, a_slow_run_delays_later_ones_unless_the_rate_is_fixed) {
-  EXPECT_GE(starts_of(fixed_delay(4ms), 2)[1], 28ms);
-  EXPECT_GE(starts_of(4ms, 5)[4], 40ms);  // Five beats were skipped.
-  EXPECT_GE(starts_of(fixed_rate(4ms), 10)[9], 40ms);
-  EXPECT_EQ(starts_of(fixed_rate(1h).starting_after(0s), 1).size(), 1U);
+  EXPECT_EQ(starts_of(fixed_delay(8ms)), (std::vector{8ms, 34ms}));
+  EXPECT_EQ(starts_of(8ms), (std::vector{8ms, 32ms, 40ms}));
+  EXPECT_EQ(starts_of(fixed_rate(8ms)), (std::vector{8ms, 26ms, 26ms, 32ms, 40ms}));
+  EXPECT_EQ(starts_of(fixed_rate(1h).starting_after(0s)), std::vector{0ms});
 }
 
 TEST(timers, a_periodic_task_survives_an_exception_and_can_cancel_itself) {

@@ -24,7 +24,7 @@ TEST(stuck, throws_with_a_dump_and_the_test_can_go_on) {
   future<void> waiting = spawn(wait_labelled(forgotten.get_future()));
   world.advance(5s);
   const std::string message = message_of<simulation_stuck>([&] { waiting.get(); });
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "seed 7 is stuck after 5s", message);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "seed 7 is stuck at time 5s", message);
   EXPECT_PRED_FORMAT2(testing::IsSubstring,
                       "1 coroutine on \"compute\", waiting for a future, age 5s\n"
                       "    labelled \"the forgotten one\"\n    at " __FILE__,

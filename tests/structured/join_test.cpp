@@ -83,12 +83,13 @@ TEST_P(anywhere, join_calls_its_callables_in_place_and_left_on_the_caller) {
   });
 }
 
+/// A side that does not throw first calls `take_time`.
 template <class Joiner>
-void check_exceptions(Joiner joiner) {
+void check_exceptions(Joiner joiner, void (*take_time)() = std::this_thread::yield) {
   const lost_exceptions lost;
   const auto result = std::make_shared<int>(0);
   const auto succeed = [&] {
-    std::this_thread::sleep_for(1ms);
+    take_time();
     ++*result;
     return std::shared_ptr<int>(result);
   };
@@ -110,6 +111,13 @@ TEST_P(anywhere, both_sides_end_and_the_left_exception_wins) {
 
 TEST_P(with_thieves, a_stolen_side_ends_and_the_left_exception_wins) {
   run([] { check_exceptions([](auto left, auto right) { return join_stolen(left, right); }); });
+}
+
+TEST(join, a_side_that_ends_long_after_the_other_has_thrown_is_waited_for) {
+  try_seeds(20, [] {
+    check_exceptions([](auto left, auto right) { return join(left, right); },
+                     [] { sleep_for(1h).get(); });
+  });
 }
 
 void throw_from_leaves(int depth) {

@@ -91,27 +91,38 @@ TEST_P(anywhere, a_childs_constructor_may_fork_or_throw) {
   });
 }
 
+/// Each child that does not throw first calls `take_time`.
+void join_four_failures_and_eight_successes(void (*take_time)()) {
+  counter ended{0};
+  task_group group;
+  for (int child = 0; child < 12; ++child) {
+    group.fork([&ended, child, take_time] {
+      if (child % 3 == 0) {
+        throw_error("child");
+      }
+      take_time();
+      ++ended;
+    });
+  }
+  EXPECT_THROW_WITH(group.join(), std::runtime_error, "child");
+  EXPECT_EQ(ended, 8);
+  fork_increments(group, ended, 1);
+  EXPECT_NO_THROW(group.join());
+  EXPECT_EQ(ended, 9);
+}
+
 TEST_P(anywhere, join_throws_one_exception_after_all_children_and_reports_the_rest) {
   const lost_exceptions lost;
-  run([] {
-    counter ended{0};
-    task_group group;
-    for (int child = 0; child < 12; ++child) {
-      group.fork([&ended, child] {
-        if (child % 3 == 0) {
-          throw_error("child");
-        }
-        std::this_thread::sleep_for(std::chrono::microseconds{200});
-        ++ended;
-      });
-    }
-    EXPECT_THROW_WITH(group.join(), std::runtime_error, "child");
-    EXPECT_EQ(ended, 8);
-    fork_increments(group, ended, 1);
-    EXPECT_NO_THROW(group.join());
-    EXPECT_EQ(ended, 9);
-  });
+  run([] { join_four_failures_and_eight_successes(std::this_thread::yield); });
   EXPECT_EQ(lost.messages(), strings(3, "child"));
+}
+
+TEST(task_group, join_throws_only_after_children_that_end_long_after_the_failure) {
+  const lost_exceptions lost;
+  try_seeds(20, [] {
+    join_four_failures_and_eight_successes([] { sleep_for(std::chrono::hours(1)).get(); });
+  });
+  EXPECT_EQ(lost.messages(), strings(60, "child"));
 }
 
 TEST_P(anywhere, the_destructor_joins_and_reports_what_join_never_threw) {
