@@ -67,7 +67,7 @@ def enumerator(value: gdb.Value) -> str:
 
 
 def held_by_atomic(atomic: gdb.Value) -> str:
-    return enumerator(atomic.address.cast(atomic.type.template_argument(0).pointer()).dereference())
+    return enumerator(object_at(int(atomic.address), atomic.type.template_argument(0)))
 
 
 def text_of(label: gdb.Value) -> str:
@@ -81,12 +81,6 @@ def quoted(text: str) -> str:
 
 def roots() -> gdb.Value:
     return view(int(gdb.parse_and_eval("(unsigned long) &'tine::detail::for_debuggers'")), "roots")
-
-
-def of_this_process(per_process: gdb.Value) -> gdb.Value | None:
-    newest = per_process["newest_"]
-    made = gdb.Value(raw(newest)).cast(newest.type.strip_typedefs().template_argument(0))
-    return made.dereference()["value"] if made else None
 
 
 class Scheduler:
@@ -111,9 +105,17 @@ class Scheduler:
 
 
 def schedulers() -> dict[int, Scheduler]:
-    index = of_this_process(roots()["schedulers"].dereference())
-    entries = list(elements(index["by_id"])) if index is not None else []
-    return {int(key): Scheduler(int(entry["listed"])) for key, entry in zip(entries[::2], entries[1::2])}
+    newest = roots()["schedulers"]["newest_"]
+    index = gdb.Value(raw(newest)).cast(newest.type.strip_typedefs().template_argument(0))
+    # libstdc++'s printer cannot find this map's node type, so this walks the tree.
+    nodes = [index["value"]["by_id"]["_M_t"]["_M_impl"]["_M_header"]["_M_parent"]] if index else []
+    found: dict[int, Scheduler] = {}
+    while nodes:
+        if node := nodes.pop():
+            entry = view(int(node + 1), "listing")
+            found[int(entry["first"])] = Scheduler(int(entry["second"]["listed"]))
+            nodes += [node["_M_left"], node["_M_right"]]
+    return found
 
 
 def doing_of(awaited: gdb.Value) -> str:
@@ -137,8 +139,7 @@ class Work:
 
 
 def listed_waits() -> Iterator[gdb.Value]:
-    shelves = of_this_process(roots()["shelves"].dereference())
-    for shelf in items_of(shelves) if shelves is not None else []:
+    for shelf in items_of(roots()["shelves"].dereference()):
         address = raw(shelf["newest"])
         while address:
             segment = view(address, "segment")

@@ -12,11 +12,11 @@ struct debugger_types {
   const future_base* future;
   const scheduler* pool;
   const wait_segment* segment;
+  decltype(scheduler_index::by_id)::const_pointer listing;
 };
 
 debugger_types use_the_types() noexcept {
-  wait_shelves.find();  // These complete the types of what they hold.
-  live_schedulers.find();
+  live_schedulers.find()->by_id.clear();  // This completes the types of what it holds.
   return {};
 }
 

@@ -25,6 +25,9 @@ int handle_request() {
 }  // namespace
 
 int main() {
+  tine::check_settings();
+  std::clog << tine::describe_settings();
+
   tine::executor_options options;
   options.threads = 4;
   tine::registry().configure(tine::compute, options);  // before its first task

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstddef>
 
-#include <tine/detail/task.hpp>
+#include <tine/detail/noted_wait.hpp>
 
 #include "scheduler/scheduler_table.hpp"
 #include "sync/simulator.hpp"
@@ -12,7 +12,7 @@
 
 namespace tine::detail {
 
-/// Where gdb/tine-gdb.py starts. It is exported, so that a stripped library still has it.
+/// What gdb/tine-gdb.py finds in for_debuggers.
 struct debugger_roots {
   /// What a dump says of a wait, by wait_subject.
   std::array<const char*, static_cast<std::size_t>(wait_subject::queue_place) + 1> wording;
@@ -20,7 +20,5 @@ struct debugger_roots {
   const decltype(live_schedulers)* schedulers = &live_schedulers;
   const std::atomic<clock::time_point>* simulated_now = &simulated_time;
 };
-
-TINE_API extern const debugger_roots for_debuggers;
 
 }  // namespace tine::detail

@@ -6,6 +6,7 @@
 #include <cxxabi.h>
 #include <sys/mman.h>
 
+#include "platform/memory.hpp"
 #include "platform/thread.hpp"
 
 namespace tine::detail::platform {
@@ -41,13 +42,9 @@ constexpr std::size_t last_frames_size = std::size_t{16} << 10;
 constinit thread_local fiber* resumed_fiber = nullptr;
 
 void* map_fiber_stack() {
-  void* mapped = mmap(nullptr, fiber_mapping_size, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (mapped == MAP_FAILED) {  // NOLINT(performance-no-int-to-ptr): the system's own macro
-    throw std::bad_alloc();
-  }
+  void* const mapped = map_zeroed(fiber_mapping_size);
   if (mprotect(mapped, fiber_guard_size, PROT_NONE) != 0) {
-    munmap(mapped, fiber_mapping_size);
+    unmap(mapped, fiber_mapping_size);
     throw std::bad_alloc();
   }
   return mapped;
@@ -77,7 +74,7 @@ fiber::~fiber() {
   if (&tine_asan_unpoison != nullptr) {
     tine_asan_unpoison(borrowed_stack_.last(last_frames_size).data(), last_frames_size);
   }
-  munmap(mapping_, fiber_mapping_size);
+  unmap(mapping_, fiber_mapping_size);
 }
 
 void fiber::resume() noexcept {

@@ -7,12 +7,16 @@
 
 namespace tine::detail::platform {
 
-void* map_aligned(std::size_t size) {
-  void* mapped =
-      mmap(nullptr, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+void* map_zeroed(std::size_t size) {
+  void* mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) {  // NOLINT(performance-no-int-to-ptr): the system's own macro
     throw std::bad_alloc();
   }
+  return mapped;
+}
+
+void* map_aligned(std::size_t size) {
+  void* const mapped = map_zeroed(2 * size);
   void* aligned = mapped;
   std::size_t from_aligned = 2 * size;
   std::align(size, size, aligned, from_aligned);

@@ -4,6 +4,9 @@
 
 namespace tine::detail::platform {
 
+/// Maps `size` bytes, which read as zero. Throws std::bad_alloc.
+void* map_zeroed(std::size_t size);
+
 /// Maps `size` bytes at an address that is a multiple of `size`, a power of two and at least a
 /// page. Throws std::bad_alloc.
 void* map_aligned(std::size_t size);

@@ -24,6 +24,7 @@
 #include "sync/block_pool.hpp"
 #include "trace/dump_signal.hpp"
 #include "trace/environment_recording.hpp"
+#include "waits/wait_table.hpp"
 
 namespace tine::detail {
 namespace {
@@ -124,6 +125,7 @@ void start_afresh_in_child() noexcept {
   platform::has_main_thread_ended = false;
   directory::reopen();
   forget_held_work_of_parent();
+  forget_waits_of_parent();
   forget_log_of_parent();
   unlock_after_fork();
   watch_process_end();  // The thread that forked is the main one now.

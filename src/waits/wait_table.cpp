@@ -1,5 +1,6 @@
 #include "waits/wait_table.hpp"
 
+#include <memory>
 #include <new>
 #include <span>
 #include <thread>
@@ -11,23 +12,27 @@
 #include <tine/timer_clock.hpp>
 
 #include "platform/coarse_clock.hpp"
+#include "platform/memory.hpp"
 #include "waits/wait_shelves.hpp"
 
 namespace tine::detail {
 namespace {
 
-using wait_slot = std::atomic<std::uintptr_t>;
+constexpr std::size_t first_segment_bytes = 4096;
 
-constexpr std::size_t first_segment_size = 64;  // A guess.
+std::size_t bytes_of(const wait_segment& segment) noexcept {
+  return sizeof(wait_segment) + segment.size * sizeof(wait_slot);
+}
 
 /// Adds a segment that is twice as large as `full`, unless another thread has.
 void grow(wait_shelf& shelf, wait_segment* full) {
-  const std::size_t size = full != nullptr ? 2 * full->size : first_segment_size;
-  auto added = std::make_unique<wait_segment>(
-      wait_segment{full, size, std::make_unique<wait_slot[]>(size)});  // NOLINT(*-c-arrays)
+  const std::size_t bytes = full != nullptr ? 2 * bytes_of(*full) : first_segment_bytes;
+  auto* added = static_cast<wait_segment*>(platform::map_zeroed(bytes));
+  *added = {full, reinterpret_cast<wait_slot*>(added + 1),
+            (bytes - sizeof(wait_segment)) / sizeof(wait_slot)};
   // Release: pairs with the loads in claim_slot() and visit_waits().
-  if (shelf.newest.compare_exchange_strong(full, added.get(), std::memory_order_acq_rel)) {
-    static_cast<void>(added.release());
+  if (!shelf.newest.compare_exchange_strong(full, added, std::memory_order_acq_rel)) {
+    platform::unmap(added, bytes);
   }
 }
 
@@ -79,7 +84,7 @@ std::uintptr_t try_hold(wait_slot& slot) noexcept {
 void list_wait(noted_wait& wait) noexcept try {
   wait.is_simulated = is_simulating();
   wait.since = wait.is_simulated ? timer_now() : platform::coarse_now();
-  wait_shelf& shelf = wait_shelves.get()[this_threads_shard()];
+  wait_shelf& shelf = wait_shelves[this_threads_shard()];
   sanitizer::release(&wait);  // Pairs with visit_waits().
   wait.slot = &claim_slot(shelf, reinterpret_cast<std::uintptr_t>(&wait));
 } catch (const std::bad_alloc&) {
@@ -102,10 +107,10 @@ void unlist_wait(noted_wait& wait) noexcept {
 }
 
 void visit_waits(absl::FunctionRef<void(const noted_wait&)> visit) {
-  for (const wait_shelf& shelf : wait_shelves.get()) {
+  for (const wait_shelf& shelf : wait_shelves) {
     for (const wait_segment* segment = shelf.newest.load(std::memory_order_acquire);
          segment != nullptr; segment = segment->older) {
-      for (wait_slot& slot : std::span(segment->slots.get(), segment->size)) {
+      for (wait_slot& slot : std::span(segment->slots, segment->size)) {
         if (const std::uintptr_t entry = try_hold(slot); entry != 0) {
           // NOLINTNEXTLINE(performance-no-int-to-ptr): tagged
           const auto* wait = reinterpret_cast<const noted_wait*>(entry);
@@ -120,5 +125,7 @@ void visit_waits(absl::FunctionRef<void(const noted_wait&)> visit) {
     }
   }
 }
+
+void forget_waits_of_parent() noexcept { std::construct_at(&wait_shelves); }
 
 }  // namespace tine::detail

@@ -19,4 +19,7 @@ void unlist_wait(noted_wait& wait) noexcept;
 /// during its visit, so that should be brief.
 void visit_waits(absl::FunctionRef<void(const noted_wait&)> visit);
 
+/// In the child of a fork(). Its own waits can still be unlisted.
+void forget_waits_of_parent() noexcept;
+
 }  // namespace tine::detail

@@ -97,6 +97,7 @@ TEST(mixing, a_pool_in_the_registry_takes_both_kinds_and_obeys_the_environment) 
   setenv(("TINE_" + name + "_THREADS").c_str(), "3", 1);
   const auto pool = std::make_shared<ForkJoinPool>(1);
   registry().add(tag{name}, pool);
+  unsetenv(("TINE_" + name + "_THREADS").c_str());  // A later test's child would warn of it.
   EXPECT_EQ(submit(tag{name}, ForkJoinTask<>::getPool).get(), pool.get());
   EXPECT_EQ(pool->submit([] { return 7; })->get(), 7);
   EXPECT_EQ(pool->getParallelism(), 3);

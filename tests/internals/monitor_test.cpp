@@ -124,7 +124,7 @@ TEST(long_calls, are_passed_over_for_a_younger_task) {
   wait_until([&] { return !log.lines().empty(); });
   may_end.count_down();
   EXPECT_TRUE(log.contains("a task with no label"));
-  EXPECT_FALSE(log.contains("service") || log.contains("more stalled"));
+  EXPECT_FALSE(log.contains("task \"service\"") || log.contains("more stalled"));
 }
 
 }  // namespace

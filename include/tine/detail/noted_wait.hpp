@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include <tine/detail/compiler.hpp>
 #include <tine/detail/future_state.hpp>
 #include <tine/detail/timeout.hpp>
 
@@ -45,5 +46,8 @@ struct noted_wait {
   bool is_thread = false;                       ///< Whether it is part of a blocked_thread.
   bool is_simulated = false;                    ///< Whether `since` is in a simulation's time.
 };
+
+/// Where the GDB script starts. It is exported, so that a stripped library still has it.
+TINE_API extern const struct debugger_roots for_debuggers;
 
 }  // namespace tine::detail

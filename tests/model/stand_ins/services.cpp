@@ -55,6 +55,7 @@ void start_environment_recording() noexcept {}
 void finish_environment_recording() noexcept {}
 
 void watch_dump_signal() noexcept {}
+void forget_waits_of_parent() noexcept {}
 void list_wait(noted_wait& /*wait*/) noexcept {}
 void unlist_wait(noted_wait& /*wait*/) noexcept {}
 
