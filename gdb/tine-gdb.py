@@ -26,7 +26,9 @@ def load_types() -> gdb.Type:
     try:
         return gdb.lookup_type("tine::detail::debugger_types")
     except gdb.error:
-        gdb.execute(f"with confirm off -- add-symbol-file {json.dumps(str(TYPES_FILE))}", to_string=True)
+        # Its one variable is put where no program has memory, so that it names no user's address.
+        gdb.execute(f"with confirm off -- add-symbol-file {json.dumps(str(TYPES_FILE))} -o {1 << 62}",
+                    to_string=True)
         return gdb.lookup_type("tine::detail::debugger_types")
 
 
@@ -37,7 +39,7 @@ def object_at(address: int, of_type: gdb.Type) -> gdb.Value:
 
 def view(address: int, role: str) -> gdb.Value:
     """The object at `address`, of the type that this member of debugger_types points to."""
-    return object_at(address, load_types()[role].type.target())
+    return object_at(address, load_types()[role].type.strip_typedefs().target())
 
 
 def word_at(address: int, size: int = 8) -> int:

@@ -15,9 +15,10 @@ struct debugger_types {
   decltype(scheduler_index::by_id)::const_pointer listing;
 };
 
-debugger_types use_the_types() noexcept {
-  live_schedulers.find()->by_id.clear();  // This completes the types of what it holds.
-  return {};
-}
+/// It completes the types that the index holds. Being inline and unused, it leaves no code.
+inline void complete_the_index() noexcept { live_schedulers.find()->by_id.clear(); }
+
+extern const debugger_types described_for_gdb;
+const debugger_types described_for_gdb{};
 
 }  // namespace tine::detail
