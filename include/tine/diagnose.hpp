@@ -14,10 +14,11 @@ namespace tine {
 /// docs/tuning.md gives the rule for each.
 enum class finding_kind {
   blocked_workers,   ///< Work waits while threads sleep in tasks.
-  tasks_too_fine,    ///< Tasks are so short that scheduling them is much of their cost.
+  tasks_too_fine,    ///< Tasks or forks are so short that scheduling is much of their cost.
   tasks_too_coarse,  ///< A few long tasks run while other workers have nothing to do.
   steal_contention,  ///< Workers steal all the time, and each steal brings little work.
   unfair_waits,      ///< New tasks start at once while older ones wait.
+  overloaded,        ///< Tasks keep arriving faster than they can be run.
 };
 
 /// The enumerator's name.
@@ -57,8 +58,9 @@ TINE_API void read_findings(const stats_view& earlier, const stats_view& later,
 
 /// What slowed an executor between two of its stats(), worst first.
 ///
-/// A healthy or idle executor gives nothing, and nor do snapshots less than 20 ms apart. Throws
-/// std::invalid_argument if their names or kinds differ, or `after` is the earlier.
+/// A fault that may cause an overload comes before `overloaded`. A healthy or idle executor gives
+/// nothing, and nor do snapshots less than 20 ms apart. Throws std::invalid_argument if their names
+/// or kinds differ, or `after` is the earlier.
 inline std::vector<finding> diagnose(const executor_stats& before, const executor_stats& after) {
   std::vector<finding> findings;
   const auto keep = [&](const detail::finding_view& read) {

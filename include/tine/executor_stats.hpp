@@ -23,6 +23,15 @@ struct thread_times {
   std::chrono::nanoseconds asleep{};
 };
 
+/// Sums over the spells in which tasks kept arriving faster than they started. A spell counts once
+/// it has lasted 100 ms, so a batch or a short burst adds nothing. None of the sums ever falls.
+struct overload_totals {
+  std::chrono::nanoseconds time{};  ///< How long the spells lasted.
+  std::uint64_t arrived = 0;        ///< Tasks offered during the spells, less those withdrawn.
+  std::uint64_t started = 0;        ///< Tasks that started during the spells.
+  std::uint64_t dropped = 0;        ///< Tasks refused, or past their deadline, during the spells.
+};
+
 enum class worker_state {
   vacant,  ///< It has no thread: its last one ended, or it serves outside threads' joins.
   parked,
@@ -52,12 +61,14 @@ struct worker_stats {
   thread_times time{};
   duration_histogram task_duration{};
   duration_histogram queue_delay{};
+
+  std::uint64_t forks = 0;  ///< Joins and task_group children that it made, stolen or not.
 };
 
 /// An executor's counts. They are read while it runs, so they agree exactly only when it is idle.
 ///
-/// Tasks are those made by post, submit and async; forks are not counted. Every submitted task is
-/// queued, running, completed or cancelled.
+/// Tasks are those made by post, submit and async; forks are counted apart. Every submitted task
+/// is queued, running, completed or cancelled.
 struct TINE_BY_CONTAINER_MODE executor_stats {
   std::string name;
   executor_kind kind = executor_kind::stealing;
@@ -100,6 +111,12 @@ struct TINE_BY_CONTAINER_MODE executor_stats {
   duration_histogram queue_delay{};  ///< From a task's submission to its start.
 
   std::vector<worker_stats> workers{};  ///< By number.
+
+  /// Joins and task_group children, stolen or not, with those of outside threads and algorithms.
+  std::uint64_t forks = 0;
+  overload_totals overload{};  ///< The spells in which the executor fell behind its own queue.
+  /// The spells in which the task_queues and keyed_queues that target it fell behind, as a whole.
+  overload_totals task_queue_overload{};
 };
 
 }  // namespace tine

@@ -63,6 +63,7 @@ constexpr auto scalars = std::to_array<scalar>({
     {"cancelled_tasks_total", "Tasks accepted and never started.", count_of<&of::cancelled>},
     {"expired_tasks_total", "Cancelled tasks whose deadline passed.", count_of<&of::expired>},
     {"refused_tasks_total", "Submissions that threw.", count_of<&of::refused>},
+    {"forks_total", "Joins and children of groups.", count_of<&of::forks>},
     {"steals_total", "Times a thread took another's work.", count_of<&of::steals>},
     {"steal_attempts_total", "Times a thread looked for it.", count_of<&of::steal_attempts>},
     {"started_threads_total", "Threads ever started.", count_of<&of::started_threads>},
@@ -78,6 +79,10 @@ constexpr auto scalars = std::to_array<scalar>({
     {"asleep_seconds_total", "The part of busy time spent asleep.", time_of<&thread_times::asleep>},
     {"guest_seconds_total", "Outside threads' time working in joins.",
      [](const executor_stats& stats) { return in_seconds(stats.guest_time); }},
+    {"overload_seconds_total", "Time in which tasks kept arriving faster than they started.",
+     [](const executor_stats& stats) { return in_seconds(stats.overload.time); }},
+    {"task_queue_overload_seconds_total", "Time in which its task queues kept falling behind.",
+     [](const executor_stats& stats) { return in_seconds(stats.task_queue_overload.time); }},
 });
 
 ClientMetric::Histogram as_cumulative(const duration_histogram& recorded) {

@@ -61,8 +61,10 @@ void queue_tree::entry::cancel(std::exception_ptr reason) noexcept {
 
 void queue_tree::entry::give_up() noexcept {
   const work_ticket counted = std::move(ticket_);
-  std::unique_lock lock(queue.get()->tree.mutex_);
+  queue_tree& tree = queue.get()->tree;
+  std::unique_lock lock(tree.mutex_);
   const bool was_in_line = queue.get()->remove(*this);
+  tree.dropped_ += was_in_line && has_expired() ? 1 : 0;
   lock.unlock();
   queue = {};  // Not sooner: a turn reads it while this is in the line.
   if (was_in_line) {

@@ -23,6 +23,11 @@ class queue_tree::entry final : public future_base, public queue_member, public 
   /// Leaves the line, and lets go of all but the task.
   void give_up() noexcept;
 
+  /// For its claimer. Whether the task has a deadline that has passed.
+  [[nodiscard]] bool has_expired() const noexcept {
+    return TINE_UNLIKELY(work_->has_deadline) && work_->is_overdue();
+  }
+
   // The rest are for the claimer of an entry that is out of the line, and consume its reference.
 
   /// Runs the task. Its place is then in `place`, unless it has a keeper.

@@ -12,6 +12,7 @@
 
 #include "admission/queue_entry.hpp"
 #include "diagnostics/error_from.hpp"
+#include "platform/coarse_clock.hpp"
 #include "platform/fp_mode.hpp"
 #include "scheduler/executor_access.hpp"
 #include "scheduler/keep_alive_guard.hpp"
@@ -139,6 +140,7 @@ task_ref queue_tree::admit(queue_node& queue, task& work, entering terms, queue_
                            ? target.threads.lifecycle.current_phase() != phase::cancelling
                            : keep_alive_guard::may_submit_to(target);
   const queue_node* full = is_open && terms == entering::as_new ? queue.find_full() : nullptr;
+  note_arrival(full != nullptr);
   if (TINE_UNLIKELY(!is_open || full != nullptr)) {
     lock.unlock();
     refuse(added, full);
@@ -239,10 +241,27 @@ void queue_tree::free_place(queue_node& queue) noexcept {
   queue_turns(missing);
 }
 
+void queue_tree::note_arrival(bool is_refused) noexcept {
+  static constexpr std::uint32_t arrivals_per_clock_reading = 8;  // A guess.
+  dropped_ += is_refused ? 1 : 0;
+  was_idle_ = was_idle_ || root_.waiting() + root_.running() == 0;
+  overload_meter& meter = scheduler_->task_queue_overload;
+  if (!scheduler_->is_caller_a_source_of_load() || ++arrivals_ % arrivals_per_clock_reading != 0 ||
+      !meter.claim_look(platform::coarse_now())) {
+    return;
+  }
+  meter.record({.when = clock::now(),
+                .waiting = root_.waiting(),
+                .started = started_,
+                .dropped = dropped_,
+                .was_idle = std::exchange(was_idle_, false)});
+}
+
 queue_tree::entry* queue_tree::start_next() noexcept {
   while (auto* next = static_cast<entry*>(root_.start_next())) {
     queue_node& queue = *next->queue.get();
     if (next->state.try_claim()) {
+      ++(next->has_expired() ? dropped_ : started_);
       return next;
     }
     queue.finish();

@@ -115,6 +115,7 @@ class queue_tree : public std::enable_shared_from_this<queue_tree> {
   [[nodiscard]] std::int64_t forfeit_turn(const std::exception_ptr& refusal) noexcept;
 
   // These need the mutex held.
+  void note_arrival(bool is_refused) noexcept;
   entry* start_next() noexcept;
   std::int64_t take_missing_turns() noexcept;
 
@@ -124,6 +125,12 @@ class queue_tree : public std::enable_shared_from_this<queue_tree> {
   alignas(cache_line) patient_mutex mutex_;  // Never held while the user's code runs.
   std::int64_t turns_ = 0;                   // Queued or about to be, and yet to choose a task.
   queue_node root_;
+
+  // For the scheduler's overload_meter.
+  std::uint32_t arrivals_ = 0;
+  bool was_idle_ = false;  // Since the last look.
+  std::int64_t started_ = 0;
+  std::int64_t dropped_ = 0;  // Refused or expired.
 };
 
 /// The scheduler that runs what is sent to `target`.

@@ -1,5 +1,6 @@
 // Applies the rules of diagnose() to two snapshots, and ranks what they find.
 
+#include <algorithm>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -18,6 +19,29 @@ namespace {
 
 constexpr double shortest_interval = 0.02;  // A guess.
 
+/// Whether the fault takes enough from what an executor can do to be why it falls behind.
+bool may_cause_overload(const finding& found) {
+  return found.severity >= notable_share && (found.kind == finding_kind::blocked_workers ||
+                                             found.kind == finding_kind::tasks_too_fine ||
+                                             found.kind == finding_kind::steal_contention);
+}
+
+/// Makes an overload no more severe than any of its likely causes, so that it follows them in this
+/// list and in the report's.
+void insert_after_its_causes(std::vector<finding>& findings, finding overload) {
+  bool has_cause = false;
+  for (const finding& found : findings) {
+    if (may_cause_overload(found)) {
+      overload.severity = std::min(overload.severity, found.severity);
+      has_cause = true;
+    }
+  }
+  if (has_cause) {
+    overload.remedy.insert(0, "Fix this executor's earlier findings first, which may be enough. ");
+  }
+  insert_by_severity(findings, std::move(overload));
+}
+
 std::vector<finding> apply_rules(const interval& seen) {
   std::vector<finding> findings;
   if (seen.length < shortest_interval) {
@@ -28,6 +52,9 @@ std::vector<finding> apply_rules(const interval& seen) {
     if (std::optional<finding> found = rule(seen)) {
       insert_by_severity(findings, std::move(*found));
     }
+  }
+  if (std::optional<finding> overload = find_overload(seen)) {
+    insert_after_its_causes(findings, std::move(*overload));
   }
   return findings;
 }
@@ -46,9 +73,11 @@ std::string_view to_string(finding_kind kind) noexcept {
     case finding_kind::steal_contention:
       return "steal_contention";
     case finding_kind::unfair_waits:
+      return "unfair_waits";
+    case finding_kind::overloaded:
       break;
   }
-  return "unfair_waits";
+  return "overloaded";
 }
 
 void detail::read_findings(const stats_view& earlier, const stats_view& later,

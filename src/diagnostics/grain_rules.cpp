@@ -1,7 +1,9 @@
 // The rules of diagnose() for work that is cut into pieces of the wrong size.
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
+#include <utility>
 
 #include "diagnostics/rules.hpp"
 #include "text/formatted.hpp"
@@ -11,6 +13,8 @@ namespace {
 
 // Guesses that the workloads in perf/diagnosis bear out.
 constexpr double fine_task = 1e-6;
+constexpr double fine_fork = 0.1e-6;
+constexpr double fine_handed_fork = 0.7e-6;  // One that another thread runs.
 constexpr double steal_cost = 0.5e-6;
 constexpr double least_work_per_steal = 3e-6;
 constexpr double ample_work_per_steal = 50e-6;
@@ -20,9 +24,7 @@ constexpr double least_coarse_share = 0.4;
 constexpr double most_steals_per_coarse_task = 4;
 constexpr double most_tasks_per_coarse_task = 64;
 
-}  // namespace
-
-std::optional<finding> find_tasks_too_fine(const interval& seen) {
+std::optional<finding> find_fine_tasks(const interval& seen) {
   const double tasks = seen.rise(&executor_stats::completed);
   const double each = ratio(seen.computing, tasks);
   const double active = seen.computing + seen.searching;
@@ -40,6 +42,41 @@ std::optional<finding> find_tasks_too_fine(const interval& seen) {
       .remedy =
           "Give each task 10 us of work or more: post batches, stop dividing at a cutoff, "
           "or let tine::parallel_for or tine::parallel_reduce choose the pieces."};
+}
+
+std::optional<finding> find_fine_forks(const interval& seen) {
+  const double forks = seen.rise(&executor_stats::forks);
+  const double working = seen.computing + seen.guests;
+  const double each = ratio(working, forks);
+  // Whatever a worker took up that was no task was a fork, stolen or queued by an outside thread.
+  const double handed =
+      static_cast<double>(seen.durations.count()) - seen.rise(&executor_stats::completed);
+  const double enough =
+      std::lerp(fine_fork, fine_handed_fork, std::clamp(ratio(handed, forks), 0.0, 1.0));
+  if (forks < fewest_events || each >= enough || working < notable_share * seen.length) {
+    return std::nullopt;
+  }
+  return finding{
+      .kind = finding_kind::tasks_too_fine,
+      .executor = seen.after.name,
+      .severity = (1 - each / enough) * std::min(working / seen.length, 1.0),
+      .figures = {{"mean_fork_seconds", each}, {"forks", forks}},
+      .summary = formatted("%.0f forks of joins and task groups brought %s of work each, the "
+                           "forking included.",
+                           forks, as_text(each)),
+      .remedy =
+          "Give each fork 10 us of work or more: run small parts serially below a cutoff, "
+          "fork a group's children in batches, or use tine::parallel_for or "
+          "tine::parallel_reduce with no tine::grain."};
+}
+
+}  // namespace
+
+std::optional<finding> find_tasks_too_fine(const interval& seen) {
+  std::optional<finding> tasks = find_fine_tasks(seen);
+  std::optional<finding> forks = find_fine_forks(seen);
+  return forks && (!tasks || forks->severity > tasks->severity) ? std::move(forks)
+                                                                : std::move(tasks);
 }
 
 std::optional<finding> find_steal_contention(const interval& seen) {

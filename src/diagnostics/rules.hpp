@@ -16,5 +16,6 @@ std::optional<finding> find_tasks_too_fine(const interval& seen);
 std::optional<finding> find_tasks_too_coarse(const interval& seen);
 std::optional<finding> find_steal_contention(const interval& seen);
 std::optional<finding> find_unfair_waits(const interval& seen);
+std::optional<finding> find_overload(const interval& seen);
 
 }  // namespace tine::detail::diagnosis

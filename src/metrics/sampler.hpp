@@ -45,11 +45,13 @@ extern constinit thread_local sampler submission_sampler __attribute__((tls_mode
 
 void stamp_sampled(task& work) noexcept;
 
-/// Notes the time in some of the tasks that this thread is about to queue.
-inline void stamp_if_sampled(task& work) noexcept {
-  if (submission_sampler.is_due()) {
+/// Notes the time in some of the tasks that this thread is about to queue. True if it did.
+inline bool stamp_if_sampled(task& work) noexcept {
+  const bool is_sampled = submission_sampler.is_due();
+  if (is_sampled) {
     stamp_sampled(work);
   }
+  return is_sampled;
 }
 
 /// How long ago a task was stamped, to about a microsecond. It wraps after 73 minutes.

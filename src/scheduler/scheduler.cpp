@@ -152,6 +152,7 @@ bool scheduler::take_queue_slot(task& work, const worker* own) {
       return false;
     }
     if (config().when_full == when_full::refuse || own != nullptr) {
+      look_at_load();
       refuse(refusal::full);
     }
     const blocking_scope blocked;
@@ -163,6 +164,21 @@ bool scheduler::take_queue_slot(task& work, const worker* own) {
   return true;
 }
 
+/// Returns the count of tasks that it raised, or null for a fork.
+TINE_ALWAYS_INLINE counter* scheduler::count_submission(task& work, worker* own) noexcept {
+  if (!is_counted(work)) {
+    own != nullptr ? own->count_fork() : this_threads_entrance().forks.add();
+    return nullptr;
+  }
+  counter& submitted =
+      (own != nullptr ? own->counts.submitted : this_threads_entrance().submitted).of(work);
+  own != nullptr ? submitted.add_unshared() : submitted.add();
+  if (stamp_if_sampled(work)) {
+    look_at_load();
+  }
+  return &submitted;
+}
+
 TINE_ALWAYS_INLINE void scheduler::queue(task& work, worker* own, phase accepted_until) {
   // Once the task is queued it may be gone, unless the call list's reference keeps it.
   call_list* calls = nullptr;
@@ -170,13 +186,7 @@ TINE_ALWAYS_INLINE void scheduler::queue(task& work, worker* own, phase accepted
     calls = &queues.calls;
     work.retain_unshared();
   }
-  counter* submitted = nullptr;
-  if (is_counted(work)) {
-    submitted =
-        &(own != nullptr ? own->counts.submitted : this_threads_entrance().submitted).of(work);
-    own != nullptr ? submitted->add_unshared() : submitted->add();
-    stamp_if_sampled(work);
-  }
+  counter* const submitted = count_submission(work, own);
   sanitizer::release(&work);  // Pairs with run_claimed() and withdraw(), past whichever queues.
   const bool stays_local = own != nullptr && config().stealing;
   try {

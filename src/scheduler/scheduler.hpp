@@ -15,6 +15,7 @@
 
 #include "core/settings.hpp"
 #include "io/timers.hpp"
+#include "metrics/overload_meter.hpp"
 #include "metrics/task_counts.hpp"
 #include "platform/host_gauge.hpp"
 #include "platform/process.hpp"
@@ -139,6 +140,13 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
   /// The part of stats() that is cheap to read: no times, histograms or workers.
   [[nodiscard]] executor_stats counts() const;
 
+  /// Whether a task that this thread submits now is new load. One that a task of this scheduler
+  /// submits is taken for a part of that task, unless that is a call, which may be a service loop.
+  [[nodiscard]] bool is_caller_a_source_of_load() const noexcept {
+    const worker* own = own_worker();
+    return own == nullptr || own->is_in_call();
+  }
+
   work_queues queues;
   mutable thread_set threads;          ///< Reading its counts takes its mutex.
   executor_id id = executor_id::none;  ///< Constant after add_to_index().
@@ -151,6 +159,8 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
 
   alignas(cache_line) timer_group timers;
 
+  overload_meter task_queue_overload;  ///< Its queue_tree feeds this.
+
  private:
   /// What an outside thread writes for each submission. There are several, so that producers
   /// seldom share a cache line.
@@ -159,6 +169,7 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
     /// they are out, so the destructor waits for them.
     observable_atomic<int> visitors{0};
     task_counts::stage submitted;
+    counter forks;  ///< Children of groups that are queued as tasks.
   };
 
   std::shared_ptr<void> share() override { return shared_from_this(); }
@@ -171,7 +182,10 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
   entrance& this_threads_entrance() noexcept;
   bool take_queue_slot(task& work, const worker* own);
   TINE_COLD void run_in_caller(task& work);
+  counter* count_submission(task& work, worker* own) noexcept;
   void queue(task& work, worker* own, phase accepted_until = phase::open);
+  /// Feeds overload_, if a look is due. The thread set's mutex must be free.
+  void look_at_load() noexcept;
   inline void count_start(task& work, worker* runner) noexcept;
   inline void conclude(task& work, task_counts& counts) noexcept;
   [[nodiscard]] progress sum_progress(const thread_lock& held, task_filter filter) const noexcept;
@@ -190,6 +204,7 @@ class scheduler final : public std::enable_shared_from_this<scheduler>, private 
   alignas(cache_line) task_counts outsiders_;  // But for `submitted`, which entrances_ count.
   counter refused_;
   counter expired_;
+  overload_meter overload_;
   std::atomic<std::int64_t> withdrawals_until_sweep_{1};
   mutable platform::host_gauge host_;
   std::array<entrance, shard_count> entrances_;

@@ -4,6 +4,7 @@
 #include <deque>
 #include <vector>
 
+#include "platform/coarse_clock.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace tine::detail {
@@ -16,6 +17,7 @@ void add_to_totals(const worker_stats& one, executor_stats& all) noexcept {
   all.time.blocked += one.time.blocked;
   all.time.asleep += one.time.asleep;
   all.queued_forks += one.queued_forks;
+  all.forks += one.forks;
   all.steals += one.steals;
   all.steal_attempts += one.steal_attempts;
   all.task_duration += one.task_duration;
@@ -87,6 +89,26 @@ void scheduler::await_idle_threads(clock::time_point deadline) noexcept {
       deadline);
 }
 
+void scheduler::look_at_load() noexcept {
+  if (!is_caller_a_source_of_load() || !overload_.claim_look(platform::coarse_now())) {
+    return;
+  }
+  thread_lock held(threads);
+  const auto total = [&](task_counts::stage task_counts::*stage) {
+    return static_cast<std::int64_t>(sum_stage(held, stage, task_filter::all));
+  };
+  const std::int64_t completed = total(&task_counts::completed);
+  const std::int64_t started = total(&task_counts::started);
+  const std::int64_t cancelled = total(&task_counts::cancelled);
+  const std::int64_t waiting = total(&task_counts::submitted) - started - cancelled;
+  held.release();
+  overload_.record({.when = clock::now(),
+                    .waiting = waiting,
+                    .started = started,
+                    .dropped = static_cast<std::int64_t>(refused_.read() + expired_.read()),
+                    .was_idle = started == completed && waiting <= 1});  // The caller's own task.
+}
+
 executor_stats scheduler::counts() const {
   const thread_lock held(threads);
   executor_stats stats = read_thread_stats(threads, held);
@@ -125,8 +147,14 @@ executor_stats scheduler::stats() const {
     one.queued_forks = depth_of(record->forks) + depth_of(record->compat_forks);
     one.submitted = record->counts.submitted.read();
     one.completed = record->counts.completed.read();
+    one.forks = record->forks_made.load(std::memory_order_relaxed);  // See count_fork().
     add_to_totals(one, all);
   }
+  for (const entrance& way_in : entrances_) {
+    all.forks += way_in.forks.read();
+  }
+  all.overload = overload_.read();
+  all.task_queue_overload = task_queue_overload.read();
   return all;
 }
 

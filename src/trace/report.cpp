@@ -68,12 +68,12 @@ std::string findings_section(const capture& captured) {
                   "finding");
   }
   if (all.empty()) {
-    cards =
-        card("No findings", "",
-             "<p>Over the recording as a whole, no executor showed blocked workers, tasks too "
-             "fine or too coarse, contention among thieves, or unfair waits.</p><p class=\"note\">"
-             "A short slow spell is averaged away: put a tine::recording around it.</p>",
-             "healthy");
+    cards = card("No findings", "",
+                 "<p>Over the recording as a whole, no executor showed overload, blocked workers, "
+                 "tasks or forks too fine, tasks too coarse, contention among thieves, or unfair "
+                 "waits.</p><p class=\"note\">"
+                 "A short slow spell is averaged away: put a tine::recording around it.</p>",
+                 "healthy");
   }
   return section("Findings", all.size() > 1 ? "Worst first." : "", cards);
 }

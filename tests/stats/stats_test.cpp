@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <latch>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -140,6 +141,87 @@ TEST(worker_queues, show_their_depth_and_then_the_steals) {
   EXPECT_EQ(after.steals - before.steals, 4U);
   EXPECT_GE(after.steal_attempts - before.steal_attempts, 4U);
   EXPECT_GE(pool.stats().steals, after.steals);
+}
+
+void join_to_depth(int depth) {
+  if (depth > 0) {
+    join([=] { join_to_depth(depth - 1); }, [=] { join_to_depth(depth - 1); });
+  }
+}
+
+void fork_children(task_group& group, int count) {
+  while (count-- > 0) {
+    group.fork(nothing);
+  }
+  group.join();
+}
+
+/// 4,095 joins, which is enough for some to be hidden, and 150 children of every kind.
+void make_4245_forks() {
+  join_to_depth(12);
+  task_group local;
+  fork_children(local, 100);
+  fork_children(*std::make_unique<task_group>(), 50);
+}
+
+TEST(forks, are_each_counted_once_by_the_worker_that_made_them) {
+  work_stealing_pool pool(with_exactly(1));
+  submit(pool, make_4245_forks).get();
+  EXPECT_EQ(only_worker(pool).forks, 4245U);
+  EXPECT_EQ(pool.stats().forks, 4245U);
+  EXPECT_EQ(pool.stats().submitted, 1U);
+}
+
+TEST(forks, of_an_outside_thread_count_for_compute) {
+  const executor& pool = registry().get(compute);
+  const std::uint64_t before = pool.stats().forks;
+  make_4245_forks();
+  EXPECT_EQ(pool.stats().forks - before, 4245U);
+}
+
+/// Offers tasks that cannot start, until `totals` shows a spell. The gap between them is too long
+/// for a batch.
+overload_totals offer_until_overloaded(const executor& stuck, auto& target,
+                                       overload_totals executor_stats::*totals) {
+  wait_until([&] {
+    try {
+      post(target, nothing);
+    } catch (const rejected_execution&) {  // The totals count it.
+    }
+    return (stuck.stats().*totals).time > 0ns;
+  });
+  return stuck.stats().*totals;
+}
+
+TEST(overload, is_counted_while_a_backlog_grows) {
+  fifo_executor fifo(with_exactly(1));
+  const occupation stuck(fifo, 1);
+  const overload_totals seen = offer_until_overloaded(fifo, fifo, &executor_stats::overload);
+  EXPECT_GE(seen.time, 100ms);
+  EXPECT_GT(seen.arrived, 0U);
+  EXPECT_LT(seen.arrived, fifo.stats().queued);
+  EXPECT_EQ(seen.started + seen.dropped, 0U);
+}
+
+TEST(overload, is_counted_while_a_full_queue_refuses) {
+  executor_options options = with_exactly(1);
+  options.queue_capacity = 1;
+  work_stealing_pool pool(options);
+  const occupation stuck(pool, 1);
+  const overload_totals seen = offer_until_overloaded(pool, pool, &executor_stats::overload);
+  EXPECT_GT(seen.dropped, 0U);
+  EXPECT_EQ(seen.dropped, seen.arrived);
+}
+
+TEST(overload, of_a_task_queue_is_counted_apart) {
+  fifo_executor fifo(with_exactly(1));
+  const occupation stuck(fifo, 1);
+  const task_queue queue(fifo, {.capacity = 1});
+  const overload_totals seen =
+      offer_until_overloaded(fifo, queue, &executor_stats::task_queue_overload);
+  EXPECT_GT(seen.dropped, 0U);
+  EXPECT_EQ(seen.dropped, seen.arrived);
+  EXPECT_EQ(fifo.stats().overload.time, 0ns);
 }
 
 TEST(histograms, time_every_slow_task) {

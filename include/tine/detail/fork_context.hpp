@@ -112,10 +112,11 @@ struct fork_context {
     }
   }
 
-  /// Pushes the fork if the worker is showing, as it always is where there is no heavy fence. If
-  /// false, call try_hide().
+  /// Counts a new fork, and pushes it if the worker is showing, as it always is where there is no
+  /// heavy fence. If false, call try_hide().
   template <class Job>
   TINE_ALWAYS_INLINE bool try_show(Job& forked) noexcept {
+    count_fork();
     // Relaxed: only this thread enters or leaves that mode.
     if (TINE_LIKELY(mode.load(std::memory_order_relaxed) != fork_mode::showing) ||
         TINE_UNLIKELY(newest_hidden() != nullptr || !forks.has_room())) {
@@ -174,6 +175,12 @@ struct fork_context {
     }
   }
 
+  /// Relaxed, as is the load in scheduler::stats(): only this thread writes the count, and it
+  /// publishes nothing.
+  TINE_ALWAYS_INLINE void count_fork() noexcept {
+    forks_made.store(forks_made.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  }
+
   /// Whether thieves have taken every fork. Relaxed: it is only a hint.
   [[nodiscard]] bool has_no_forks_left() const noexcept {
     return forks.empty() && (newest_hidden() == nullptr ||
@@ -197,7 +204,8 @@ struct fork_context {
 
   /// The forks that are in no deque, newest first. All belong to the innermost frame.
   alignas(cache_line) observable_atomic<job*> hidden{nullptr};
-  std::uint32_t forks_shown = 0;  ///< Since stop_hiding(). Only this thread touches it.
+  std::uint32_t forks_shown = 0;             ///< Since stop_hiding(). Only this thread touches it.
+  std::atomic<std::uint64_t> forks_made{0};  ///< On this line, which a hidden fork writes anyway.
 
  private:
   /// If false, the list is as it was.

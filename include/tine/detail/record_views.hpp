@@ -54,15 +54,17 @@ class stats_view {
            idle_threads, blocked_threads, rescued_threads, compensating_threads, submitted, queued,
            running, completed, cancelled, expired, delayed, refused, queued_forks, steals,
            steal_attempts, started_threads, refused_threads, rescues, lock_waits, uncompensated,
-           time, guest_time, task_duration, queue_delay, workers] = record;
+           time, guest_time, task_duration, queue_delay, workers, forks, overload,
+           task_queue_overload] = record;
     return use(name, kind, local_order, taken_at, parallelism, max_threads, threads, peak_threads,
                idle_threads, blocked_threads, rescued_threads, compensating_threads, submitted,
                queued, running, completed, cancelled, expired, delayed, refused, queued_forks,
                steals, steal_attempts, started_threads, refused_threads, rescues, lock_waits,
-               uncompensated, time, guest_time, task_duration, queue_delay);
+               uncompensated, time, guest_time, task_duration, queue_delay, forks, overload,
+               task_queue_overload);
   }
 
-  using plain_members = member_list<32>;
+  using plain_members = member_list<35>;
 
  public:
   explicit stats_view(const executor_stats& viewed) noexcept
