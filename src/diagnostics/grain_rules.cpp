@@ -22,6 +22,7 @@ constexpr double ample_searching = 0.125;
 constexpr double least_occupied_share = 0.85;
 constexpr double least_coarse_share = 0.4;
 constexpr double most_steals_per_coarse_task = 4;
+constexpr double least_work_per_coarse_fork = 30e-6;
 constexpr double most_tasks_per_coarse_task = 64;
 
 std::optional<finding> find_fine_tasks(const interval& seen) {
@@ -117,8 +118,11 @@ std::optional<finding> find_steal_contention(const interval& seen) {
 std::optional<finding> find_tasks_too_coarse(const interval& seen) {
   const double working = seen.computing + seen.guests;
   const double idle = 1 - ratio(working + seen.asleep, seen.capacity);
+  // A guest's pieces are not timed. They are taken to be long unless there are many forks.
+  const bool is_divided = seen.rise(&executor_stats::forks) * least_work_per_coarse_fork > working;
   const double coarse = time_in_ended_coarse_tasks(seen) +
-                        time_in_running_coarse_tasks(seen, worker_state::busy) + seen.guests;
+                        time_in_running_coarse_tasks(seen, worker_state::busy) +
+                        (is_divided ? 0 : seen.guests);
   // An executor that is often wholly idle lacks work, whatever the size of its tasks.
   if (seen.after.kind != executor_kind::stealing || idle < notable_share ||
       working < least_occupied_share * seen.length || coarse < least_coarse_share * working ||
