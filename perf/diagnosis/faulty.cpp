@@ -167,9 +167,14 @@ void parallel_inner_loop(trial& run) {
 }
 
 void one_dispatcher(trial& run) {
-  by_rows(run, 2, 0.4, [&](size_t first) {
-    run.do_item(first, 0.4);
-    tine::post(run.pool, [&run, first] { run.do_item(first + 1, 0.4); });
+  constexpr size_t width = 1000;
+  by_rows(run, width, 0.4, [&](size_t first) {
+    tine::task_group helpers;
+    for (size_t index = first; index < first + width; index += 2) {
+      run.do_item(index, 0.4);
+      helpers.fork([&run, index] { run.do_item(index + 1, 0.4); });
+    }
+    helpers.join();
   });
 }
 
@@ -198,23 +203,6 @@ void small_loops_from_main(trial& run) {
         first, first + width, [&](size_t index) { run.do_item(index, 0.5); },
         run.is_remedied ? tine::grain() : tine::grain(1));
   }
-}
-
-/// Posts the items `index`, `index + stride` and so on, each when the one before ends.
-void converse(trial& run, size_t index, size_t stride) {
-  if (index < run.size()) {
-    request(run, run.pool, index, [&run, index, stride] { converse(run, index + stride, stride); });
-  }
-}
-
-void busy_actors(trial& run) {
-  run.waits.resize(run.size());
-  tine::post(run.pool, [&] {
-    const size_t actors = run.size() / 250;
-    for (size_t actor = 0; actor < actors; ++actor) {
-      converse(run, actor, actors);
-    }
-  });
 }
 
 /// A pump that posts itself again, and a side request at every fourth turn.

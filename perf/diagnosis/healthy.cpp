@@ -14,13 +14,11 @@ namespace {
 using namespace std::chrono_literals;
 using std::size_t;
 
-void join_halves(trial& run, size_t first, size_t last) {
-  if (last - first <= 4) {
-    run.do_items(first, last, 0.5);
-    return;
-  }
-  const size_t middle = (first + last) / 2;
-  tine::join([&] { join_halves(run, first, middle); }, [&] { join_halves(run, middle, last); });
+void recursive_joins(trial& run) {
+  tine::post(run.pool, [&] {
+    join_halves(0, run.size(), 4,
+                [&](size_t first, size_t last) { run.do_items(first, last, 0.5); });
+  });
 }
 
 void post_work(trial& run, double micros) {
@@ -146,17 +144,50 @@ void sleepers_in_turn(trial& run) {
   }
 }
 
+void tiny_tasks_in_batches(trial& run) {
+  constexpr size_t batch = 500;
+  for (size_t first = 0; first < run.size(); first += batch) {
+    tine::post(run.pool, [&run, first] { run.do_items(first, first + batch, 0.02); });
+  }
+}
+
+void tiny_tasks_now_and_then(trial& run) {
+  by_timetable(run, every(400), [&](size_t index) {
+    tine::post(run.pool, [&run, index] { run.do_item(index, 0.02); });
+  });
+}
+
+void long_tasks_now_and_then(trial& run) {
+  for (size_t index = 0; index < 2; ++index) {
+    tine::submit(run.pool, [] { trial::compute(25'000); }).get();
+    std::this_thread::sleep_for(40ms);
+  }
+}
+
+void long_task_that_divides(trial& run) {
+  tine::post(run.pool, [&] { loop_over(run, 20); });
+}
+
+void wide_inner_loops(trial& run) {
+  constexpr size_t width = 2000;
+  by_rows(run, width, 0.5, [&](size_t first) {
+    tine::parallel_for(first, first + width, [&](size_t index) { run.do_item(index, 0.5); });
+  });
+}
+
+void large_joins_in_turn(trial& run) {
+  by_rows(run, 2, 200, [&](size_t first) {
+    tine::join([&] { run.do_item(first, 200); }, [&] { run.do_item(first + 1, 200); });
+  });
+}
+
 }  // namespace
 
 std::vector<workload> healthy_workloads() {
   return {
       {"idle", {}, "", 0, [](trial&) { std::this_thread::sleep_for(30ms); }},
       {"loop_from_main", {}, "", 80'000, [](trial& run) { loop_over(run, 1); }, nullptr},
-      {"recursive_joins",
-       {},
-       "",
-       160'000,
-       [](trial& run) { tine::post(run.pool, join_halves, std::ref(run), 0, run.size()); }},
+      {"recursive_joins", {}, "", 160'000, recursive_joins},
       {"backlog", {}, "", 1600, [](trial& run) { post_work(run, 50); }},
       {"long_task_each", {}, "", 1, [](trial& run) { post_work(run, 80'000); }},
       {"light_traffic", {}, "", 30, light_traffic},
@@ -174,6 +205,19 @@ std::vector<workload> healthy_workloads() {
       {"requests_that_fan_out", {}, "", 1500, requests_that_fan_out},
       {"one_batch_from_a_task", {}, "", 1200, one_batch_from_a_task},
       {"sleepers_in_turn", {}, "", 5, sleepers_in_turn},
+      {"small_tasks", {}, "", 20'000, [](trial& run) { post_work(run, 4); }},
+      {"tiny_tasks_in_batches", {}, "", 6'000'000, tiny_tasks_in_batches},
+      {"tiny_tasks_now_and_then", {}, "", 200, tiny_tasks_now_and_then},
+      {"long_tasks_now_and_then", {}, "", 0, long_tasks_now_and_then},
+      {"long_task_that_divides", {}, "", 3000, long_task_that_divides},
+      {"wide_inner_loops", {}, "", 120'000, wide_inner_loops},
+      {"large_joins_in_turn", {}, "", 300, large_joins_in_turn},
+      {"actors_in_order",
+       {},
+       "",
+       4000,
+       busy_actors,
+       [](tine::executor_options& options, bool) { in_order_if_remedied(options, true); }},
   };
 }
 

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <shared_mutex>
 #include <thread>
+#include <utility>
 
 #include "diagnosis/workload.hpp"
 
@@ -197,6 +198,50 @@ void calls_of_a_few_ms(trial& run) {
   }
 }
 
+long fibonacci(int index, int cutoff) {
+  if (index < 2) {
+    return index;
+  }
+  const auto one = [=] { return fibonacci(index - 1, cutoff); };
+  const auto other = [=] { return fibonacci(index - 2, cutoff); };
+  const auto [left, right] = index > cutoff ? tine::join(one, other) : std::pair(one(), other());
+  return left + right;
+}
+
+void compute_fibonacci(trial& run, int cutoff) {
+  post_each(run, run.pool,
+            [&](size_t index) { run.do_item(index, fibonacci(30, cutoff) > 0 ? 0 : 1); });
+}
+
+void invoke_for_each_pixel(trial& run) {
+  tine::parallel_for(0, run.size() / 4, [&](size_t pixel) {
+    const auto channel = [&](size_t at) { return [&, at] { run.do_item(4 * pixel + at, 0.02); }; };
+    run.is_remedied ? run.do_items(4 * pixel, 4 * pixel + 4, 0.02)
+                    : tine::parallel_invoke(channel(0), channel(1), channel(2), channel(3));
+  });
+}
+
+void one_hot_key(trial& run) {
+  const tine::keyed_queue<size_t> accounts(run.pool);
+  run.waits.resize(run.size());
+  by_timetable(run, every(500), [&](size_t index) {
+    const tine::task_queue account = accounts[run.is_remedied || index % 10 == 0 ? index : 0];
+    offer(run, account, index, [] { trial::occupy(400); });
+  });
+}
+
+void traffic_keeps_rising(trial& run) {
+  const auto gap = [&](size_t index) {
+    return 600 - 500 * static_cast<double>(index) / static_cast<double>(run.size());
+  };
+  serve(run, run.pool, gap, run.is_remedied ? 90 : 450);
+}
+
+void traffic_swells_and_ebbs(trial& run) {
+  serve(
+      run, run.pool, [](size_t index) { return index / 200 % 2 == 0 ? 200 : 700; }, 300);
+}
+
 }  // namespace
 
 std::vector<workload> held_out_workloads() {
@@ -216,6 +261,14 @@ std::vector<workload> held_out_workloads() {
        in_order_if_remedied},
       {"streams_delay_exchanges", unfair_waits, "`oldest_first`", 3000, streams_delay_exchanges,
        in_order_if_remedied},
+      {"fibonacci_by_joins", tasks_too_fine, "a cutoff", 12,
+       [](trial& run) { compute_fibonacci(run, run.is_remedied ? 18 : 1); }},
+      {"invoke_for_each_pixel", tasks_too_fine, "a cutoff", 4'000'000, invoke_for_each_pixel,
+       nullptr},
+      {"one_hot_key", overloaded, "more keys", 1000, one_hot_key},
+      {"traffic_keeps_rising", overloaded, "cheaper tasks", 1500, traffic_keeps_rising},
+      {"fibonacci_with_a_cutoff", {}, "", 24, [](trial& run) { compute_fibonacci(run, 15); }},
+      {"traffic_swells_and_ebbs", {}, "", 1200, traffic_swells_and_ebbs},
       {"mixed_sizes", {}, "", 800, mixed_sizes},
       {"time_steps", {}, "", 16'000, time_steps, nullptr},
       {"rare_sleeps", {}, "", 800, rare_sleeps},

@@ -6,6 +6,7 @@
 #include <iostream>
 #include <iterator>
 #include <map>
+#include <memory>
 #include <stdexcept>
 #include <string>
 
@@ -34,6 +35,20 @@ std::string fault_of(const workload& chosen) {
   return std::string(chosen.fault ? to_string(*chosen.fault) : "none");
 }
 
+std::shared_ptr<tine::executor> make_executor(tine::executor_kind kind,
+                                              tine::executor_options options) {
+  switch (kind) {
+    case tine::executor_kind::stealing:
+      return std::make_shared<tine::work_stealing_pool>(options);
+    case tine::executor_kind::fifo:
+      return std::make_shared<tine::fifo_executor>(options);
+    case tine::executor_kind::blocking:
+      break;
+  }
+  options.max_threads = options.max_threads.value_or(*options.threads);
+  return std::make_shared<tine::blocking_executor>(options);
+}
+
 outcome run_once(const workload& chosen, bool is_remedied) {
   tine::executor& compute = tine::registry().get(tine::compute);
   tine::executor_options options;
@@ -41,15 +56,15 @@ outcome run_once(const workload& chosen, bool is_remedied) {
   if (chosen.configure != nullptr) {
     chosen.configure(options, is_remedied);
   }
-  tine::work_stealing_pool own(options);
+  const std::shared_ptr<tine::executor> own = make_executor(chosen.kind, options);
   const size_t items = chosen.items_per_thread * static_cast<size_t>(*options.threads);
-  trial run{chosen.configure != nullptr ? own : compute, is_remedied,
+  trial run{chosen.configure != nullptr ? *own : compute, is_remedied,
             std::vector<std::uint8_t>(items)};
 
   const tine::executor_stats before = run.pool.stats();
   chosen.run(run);
   run.pool.wait_idle();
-  const tine::executor_stats after = run.pool.stats();
+  const tine::executor_stats after = run.last_snapshot.value_or(run.pool.stats());
 
   if (!std::ranges::all_of(run.done, [](std::uint8_t times) { return times == 1; })) {
     throw std::runtime_error(std::string(chosen.name) + " did not do each item once");
@@ -138,7 +153,9 @@ void run_all() {
     throw std::runtime_error("cannot write " + record_path);
   }
   std::vector<workload> known = faulty_workloads();
-  std::ranges::copy(healthy_workloads(), std::back_inserter(known));
+  for (const auto more : {healthy_workloads, fork_workloads, load_workloads}) {
+    std::ranges::copy(more(), std::back_inserter(known));
+  }
   const std::size_t workloads =
       report_set("Known workloads, which the rules were adjusted on", known, record);
   record.close();

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <thread>
 #include <vector>
 
 #include <tine/tine.hpp>
@@ -24,6 +25,14 @@ struct trial {
     static_cast<void>(kept);
   }
 
+  /// Keeps its thread busy for `micros` microseconds by the clock, however fast the CPU is.
+  static void occupy(double micros) {
+    const auto end =
+        std::chrono::steady_clock::now() + std::chrono::duration<double, std::micro>(micros);
+    while (std::chrono::steady_clock::now() < end) {
+    }
+  }
+
   void do_item(std::size_t index, double micros) {
     compute(micros);
     ++done[index];
@@ -37,11 +46,15 @@ struct trial {
 
   [[nodiscard]] std::size_t size() const { return done.size(); }
 
+  /// Ends the interval that is diagnosed now, and not when the pool is idle.
+  void take_last_snapshot() { last_snapshot = pool.stats(); }
+
   tine::executor& pool;
   const bool is_remedied;
   std::vector<std::uint8_t> done;
   /// For each item, if waits and not the total time are what the remedy is to shorten.
   std::vector<std::chrono::duration<double>> waits{};
+  std::optional<tine::executor_stats> last_snapshot{};
 };
 
 struct workload {
@@ -52,10 +65,13 @@ struct workload {
   void (*run)(trial&);  ///< The pool is then awaited.
   /// Null to run on `compute`, which the main thread's joins use.
   void (*configure)(tine::executor_options&, bool is_remedied) = [](auto&, bool) {};
+  tine::executor_kind kind = tine::executor_kind::stealing;
 };
 
 std::vector<workload> faulty_workloads();
 std::vector<workload> healthy_workloads();
+std::vector<workload> fork_workloads();
+std::vector<workload> load_workloads();
 std::vector<workload> held_out_workloads();
 
 /// Posts halves of the range down to `cutoff` items.
@@ -81,6 +97,53 @@ inline void await_halves(trial& run, std::size_t first, std::size_t last, std::s
   auto upper = tine::submit(run.pool, await_halves, std::ref(run), middle, last, cutoff, micros);
   await_halves(run, first, middle, cutoff, micros);
   upper.get();
+}
+
+/// Joins halves of the range down to `cutoff` items, and calls `leaf(first, last)` for those.
+inline void join_halves(std::size_t first, std::size_t last, std::size_t cutoff, const auto& leaf) {
+  if (last - first <= cutoff) {
+    leaf(first, last);
+    return;
+  }
+  const std::size_t middle = (first + last) / 2;
+  tine::join([&] { join_halves(first, middle, cutoff, leaf); },
+             [&] { join_halves(middle, last, cutoff, leaf); });
+}
+
+/// Calls `arrive(index)` for every item, by a timetable that does not wait for the pool. The items
+/// are `gap(index)` microseconds apart for each of the pool's threads.
+inline void by_timetable(trial& run, auto gap, auto arrive) {
+  const double threads = run.pool.stats().parallelism;
+  const auto start = std::chrono::steady_clock::now();
+  std::chrono::duration<double, std::micro> due{};
+  for (std::size_t index = 0; index < run.size(); ++index) {
+    due += std::chrono::duration<double, std::micro>(gap(index) / threads);
+    std::this_thread::sleep_until(start + due);
+    arrive(index);
+  }
+}
+
+inline auto every(double micros) {
+  return [micros](std::size_t /*index*/) { return micros; };
+}
+
+/// Posts `work()` as item `index`, and notes how long it waits. A refusal also settles the item.
+inline void offer(trial& run, auto& target, std::size_t index, auto work) try {
+  tine::post(target, [&run, index, work, since = std::chrono::steady_clock::now()] {
+    run.waits[index] = std::chrono::steady_clock::now() - since;
+    work();
+    ++run.done[index];
+  });
+} catch (const tine::rejected_execution&) {
+  ++run.done[index];
+}
+
+/// Offers every item by a timetable. Each takes `micros` microseconds.
+inline void serve(trial& run, auto& target, auto gap, double micros) {
+  run.waits.resize(run.size());
+  by_timetable(run, gap, [&](std::size_t index) {
+    offer(run, target, index, [micros] { trial::occupy(micros); });
+  });
 }
 
 /// Posts `item(index)` for every item, from this thread.
@@ -116,6 +179,23 @@ inline void request(trial& run, tine::executor& target, std::size_t index, auto 
     run.waits[index] = std::chrono::steady_clock::now() - since;
     run.do_item(index, micros);
     next();
+  });
+}
+
+/// Posts the items `index`, `index + stride` and so on, each when the one before ends.
+inline void converse(trial& run, std::size_t index, std::size_t stride) {
+  if (index < run.size()) {
+    request(run, run.pool, index, [&run, index, stride] { converse(run, index + stride, stride); });
+  }
+}
+
+inline void busy_actors(trial& run) {
+  run.waits.resize(run.size());
+  tine::post(run.pool, [&] {
+    const std::size_t actors = run.size() / 250;
+    for (std::size_t actor = 0; actor < actors; ++actor) {
+      converse(run, actor, actors);
+    }
   });
 }
 

@@ -22,7 +22,10 @@ void visit_numbers(executor_stats& stats, Visit visit) {
   each(taken_at, workers, stats.kind, stats.local_order, stats.parallelism, stats.max_threads,
        stats.peak_threads, stats.submitted, stats.queued, stats.completed, stats.steals,
        stats.steal_attempts, stats.rescues, stats.lock_waits, stats.time.busy, stats.time.searching,
-       stats.time.blocked, stats.time.asleep, stats.guest_time, stats.queued_forks);
+       stats.time.blocked, stats.time.asleep, stats.guest_time, stats.queued_forks, stats.forks);
+  for (overload_totals* totals : {&stats.overload, &stats.task_queue_overload}) {
+    each(totals->time, totals->arrived, totals->started, totals->dropped);
+  }
   stats.taken_at = std::chrono::steady_clock::time_point(taken_at);
   stats.workers.resize(workers);
   for (duration_histogram* histogram : {&stats.task_duration, &stats.queue_delay}) {
