@@ -135,7 +135,7 @@ class Work:
     lines: tuple[str, ...] = ()
     age: int | None = None
     count: int = 1
-    # The addresses of what it waits for, and of what it holds up.
+    # What it waits for, and what it holds up: addresses, and the odd numbers of locks' holders.
     needs: list[int] = field(default_factory=list)
     makes: list[int] = field(default_factory=list)
 
@@ -168,15 +168,15 @@ def held_up_with(result: int) -> list[int]:
 
 def feeder_of(awaited: gdb.Value) -> int:
     subject = enumerator(awaited["subject"]) if enumerator(awaited["kind"]) == "promised" else ""
-    if subject in ("", "coroutine"):
-        return 0
-    return word_at(int(awaited["fed_by"])) if subject == "mutex" else int(awaited["fed_by"])
+    if subject == "mutex":
+        return 0 if raw(awaited["state"]) & CLAIMED else word_at(int(awaited["fed_by"]))
+    return 0 if subject in ("", "coroutine") else int(awaited["fed_by"])
 
 
 def work_of(wait: gdb.Value, now: int) -> Work:
     is_thread = bool(wait["is_thread"])
     noun = "coroutine" if not is_thread else "task" if wait["record"] else "thread"
-    if wait["is_simulated"]:
+    if wait["simulation"]:
         now = raw(roots()["simulated_now"].dereference())
     work = Work(noun, int(wait["place"]), "queued", lines=lines_of(wait["site"]),
                 label=text_of(wait["label"]["text"]) if wait["label"] else "",
@@ -186,10 +186,11 @@ def work_of(wait: gdb.Value, now: int) -> Work:
         return work
     work.doing = doing_of(awaited)
     work.needs = [address for address in (int(wait["awaited"]), feeder_of(awaited)) if address]
+    work.makes = [int(wait["lock_holder"])]
     if wait["result"]:
-        work.makes = held_up_with(int(wait["result"]))
+        work.makes += held_up_with(int(wait["result"]))
     if is_thread:
-        work.makes.append(int(wait["work"]))
+        work.makes.append(int(wait["coroutine"]))
         running = wait["tasks"]
         while running:
             work.makes += held_up_with(word_at(int(running)))
@@ -199,7 +200,7 @@ def work_of(wait: gdb.Value, now: int) -> Work:
 
 def all_work(pools: dict[int, Scheduler]) -> list[Work]:
     waits = list(listed_waits())
-    now = max((raw(wait["since"]) for wait in waits if not wait["is_simulated"]), default=0)
+    now = max((raw(wait["since"]) for wait in waits if not wait["simulation"]), default=0)
     found = [work_of(wait, now) for wait in waits]
     waiting_workers = {int(wait["record"]) for wait in waits if wait["is_thread"]}
     queued_coroutines = Counter(work.place for work in found if work.doing == "queued")

@@ -54,7 +54,7 @@ class TINE_API simulation {
   void run_until_idle() { advance_by(std::chrono::nanoseconds::zero()); }
 
   /// Lets exactly `time` pass, and runs everything that is due by then, each at its own time. A
-  /// task that calls it takes that long, while the others go on.
+  /// task that calls it keeps its worker busy for that long, while the others go on.
   template <class Rep, class Period>
   void advance(std::chrono::duration<Rep, Period> time) {
     advance_by(detail::clamp_timeout(time));

@@ -25,8 +25,8 @@ struct scoped_label {
 /// Names what the calling task is doing, for stats(), dump_tasks(), stall warnings and traces.
 ///
 /// The text is copied. Labels nest, and the innermost is shown. One ends with its scope, and lasts
-/// while its coroutine awaits a task, a future or resume_on. Other tasks, and forks that other
-/// threads steal, do not inherit it.
+/// while its coroutine awaits a task, a future or resume_on. Other tasks do not inherit it, unless
+/// this thread runs one inside a wait for it, and nor do forks that other threads steal.
 ///
 ///   const tine::task_label label("resize " + file_name);
 class TINE_API task_label {

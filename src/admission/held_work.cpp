@@ -38,7 +38,6 @@ struct ledger {
 // A drain in a simulation waits only for that one's work, and a real drain for none of it.
 constinit ledger real_work;
 constinit ledger simulated_work;
-constinit std::atomic<std::uint16_t> newest_simulation{0};
 
 ledger& this_threads_ledger() noexcept { return is_simulating() ? simulated_work : real_work; }
 
@@ -66,7 +65,7 @@ work_ticket::work_ticket(held_work kind, const scheduler& runs_on) noexcept {
   }
   kind_ = kind;
   generation_ = process_generation;
-  simulation_ = is_simulating() ? newest_simulation.load() : std::uint16_t{0};
+  simulation_ = this_threads_simulation();
   count(this_threads_ledger(), &ticket_counts::begun, kind);
   if (TINE_UNLIKELY(!keep_alive_guard::may_submit_to(runs_on))) {
     end();
@@ -131,9 +130,6 @@ one_cut_off::~one_cut_off() { this_stack.is_inside_a_cut_off = was_inside_; }
 
 void forget_held_work_of_parent() noexcept { std::construct_at(&real_work); }
 
-void forget_simulated_held_work() noexcept {
-  newest_simulation = static_cast<std::uint16_t>(newest_simulation % UINT16_MAX + 1);
-  std::construct_at(&simulated_work);
-}
+void forget_simulated_held_work() noexcept { std::construct_at(&simulated_work); }
 
 }  // namespace tine::detail

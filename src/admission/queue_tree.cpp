@@ -16,6 +16,7 @@
 #include "platform/fp_mode.hpp"
 #include "scheduler/executor_access.hpp"
 #include "scheduler/keep_alive_guard.hpp"
+#include "scheduler/scheduler_index.hpp"
 #include "sync/per_process.hpp"
 #include "text/formatted.hpp"
 #include "workers/turns.hpp"
@@ -25,24 +26,26 @@ namespace {
 
 struct tree_index {
   std::mutex mutex;
-  /// A scheduler has several only if one came through a fork().
+  /// By the real scheduler, which has several only if one came through a fork() or a simulation.
   std::multimap<executor_id, std::weak_ptr<queue_tree>> by_scheduler;
 };
 
 constinit per_process<tree_index> live_trees;
 
-/// Calls `count` with no lock held.
+/// Calls `count` with no lock held, for the trees whose tasks are that scheduler's.
 std::size_t sum_over_trees(const scheduler& runs_on, std::size_t (*count)(queue_tree&)) noexcept {
   absl::InlinedVector<std::weak_ptr<queue_tree>, 4> trees;
   if (tree_index* index = live_trees.find()) {
     const std::lock_guard lock(index->mutex);
-    for (auto [each, end] = index->by_scheduler.equal_range(runs_on.id); each != end; ++each) {
+    for (auto [each, end] = index->by_scheduler.equal_range(original_of(runs_on.id)); each != end;
+         ++each) {
       trees.push_back(each->second);
     }
   }
   std::size_t sum = 0;
   for (const std::weak_ptr<queue_tree>& listed : trees) {
-    if (const std::shared_ptr<queue_tree> tree = listed.lock()) {
+    if (const std::shared_ptr<queue_tree> tree = listed.lock();
+        tree != nullptr && tree->serves() == runs_on.id) {
       sum += count(*tree);
     }
   }
@@ -77,14 +80,16 @@ std::shared_ptr<queue_tree> queue_tree::of(scheduler& runs_on) {
   tree_index& index = live_trees.get();
   const std::lock_guard lock(index.mutex);
   std::erase_if(index.by_scheduler, [](const auto& listed) { return listed.second.expired(); });
-  const auto found = index.by_scheduler.find(runs_on.id);
-  std::shared_ptr<queue_tree> tree =
-      found != index.by_scheduler.end() ? found->second.lock() : nullptr;
-  if (tree == nullptr) {
-    tree = std::make_shared<queue_tree>(runs_on);
-    index.by_scheduler.emplace(runs_on.id, tree);
+  for (auto [each, end] = index.by_scheduler.equal_range(original_of(runs_on.id)); each != end;
+       ++each) {
+    std::shared_ptr<queue_tree> known = each->second.lock();
+    if (known != nullptr && known->is_made_in_simulation_ == runs_on.is_twin()) {
+      return known;
+    }
   }
-  return tree;
+  auto made = std::make_shared<queue_tree>(runs_on);
+  index.by_scheduler.emplace(original_of(runs_on.id), made);
+  return made;
 }
 
 std::size_t queue_tree::cancel_backlog_of(const scheduler& stopped) noexcept {
@@ -106,7 +111,9 @@ std::size_t queue_tree::count_backlog_of(const scheduler& runs_on) noexcept {
 }
 
 queue_tree::queue_tree(scheduler& runs_on)
-    : scheduler_(runs_on.original().shared_from_this()), root_(*this, nullptr, {}) {}
+    : scheduler_(runs_on.original().shared_from_this()),
+      is_made_in_simulation_(runs_on.is_twin()),
+      root_(*this, nullptr, {}) {}
 
 /// Queues that were idle at the fork() have nothing of the parent's in them.
 void queue_tree::move_to_this_process() {
@@ -147,7 +154,8 @@ task_ref queue_tree::admit(queue_node& queue, task& work, entering terms, queue_
                            ? target.threads.lifecycle.current_phase() != phase::cancelling
                            : keep_alive_guard::may_submit_to(target);
   const queue_node* full = is_open && terms == entering::as_new ? queue.find_full() : nullptr;
-  note_arrival(full != nullptr);
+  serves_ = target.id;
+  note_arrival(target, full != nullptr);
   if (TINE_UNLIKELY(!is_open || full != nullptr)) {
     lock.unlock();
     refuse(added, full);
@@ -253,12 +261,12 @@ void queue_tree::free_place(queue_node& queue) noexcept {
   queue_turns(missing);
 }
 
-void queue_tree::note_arrival(bool is_refused) noexcept {
+void queue_tree::note_arrival(scheduler& target, bool is_refused) noexcept {
   static constexpr std::uint32_t arrivals_per_clock_reading = 8;  // A guess.
   dropped_ += is_refused ? 1 : 0;
   was_idle_ = was_idle_ || root_.waiting() + root_.running() == 0;
-  overload_meter& meter = scheduler_->task_queue_overload;
-  if (!scheduler_->is_caller_a_source_of_load() || ++arrivals_ % arrivals_per_clock_reading != 0 ||
+  overload_meter& meter = target.task_queue_overload;
+  if (!target.is_caller_a_source_of_load() || ++arrivals_ % arrivals_per_clock_reading != 0 ||
       !meter.claim_look(platform::coarse_now())) {
     return;
   }

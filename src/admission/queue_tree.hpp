@@ -57,7 +57,7 @@ enum class entering {
 
 class queue_tree : public std::enable_shared_from_this<queue_tree> {
  public:
-  /// The one tree of that scheduler. A twin's serves the real executor once its simulation is over.
+  /// The one tree of that scheduler. A twin has its own, so that no real work gets into it.
   static std::shared_ptr<queue_tree> of(scheduler& runs_on);
 
   /// Cancels the tasks that wait in the scheduler's queues, and returns how many.
@@ -78,6 +78,12 @@ class queue_tree : public std::enable_shared_from_this<queue_tree> {
       move_to_this_process();
     }
     return present_scheduler();
+  }
+
+  /// The real scheduler or its twin, whichever was last given a task through this tree.
+  [[nodiscard]] executor_id serves() {
+    const std::lock_guard lock(mutex_);
+    return serves_;
   }
 
   queue_node& root() noexcept { return root_; }
@@ -122,15 +128,17 @@ class queue_tree : public std::enable_shared_from_this<queue_tree> {
   [[nodiscard]] std::int64_t forfeit_turn(const std::exception_ptr& refusal) noexcept;
 
   // These need the mutex held.
-  void note_arrival(bool is_refused) noexcept;
+  void note_arrival(scheduler& target, bool is_refused) noexcept;
   entry* start_next() noexcept;
   std::int64_t take_missing_turns() noexcept;
 
   std::shared_ptr<scheduler> scheduler_;
+  const bool is_made_in_simulation_;
   std::atomic<std::uint8_t> generation_ = process_generation;
 
   alignas(cache_line) patient_mutex mutex_;  // Never held while the user's code runs.
-  std::int64_t turns_ = 0;                   // Queued or about to be, and yet to choose a task.
+  executor_id serves_ = executor_id::none;
+  std::int64_t turns_ = 0;  // Queued or about to be, and yet to choose a task.
   queue_node root_;
 
   // For the scheduler's overload_meter.

@@ -62,7 +62,7 @@ std::optional<std::chrono::nanoseconds> age_of_queue(scheduler& pool) {
 class census {
  public:
   census() {
-    visit_waits([this](const noted_wait& wait) { add_wait(wait); });
+    visit_waits([this](const noted_wait& wait, const void* slot) { add_wait(wait, slot); });
     for (std::shared_ptr<scheduler> each = next_scheduler(executor_id::none); each != nullptr;
          each = next_scheduler(each->id)) {
       add_scheduler(*each);
@@ -83,10 +83,13 @@ class census {
   }
 
  private:
-  void add_wait(const noted_wait& wait) {
+  void add_wait(const noted_wait& wait, const void* slot) {
+    if (wait.simulation != 0 && wait.simulation != newest_simulation) {
+      return;  // It could not be cancelled, and would only confuse a later test's dump.
+    }
     // Relaxed: see simulated_time.
     const std::chrono::nanoseconds age =
-        (wait.is_simulated ? simulated_time.load(std::memory_order_relaxed) : now_) - wait.since;
+        (wait.simulation != 0 ? simulated_time.load(std::memory_order_relaxed) : now_) - wait.since;
     sighting seen{.noun = a_coroutine,
                   .doing = is_queued,
                   .place = wait.place,
@@ -104,7 +107,7 @@ class census {
       return;
     }
     seen.doing = doing_of(*wait.awaited);
-    graph_.add(wait, groups_.add(seen), seen.label, age);
+    graph_.add(wait, slot, groups_.add(seen), seen.label, age);
   }
 
   void add_scheduler(scheduler& pool) {

@@ -9,6 +9,7 @@ constinit const debugger_roots for_debuggers{.wording = {
                                                  "waiting for a delayed task",
                                                  "waiting for a timer",
                                                  "waiting for several futures",
+                                                 "waiting for any of several futures",
                                                  "waiting under a timeout",
                                                  "waiting for a shared_future",
                                                  "waiting for a scope's child",

@@ -16,6 +16,7 @@ bool may_wait_for_a_wait(const task& awaited) noexcept {
   }
   switch (awaited.subject) {
     case wait_subject::timer:
+    case wait_subject::any_future:
     case wait_subject::scope_end:
     case wait_subject::permit:
     case wait_subject::channel_item:
@@ -27,73 +28,86 @@ bool may_wait_for_a_wait(const task& awaited) noexcept {
   }
 }
 
-const void* feeder_of(const task& awaited) noexcept {
-  if (awaited.kind != task_kind::promised || awaited.subject == wait_subject::coroutine) {
-    return nullptr;
-  }
-  if (awaited.subject == wait_subject::mutex) {
-    // Relaxed: only compared.
-    return static_cast<const std::atomic<const void*>*>(awaited.fed_by)
-        ->load(std::memory_order_relaxed);
-  }
-  return awaited.fed_by;
+wait_graph::key key_of(const void* address) noexcept {
+  return reinterpret_cast<std::uintptr_t>(address);
 }
 
-/// Drops each cycle in which a wait has ended: its address may have stood for two pieces of work.
+wait_graph::key feeder_of(const task& awaited) noexcept {
+  if (awaited.kind != task_kind::promised || awaited.subject == wait_subject::coroutine) {
+    return 0;
+  }
+  if (awaited.subject != wait_subject::mutex) {
+    return key_of(awaited.fed_by);
+  }
+  // Acquire: pairs with semaphore_state::note_holder(). A claimed wait is being given the mutex.
+  const std::uint64_t holder = static_cast<const std::atomic<std::uint64_t>*>(awaited.fed_by)
+                                   ->load(std::memory_order_acquire);
+  return awaited.state.is_claimed() ? 0 : holder;
+}
+
+/// Drops each cycle in which a wait has ended or changed, since its parts may never have been true
+/// at once. The next wait of the same coroutine has another slot.
 void keep_lasting(std::vector<wait_graph::cycle>& cycles) {
-  absl::flat_hash_map<const noted_wait*, const void*> unconfirmed;
+  absl::flat_hash_map<const void*, const wait_graph::node*> unconfirmed;
   for (const wait_graph::cycle& each : cycles) {
     for (const wait_graph::node* member : each) {
-      unconfirmed.emplace(member->wait, member->awaited);
+      unconfirmed.emplace(member->slot, member);
     }
   }
-  visit_waits([&](const noted_wait& wait) {
-    const auto found = unconfirmed.find(&wait);
-    if (found != unconfirmed.end() && found->second == wait.awaited &&
+  visit_waits([&](const noted_wait& wait, const void* slot) {
+    const auto found = unconfirmed.find(slot);
+    if (found != unconfirmed.end() && found->second->awaited == key_of(wait.awaited) &&
+        found->second->fed_by == feeder_of(*wait.awaited) &&
         !wait.awaited->state.has_any(completion::done)) {
       unconfirmed.erase(found);
     }
   });
   std::erase_if(cycles, [&](const wait_graph::cycle& each) {
     return std::ranges::any_of(
-        each, [&](const wait_graph::node* member) { return unconfirmed.contains(member->wait); });
+        each, [&](const wait_graph::node* member) { return unconfirmed.contains(member->slot); });
   });
 }
 
 }  // namespace
 
-void wait_graph::add(const noted_wait& wait, std::size_t group, std::string_view label,
-                     std::chrono::nanoseconds age) {
+void wait_graph::add(const noted_wait& wait, const void* slot, std::size_t group,
+                     std::string_view label, std::chrono::nanoseconds age) {
   if (!may_wait_for_a_wait(*wait.awaited)) {
     return;
   }
-  nodes_.push_back({&wait, wait.awaited, feeder_of(*wait.awaited), group, std::string(label), age});
+  nodes_.push_back(
+      {slot, key_of(wait.awaited), feeder_of(*wait.awaited), group, std::string(label), age});
+  note_maker(wait.lock_holder);
   if (wait.result != nullptr) {
     note_maker(*wait.result);
   }
   if (wait.is_thread) {
     const auto& thread = static_cast<const blocked_thread&>(wait);
-    if (thread.work != nullptr) {
-      makers_[thread.work].push_back(nodes_.size() - 1);
-    }
+    note_maker(key_of(thread.coroutine));
     for (const running_task* each = thread.tasks; each != nullptr; each = each->outer) {
       note_maker(each->work);
     }
   }
 }
 
+void wait_graph::note_maker(key made) {
+  if (made != 0) {
+    makers_[made].push_back(nodes_.size() - 1);
+  }
+}
+
 void wait_graph::note_maker(const task& result) {
-  makers_[&result].push_back(nodes_.size() - 1);
+  note_maker(key_of(&result));
   if (result.state.has_any(completion::watched)) {
-    makers_[static_cast<const future_base&>(result).watched_by.load(std::memory_order_relaxed)]
-        .push_back(nodes_.size() - 1);
+    note_maker(
+        key_of(static_cast<const future_base&>(result).watched_by.load(std::memory_order_relaxed)));
   }
 }
 
 wait_graph::node_numbers wait_graph::awaited_by(const node& waiting) const {
   node_numbers all;
-  for (const void* address : {waiting.awaited, waiting.fed_by}) {
-    if (const auto found = makers_.find(address); address != nullptr && found != makers_.end()) {
+  for (const key needed : {waiting.awaited, waiting.fed_by}) {
+    if (const auto found = makers_.find(needed); found != makers_.end()) {
       all.insert(all.end(), found->second.begin(), found->second.end());
     }
   }

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,10 +18,13 @@ namespace tine::detail {
 
 class wait_graph {
  public:
+  /// An address, or the number of a lock_holder.
+  using key = std::uint64_t;
+
   struct node {
-    const noted_wait* wait;
-    const void* awaited;
-    const void* fed_by;  ///< The watcher or the mutex's holder behind `awaited`, or null.
+    const void* slot;
+    key awaited;
+    key fed_by;  ///< The watcher or the mutex's holder behind `awaited`, or zero.
     std::size_t group;
     std::string label;
     std::chrono::nanoseconds age;
@@ -28,7 +32,7 @@ class wait_graph {
   using cycle = std::vector<const node*>;
 
   /// Call during the visit of `wait`. The rest is kept for whoever words a cycle.
-  void add(const noted_wait& wait, std::size_t group, std::string_view label,
+  void add(const noted_wait& wait, const void* slot, std::size_t group, std::string_view label,
            std::chrono::nanoseconds age);
 
   /// Up to `most` cycles that share no wait. In each, a wait is for the next one's work. It visits
@@ -38,12 +42,13 @@ class wait_graph {
  private:
   using node_numbers = absl::InlinedVector<std::size_t, 1>;
 
+  void note_maker(key made);
   void note_maker(const task& result);
   [[nodiscard]] node_numbers awaited_by(const node& waiting) const;
 
   std::vector<node> nodes_;
-  /// The waits that hold up a future, or the watcher that is to hear of it.
-  absl::flat_hash_map<const void*, node_numbers> makers_;
+  /// The waits that hold up a future, the watcher that is to hear of it, or a mutex.
+  absl::flat_hash_map<key, node_numbers> makers_;
 };
 
 }  // namespace tine::detail

@@ -363,6 +363,11 @@ void task_group::await_others() {
 bool task_group::run_listed_fork() {
   std::unique_lock lock(mutex_);
   detail::listed_fork* claimed = listed_;
+  // In a simulation an older child may go first, as it would on a worker.
+  while (detail::is_simulating() && claimed != nullptr && claimed->older != nullptr &&
+         detail::draw_below(2) == 0) {
+    claimed = claimed->older;
+  }
   while (claimed != nullptr && !claimed->state.try_claim()) {
     claimed = claimed->older;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <coroutine>
+#include <cstdint>
 
 #include <tine/detail/suspension.hpp>
 
@@ -11,7 +12,7 @@ namespace tine::detail {
 /// Resumes `first`, and whatever it transfers to, until nothing is left to run on this thread.
 /// `result` is the future that a thread could wait on for it, or null.
 void drive(std::coroutine_handle<> first, const future_base* result, driven_by driver,
-           saved_label label = nullptr);
+           saved_label label = nullptr, std::uint64_t holder = 0);
 
 /// Whether `running` was resumed by a loop that a worker has dequeued, and that has nothing to
 /// resume after it.

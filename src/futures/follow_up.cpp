@@ -69,7 +69,16 @@ void enqueue_or_report(destination target, task* work) try {
 
 executor_id place_continuation(destination target, executor_id home) {
   if (!target && home != executor_id::none) {
-    return home;
+    // The source may be from the other side of a simulation's start or end.
+    const bool is_foreign = is_simulating() || TINE_UNLIKELY(original_of(home) != home);
+    const std::shared_ptr<scheduler> real =
+        is_foreign ? find_scheduler(original_of(home)) : nullptr;
+    if (real == nullptr) {
+      return home;
+    }
+    scheduler& present = real->for_this_thread();
+    present.threads.mark_used();
+    return present.id;
   }
   scheduler& scheduler = scheduler_of(target ? target : registry().get(compute));
   scheduler.threads.mark_used();  // Or its threads might get the timer thread's signal mask.

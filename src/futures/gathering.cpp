@@ -23,7 +23,9 @@ executor_id gathering::home() const noexcept {
 
 void gathering::start(future_base& gathered) noexcept {
   gathered_ = &gathered;
-  gathered.describe(wait_subject::several_futures, static_cast<watcher*>(this));
+  awaited_ == until::all_end
+      ? gathered.describe(wait_subject::several_futures, static_cast<watcher*>(this))
+      : gathered.describe(wait_subject::any_future);
   depend_on_all(gathered, sources_);
   for (future_base* source : sources_) {
     if (!try_watch(*source, *this)) {

@@ -72,12 +72,7 @@ bool is_running_on_this_thread(const task& awaited) noexcept {
          is_any_running_task([&](const task& work) { return gives_result_to(work, awaited); });
 }
 
-const void* innermost_work() noexcept {
-  if (const task* coroutine = running_coroutine::innermost_result()) {
-    return coroutine;
-  }
-  return innermost_running_task != nullptr ? &innermost_running_task->work : nullptr;
-}
+const task* innermost_coroutines_future() noexcept { return running_coroutine::innermost_result(); }
 
 bool is_in_task_of(executor_id wanted) noexcept {
   return is_any_running_task([wanted](const task& work) {

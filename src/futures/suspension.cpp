@@ -21,6 +21,7 @@
 #include "platform/fp_mode.hpp"
 #include "scheduler/executor_access.hpp"
 #include "scheduler/labels.hpp"
+#include "scheduler/lock_holders.hpp"
 #include "sync/stop_state.hpp"
 #include "waits/wait_table.hpp"
 #include "workers/turns.hpp"
@@ -107,6 +108,7 @@ void suspension::prepare(const coroutine_chain& chain, std::coroutine_handle<> s
 void suspension::publish(const task* awaited) noexcept {
   note_.awaited = awaited;
   note_.label = TINE_UNLIKELY(current_label() != nullptr) ? save_label().release() : nullptr;
+  note_.lock_holder = current_lock_holder();
   list_wait(note_);
 }
 
@@ -121,11 +123,13 @@ void suspension::resume_on(executor& target, const coroutine_chain& chain,
   scheduler& runs_on = executor_access::scheduler_of(target);
   leave_queue(chain, suspended);
   const scoped_label* label = current_label();
+  const std::uint64_t holder = current_lock_holder();
   // Another library's coroutine can end unseen, and leave its address to a new one.
   if (chain.root != nullptr && has_own_turn(suspended) && try_begin_next_turn(runs_on.id)) {
     if (TINE_UNLIKELY(label != nullptr)) {
       set_label(*label);
     }
+    set_lock_holder(holder);
     transfer(suspended, suspended);
     return;
   }
@@ -194,7 +198,8 @@ void suspension::resume(std::exception_ptr refusal, driven_by driver) {
   refusal_ = std::move(refusal);
   const context_snapshot context = std::move(*context_);  // This object goes when the await ends.
   const context_scope scope(context);
-  drive(suspended_, is_spawned_ ? note_.result : nullptr, driver, saved_label{note_.label});
+  drive(suspended_, is_spawned_ ? note_.result : nullptr, driver, saved_label{note_.label},
+        note_.lock_holder);
 }
 
 }  // namespace tine::detail

@@ -6,15 +6,13 @@
 #include <cstdint>
 #include <memory>
 
-#include "platform/futex.hpp"
+#include <semaphore.h>
+
 #include "platform/process.hpp"
 #include "platform/thread.hpp"
 
 namespace tine::detail::platform {
 namespace {
-
-constexpr std::uint32_t signal_has_come = 1;
-constexpr std::uint32_t signal_thread_must_end = 2;
 
 struct signal_thread {
   thread_traits traits;
@@ -22,18 +20,15 @@ struct signal_thread {
   const std::uint8_t generation = process_generation;
 };
 
-// Sequentially consistent, both. The first is a futex word.
-constinit std::atomic<std::uint32_t> signal_news{0};
+// A semaphore, and no futex: ThreadSanitizer runs a handler only within a call that it knows.
+sem_t signals_come;
+// Sequentially consistent, both. The semaphore is posted after `must_end` is set.
+constinit std::atomic<bool> must_end{false};
 constinit std::atomic<signal_thread*> newest_signal_thread{nullptr};
-
-void announce(std::uint32_t news) noexcept {
-  signal_news.fetch_or(news);
-  futex_wake_all(&signal_news);
-}
 
 void note_signal(int /*signal*/) noexcept {
   const int interrupted_error = errno;
-  announce(signal_has_come);
+  sem_post(&signals_come);
   errno = interrupted_error;
 }
 
@@ -42,9 +37,15 @@ void serve_signal(int signal, void (*answer)() noexcept) noexcept {
   sigemptyset(&only);
   sigaddset(&only, signal);
   pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
-  for (std::uint32_t news = 0; (news & signal_thread_must_end) == 0;
-       news = signal_news.exchange(0)) {
-    news == signal_has_come ? answer() : static_cast<void>(futex_wait(signal_news, 0));
+  for (;;) {
+    while (sem_wait(&signals_come) != 0) {  // The handler has interrupted it.
+    }
+    while (sem_trywait(&signals_come) == 0) {
+    }
+    if (must_end) {
+      return;
+    }
+    answer();
   }
 }
 
@@ -58,6 +59,8 @@ bool start_signal_thread(int signal, void (*answer)() noexcept) {
       action.sa_handler != note_signal) {
     return false;
   }
+  must_end = false;
+  sem_init(&signals_come, 0, 0);
   action = {};
   action.sa_handler = note_signal;
   action.sa_flags = SA_RESTART;
@@ -74,7 +77,8 @@ void stop_signal_thread() noexcept {
   signal_thread* newest = newest_signal_thread;
   if (newest != nullptr && newest->generation == process_generation &&
       newest_signal_thread.exchange(nullptr) != nullptr) {
-    announce(signal_thread_must_end);
+    must_end = true;
+    sem_post(&signals_come);
     delete newest;
   }
 }

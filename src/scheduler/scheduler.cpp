@@ -58,7 +58,7 @@ scheduler::~scheduler() {
   if (const auto observer = scheduler_end_observer.load(std::memory_order_relaxed)) {
     observer(*this);
   }
-  remove_from_index(id);
+  remove_from_index(*this);
   // Acquire: pairs with the release in submit(). A visitor has only a few instructions left.
   for (const entrance& way_in : entrances_) {
     while (way_in.visitors.load(std::memory_order_acquire) != 0) {

@@ -17,18 +17,26 @@ constinit std::atomic<std::uint32_t> schedulers_made{0};
 void add_to_index(const std::shared_ptr<scheduler>& added) {
   scheduler_index& index = live_schedulers.get();
   const std::lock_guard lock(index.mutex);
+  if (added->is_twin()) {  // A dump may still hold the last simulation's.
+    added->id = executor_id{static_cast<std::uint32_t>(added->original().id) | twin_bit};
+    index.by_id.insert_or_assign(added->id, index_entry{added.get(), added});
+    return;
+  }
   executor_id id = executor_id::none;
   while (id == executor_id::none ||
          !index.by_id.emplace(id, index_entry{added.get(), added}).second) {
-    id = executor_id{++schedulers_made};
+    id = original_of(executor_id{++schedulers_made});
   }
   added->id = id;
 }
 
-void remove_from_index(executor_id removed) noexcept {
+void remove_from_index(const scheduler& removed) noexcept {
   if (scheduler_index* index = live_schedulers.find()) {
     const std::lock_guard lock(index->mutex);
-    index->by_id.erase(removed);
+    const auto found = index->by_id.find(removed.id);
+    if (found != index->by_id.end() && found->second.listed == &removed) {
+      index->by_id.erase(found);
+    }
   }
 }
 

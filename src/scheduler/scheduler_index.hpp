@@ -2,6 +2,7 @@
 
 // Finds a scheduler from the id that its tasks carry, which may outlive it.
 
+#include <cstdint>
 #include <memory>
 
 #include <absl/functional/function_ref.h>
@@ -10,9 +11,17 @@
 
 namespace tine::detail {
 
+/// A twin's id is its original's with this bit, so a future still names its executor when its
+/// simulation is over.
+inline constexpr std::uint32_t twin_bit = 1U << 31;
+
+constexpr executor_id original_of(executor_id either) noexcept {
+  return executor_id{static_cast<std::uint32_t>(either) & ~twin_bit};
+}
+
 /// Gives the scheduler its id.
 void add_to_index(const std::shared_ptr<scheduler>& added);
-void remove_from_index(executor_id removed) noexcept;
+void remove_from_index(const scheduler& removed) noexcept;
 
 /// Null if it has been destroyed, or was left in the parent of a fork(). For a scheduler of the
 /// registry, which is never destroyed, the pointer owns nothing.

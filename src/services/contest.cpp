@@ -44,10 +44,7 @@ class contest final : public unqueued<future_base>, private watcher, public pool
 
   void start(const contest_rules& rules) noexcept {
     inputs_->start();
-    result_.describe(rules.timeout         ? wait_subject::timeout
-                     : sources_.size() > 1 ? wait_subject::several_futures
-                                           : wait_subject::future,
-                     static_cast<watcher*>(this));
+    describe_result(rules);
     result_.state.set_unshared(completion::claimed | completion::must_be_awaited);
     begin_promised(result_,
                    sources_.size() != 0 ? (*sources_.begin())->scheduler_id : executor_id::none);
@@ -72,6 +69,17 @@ class contest final : public unqueued<future_base>, private watcher, public pool
 
  private:
   enum class verdict : std::uint8_t { none, by_an_input, timed_out, cancelled };
+
+  void describe_result(const contest_rules& rules) noexcept {
+    if (sources_.size() <= 1) {
+      result_.describe(rules.timeout ? wait_subject::timeout : wait_subject::future,
+                       static_cast<watcher*>(this));
+    } else if (until_ == goal::all_succeed) {
+      result_.describe(wait_subject::several_futures, static_cast<watcher*>(this));
+    } else {
+      result_.describe(wait_subject::any_future);
+    }
+  }
 
   void start_timer(std::chrono::nanoseconds timeout) noexcept {
     std::exception_ptr refusal = failure_of([&] {

@@ -8,10 +8,10 @@
 #include <stdexcept>
 
 #include <tine/detail/adaptive_mutex.hpp>
-#include <tine/detail/running_task.hpp>
 #include <tine/detail/waiter.hpp>
 #include <tine/semaphore.hpp>
 
+#include "scheduler/lock_holders.hpp"
 #include "text/formatted.hpp"
 
 namespace tine {
@@ -29,14 +29,14 @@ class semaphore_state : public std::enable_shared_from_this<semaphore_state> {
     while (seen != 0 && (seen & under_mutex) == 0) {
       if (free_.compare_exchange_strong(seen, seen - 1, std::memory_order_acquire,
                                         std::memory_order_relaxed)) {
-        return permit_for(subject_ == wait_subject::mutex ? innermost_work() : nullptr);
+        return permit_for(asker());
       }
     }
     return {};
   }
 
   future<permit> wait_in_line() {
-    auto* made = new permit_waiter(shared_from_this());
+    auto* made = new permit_waiter(shared_from_this(), asker());
     made->describe(subject_, &holder_);
     future<permit> awaited{future_handle<permit>(made)};
     const std::lock_guard lock(mutex);
@@ -54,6 +54,7 @@ class semaphore_state : public std::enable_shared_from_this<semaphore_state> {
   }
 
   void give_back() noexcept {
+    note_holder(0);
     // Release: pairs with try_take() and wait_in_line(). This object may be gone afterwards.
     std::uint64_t seen = free_.load(std::memory_order_relaxed);
     while ((seen & under_mutex) == 0 || !try_pass_on()) {
@@ -87,20 +88,28 @@ class semaphore_state : public std::enable_shared_from_this<semaphore_state> {
 
  private:
   struct permit_waiter final : waiter<permit, semaphore_state>, pooled<permit_waiter> {
-    explicit permit_waiter(std::shared_ptr<semaphore_state> of) noexcept
-        : waiter(std::move(of), block_kind_of<permit_waiter>) {}
+    permit_waiter(std::shared_ptr<semaphore_state> of, std::uint64_t holder) noexcept
+        : waiter(std::move(of), block_kind_of<permit_waiter>), asked_by(holder) {}
 
-    const void* const asked_by = innermost_work();
+    const std::uint64_t asked_by;
   };
 
   /// In free_: only a holder of the mutex may change the word. No permit is free then, unless the
   /// semaphore has been destroyed.
   static constexpr std::uint64_t under_mutex = std::uint64_t{1} << 63;
 
-  permit permit_for(const void* taker) noexcept {
+  [[nodiscard]] std::uint64_t asker() const noexcept {
+    return subject_ == wait_subject::mutex ? become_lock_holder() : 0;
+  }
+
+  void note_holder(std::uint64_t holder) noexcept {
     if (subject_ == wait_subject::mutex) {
-      holder_.store(taker, std::memory_order_relaxed);
+      holder_.store(holder, std::memory_order_release);
     }
+  }
+
+  permit permit_for(std::uint64_t holder) noexcept {
+    note_holder(holder);
     return permit(*this);
   }
 
@@ -137,8 +146,9 @@ class semaphore_state : public std::enable_shared_from_this<semaphore_state> {
   const std::uint64_t permits_;
   const wait_subject subject_;
   observable_atomic<std::uint64_t> free_;
-  /// The innermost_work() that last took a mutex. Relaxed: a dump only compares it.
-  std::atomic<const void*> holder_{nullptr};
+  /// The lock_holder that has a mutex, or zero. Release: pairs with the dump's feeder_of(), which
+  /// then sees that the holder's own wait has been claimed.
+  std::atomic<std::uint64_t> holder_{0};
   wait_line<permit_waiter> waiters_;
   std::shared_ptr<semaphore_state> for_last_permit_;  // Keeps this once the semaphore has gone.
 };

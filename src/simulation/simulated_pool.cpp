@@ -77,7 +77,7 @@ worker& simulated_pool::take_record() {
 void simulated_pool::list_sources(std::vector<source>& into) {
   using enum source::queue;
   work_queues& queues = twin_->queues;
-  if (is_at_max_threads()) {
+  if (is_at_max_threads() || busy_ >= twin_->threads.count.parallelism()) {
     if (started_ < twin_->config().max_threads_for_untagged_calls &&
         queues.calls.has_waiting_untagged_call()) {
       into.push_back({this, calls});

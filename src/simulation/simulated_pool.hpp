@@ -22,6 +22,18 @@ class simulated_pool {
     worker* holder = nullptr;  ///< Of the own tasks or the forks.
   };
 
+  /// While it lives, a task takes virtual time, and keeps its worker from other tasks.
+  class busy_worker {
+   public:
+    explicit busy_worker(simulated_pool& pool) noexcept : pool_(pool) { ++pool_.busy_; }
+    ~busy_worker() { --pool_.busy_; }
+    busy_worker(const busy_worker&) = delete;
+    busy_worker& operator=(const busy_worker&) = delete;
+
+   private:
+    simulated_pool& pool_;
+  };
+
   explicit simulated_pool(scheduler& real) : twin_(real.make_twin()) {}
 
   [[nodiscard]] scheduler& twin() const noexcept { return *twin_; }
@@ -33,7 +45,8 @@ class simulated_pool {
 
   /// How many other workers could steal from one that is running.
   [[nodiscard]] int free_thieves() const noexcept {
-    return std::min(twin_->config().max_threads - started_, twin_->threads.count.parallelism() - 1);
+    return std::min(twin_->config().max_threads - started_,
+                    twin_->threads.count.parallelism() - busy_ - 1);
   }
 
   void list_sources(std::vector<source>& into);
@@ -52,6 +65,7 @@ class simulated_pool {
   const std::shared_ptr<scheduler> twin_;
   worker* dealer_ = nullptr;  // Its deque has the oldest submissions, which may start in any order.
   int started_ = 0;
+  int busy_ = 0;
 };
 
 }  // namespace tine::detail

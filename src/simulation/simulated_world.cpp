@@ -12,15 +12,33 @@
 
 #include "admission/held_work.hpp"
 #include "diagnostics/log.hpp"
+#include "futures/cancellation.hpp"
 #include "io/timers.hpp"
 #include "registry/directory.hpp"
 #include "scheduler/executor_access.hpp"
+#include "waits/wait_table.hpp"
 
 namespace tine::detail {
 namespace {
 
 /// After this many steps a wait is taken to be endless. A timed one counts those of one instant.
 constexpr std::uint64_t most_steps_of_a_wait = 10'000'000;
+
+/// And after this many timed waits in a row that nothing could have ended, a loop of them.
+constexpr std::uint64_t most_fruitless_polls = 1'000'000;
+
+/// Those that wait for something which outlives the simulation, or for each other.
+void cancel_simulated_coroutines() {
+  std::vector<task_ref> roots;
+  visit_waits([&](const noted_wait& wait, const void* /*slot*/) {
+    if (wait.simulation == this_threads_simulation() && wait.result != nullptr) {
+      roots.push_back(share(const_cast<future_base&>(*wait.result)));  // NOLINT(*-const-cast)
+    }
+  });
+  for (const task_ref& root : roots) {
+    cancel(static_cast<future_base&>(*root));
+  }
+}
 
 void remove_simulated_timers() noexcept {
   while (end_first_simulated_timer(timer_end::removed)) {
@@ -31,6 +49,7 @@ void remove_simulated_timers() noexcept {
 
 simulated_world::simulated_world(std::uint64_t seed) : seed_(seed) {
   simulated_time.store(start_, std::memory_order_relaxed);
+  newest_simulation = static_cast<std::uint16_t>(newest_simulation % UINT16_MAX + 1);
   directory::reopen_for_simulation();
   forget_simulated_held_work();
 }
@@ -48,6 +67,7 @@ void simulated_world::finish() noexcept {
   for (std::size_t index = 0; index < pools_.size(); ++index) {
     stop_now(pools_[index].twin());
   }
+  cancel_simulated_coroutines();
   do {
     remove_simulated_timers();
     wait_until(no_deadline, if_stuck::stays,
@@ -57,7 +77,11 @@ void simulated_world::finish() noexcept {
 }
 
 void simulated_world::advance(std::chrono::nanoseconds time) {
-  const blocking_scope blocked;
+  std::optional<simulated_pool::busy_worker> busy;
+  if (this_worker != nullptr && this_worker->doing != activity::blocked) {
+    busy.emplace(*find_pool(this_worker->scheduler));
+  }
+  fruitless_polls_ = 0;
   wait_until(now() + time, if_stuck::throws, [] { return false; });
 }
 
@@ -116,6 +140,13 @@ void simulated_world::offer_forks(worker& forker) noexcept {
 
 bool simulated_world::wait_until(clock::time_point deadline, if_stuck rule,
                                  absl::FunctionRef<bool()> is_over) {
+  const bool is_poll = deadline < horizon_ && rule == if_stuck::throws &&
+                       (deadline <= now() || first_simulated_timer() >= horizon_);
+  if (is_poll && ++fruitless_polls_ > most_fruitless_polls) {
+    fruitless_polls_ = 0;
+    throw stuck_because(
+        formatted("nothing has run during %d timed waits in a row", most_fruitless_polls));
+  }
   pending_wait wait{deadline < horizon_ ? deadline : no_deadline, rule, is_over, running_};
   waits_.push_back(&wait);
   running_ != nullptr ? running_->pause() : drive(wait);
@@ -154,6 +185,7 @@ bool simulated_world::try_a_step() {
   if (choices == 0) {
     return false;
   }
+  fruitless_polls_ = 0;
   const std::size_t chosen = draw_below(choices);
   if (chosen < sources_.size()) {
     start([source = sources_[chosen]] { source.pool->run_from(source); });
@@ -212,10 +244,13 @@ void simulated_world::give_up(pending_wait& own, bool is_endless) {
   chosen->failure =
       is_ending_
           ? std::make_exception_ptr(task_cancelled("tine: the simulation ended during this wait"))
-          : std::make_exception_ptr(simulation_stuck(
-                formatted("tine: the simulation with seed %d is stuck at time %s: %s\n%s", seed_,
-                          with_unit(elapsed()), cause, dump_tasks())));
+          : std::make_exception_ptr(stuck_because(cause));
   end(*chosen, false);
+}
+
+simulation_stuck simulated_world::stuck_because(const std::string& cause) const {
+  return simulation_stuck(formatted("tine: the simulation with seed %d is stuck at time %s: %s\n%s",
+                                    seed_, with_unit(elapsed()), cause, dump_tasks()));
 }
 
 void simulated_world::end(pending_wait& ended, bool is_in_time) {

@@ -7,7 +7,10 @@
 #include <exception>
 #include <optional>
 #include <random>
+#include <string>
 #include <vector>
+
+#include <tine/simulation.hpp>
 
 #include "simulation/simulated_pool.hpp"
 #include "simulation/sleep_watchdog.hpp"
@@ -60,6 +63,7 @@ class simulated_world final : public simulator {
   bool try_a_timeout();
   bool try_to_pass_time() noexcept;
   void give_up(pending_wait& own, bool is_endless);
+  [[nodiscard]] simulation_stuck stuck_because(const std::string& cause) const;
   void end(pending_wait& ended, bool is_in_time);
 
   void start(task_stack::step step);
@@ -68,11 +72,13 @@ class simulated_world final : public simulator {
 
   const std::uint64_t seed_;
   std::mt19937_64 random_{seed_};  // The standard fixes its numbers, unlike a distribution's.
-  const clock::time_point start_ = clock::now();
+  // Fixed, so that a run can be repeated, and later than the real clock of any machine.
+  const clock::time_point start_{std::chrono::days(3650)};
   const clock::time_point horizon_ =
       start_ + longest_timeout;  // What is due from then on never is.
   const int exceptions_at_birth_ = std::uncaught_exceptions();
   bool is_ending_ = false;
+  std::uint64_t fruitless_polls_ = 0;  // Timed waits in a row that nothing could have ended.
 
   std::deque<simulated_pool> pools_;
   std::deque<task_stack> stacks_;

@@ -27,7 +27,10 @@ std::optional<std::string> try_seed(std::uint64_t seed,
   std::optional<simulation> world(seed);
   try {
     const absl::Cleanup end = [&] { world.reset(); };  // While an exception still unwinds.
-    return test(*world) ? std::nullopt : std::optional<std::string>("it returned false");
+    if (!test(*world)) {
+      throw std::runtime_error("it returned false");  // So that no task starts on its dead locals.
+    }
+    return std::nullopt;
   } catch (const std::exception& error) {
     return error.what();
   } catch (...) {

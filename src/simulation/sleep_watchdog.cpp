@@ -50,7 +50,7 @@ sleep_watchdog::sleep_watchdog(std::uint64_t seed) : seed_(seed) {
 void sleep_watchdog::watch() noexcept try {
   std::optional<std::chrono::nanoseconds> cpu_time;
   int looks = 0;
-  while (!alarm_.park(clock::now() + between_looks) && platform::idle_threads_may_stay) {
+  while (!alarm_.park(clock::now() + between_looks)) {
     const std::optional<std::chrono::nanoseconds> before =
         std::exchange(cpu_time, watched_.cpu_time());
     const bool has_run = cpu_time != before;

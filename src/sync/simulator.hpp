@@ -51,6 +51,15 @@ class simulator {
 /// a wait's age.
 inline constinit std::atomic<clock::time_point> simulated_time{};
 
+/// Tells what the newest simulation has left from what an earlier one has. It is never zero once
+/// one has started. Sequentially consistent: it carries no data.
+inline constinit std::atomic<std::uint16_t> newest_simulation{0};
+
+/// That number on a simulation's thread, and zero on any other.
+inline std::uint16_t this_threads_simulation() noexcept {
+  return is_simulating() ? newest_simulation.load() : std::uint16_t{0};
+}
+
 /// As platform::futex_wait(), for a word that a task changes. A simulation runs its tasks
 /// meanwhile.
 bool await_change(const std::atomic<std::uint32_t>& word, std::uint32_t expected,

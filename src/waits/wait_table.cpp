@@ -13,6 +13,7 @@
 
 #include "platform/coarse_clock.hpp"
 #include "platform/memory.hpp"
+#include "sync/simulator.hpp"
 #include "waits/wait_shelves.hpp"
 
 namespace tine::detail {
@@ -82,8 +83,8 @@ std::uintptr_t try_hold(wait_slot& slot) noexcept {
 }  // namespace
 
 void list_wait(noted_wait& wait) noexcept try {
-  wait.is_simulated = is_simulating();
-  wait.since = wait.is_simulated ? timer_now() : platform::coarse_now();
+  wait.simulation = this_threads_simulation();
+  wait.since = wait.simulation != 0 ? timer_now() : platform::coarse_now();
   wait_shelf& shelf = wait_shelves[this_threads_shard()];
   sanitizer::release(&wait);  // Pairs with visit_waits().
   wait.slot = &claim_slot(shelf, reinterpret_cast<std::uintptr_t>(&wait));
@@ -106,7 +107,7 @@ void unlist_wait(noted_wait& wait) noexcept {
   sanitizer::acquire(&wait);
 }
 
-void visit_waits(absl::FunctionRef<void(const noted_wait&)> visit) {
+void visit_waits(absl::FunctionRef<void(const noted_wait&, const void* slot)> visit) {
   for (const wait_shelf& shelf : wait_shelves) {
     for (const wait_segment* segment = shelf.newest.load(std::memory_order_acquire);
          segment != nullptr; segment = segment->older) {
@@ -119,7 +120,7 @@ void visit_waits(absl::FunctionRef<void(const noted_wait&)> visit) {
             sanitizer::release(wait);
             slot.store(entry, std::memory_order_release);  // Pairs with unlist_wait().
           };
-          visit(*wait);
+          visit(*wait, &slot);
         }
       }
     }

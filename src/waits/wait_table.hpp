@@ -17,7 +17,7 @@ void unlist_wait(noted_wait& wait) noexcept;
 
 /// Visits each wait that stays listed throughout, and perhaps some others. The wait cannot end
 /// during its visit, so that should be brief.
-void visit_waits(absl::FunctionRef<void(const noted_wait&)> visit);
+void visit_waits(absl::FunctionRef<void(const noted_wait&, const void* slot)> visit);
 
 /// In the child of a fork(). Its own waits can still be unlisted.
 void forget_waits_of_parent() noexcept;

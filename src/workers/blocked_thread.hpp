@@ -4,6 +4,7 @@
 #include <tine/detail/running_task.hpp>
 
 #include "scheduler/labels.hpp"
+#include "scheduler/lock_holders.hpp"
 #include "scheduler/scheduler.hpp"
 #include "waits/wait_table.hpp"
 
@@ -16,6 +17,7 @@ struct blocked_thread : noted_wait {
     awaited = &awaited_task;
     place = record != nullptr ? record->scheduler.id : executor_id::none;
     label = own_label.get();
+    lock_holder = current_lock_holder();
     list_wait(*this);
   }
   ~blocked_thread() { unlist_wait(*this); }
@@ -24,7 +26,7 @@ struct blocked_thread : noted_wait {
 
   const worker* const record = this_worker;
   const running_task* const tasks = innermost_running_task;
-  const void* const work = innermost_work();
+  const void* const coroutine = innermost_coroutines_future();
   const saved_label own_label = save_label();
 };
 

@@ -129,7 +129,7 @@ bool wait_for(task& awaited, std::chrono::nanoseconds timeout) {
     throw_left_in_parent();
   }
   make_postponed_calls();
-  if (timeout.count() <= 0) {
+  if (timeout.count() <= 0 && !is_simulating()) {  // There, a poll lets other work run.
     return awaited.state.is_done();
   }
   const blocked_thread noted(awaited);

@@ -179,6 +179,41 @@ TEST(dump, names_a_cycle_of_locks) {
   EXPECT_THROW_WITH(lockers.join().get(), simulation_stuck, "A cycle of 2 waits");
 }
 
+TEST(dump, names_a_cycle_of_locks_between_a_posted_task_and_a_sync_wait) {
+  const lost_exceptions cancellations;
+  async_mutex left;
+  async_mutex right;
+  const simulation world;
+  post([&] {
+    const permit first = left.lock().get();
+    sleep_for(1h).get();
+    const permit second = right.lock().get();
+  });
+  const auto later = [&]() -> task<> {
+    co_await sleep_for(1s);
+    co_await lock_both(right, left);
+  };
+  EXPECT_THROW_WITH(sync_wait(later()), simulation_stuck, "A cycle of 2 waits");
+}
+
+task<> hand_the_lock_on(async_mutex& mutex) {
+  permit held = co_await mutex.lock();
+  post_after(compute, 1h, [held = std::move(held)] {});
+}
+
+TEST(dump, names_no_cycle_for_a_lock_whose_taker_has_ended_or_for_a_race) {
+  simulation world;
+  async_mutex mutex;
+  spawn(hand_the_lock_on(mutex)).get();
+  const future<void> next = spawn(hand_the_lock_on(mutex));
+  promise<future<void>> to_racer;
+  future<void> racer = spawn(await_later("racer", to_racer.get_future()));
+  to_racer.set_value(when_any_succeeds(std::move(racer), sleep_for(1s)));
+  world.run_until_idle();
+  EXPECT_LACKS(dump_tasks(), "cycle");
+  world.advance(2h);
+}
+
 TEST(dump, names_a_cycle_of_blocked_tasks) {
   simulation world;
   future<void> first;
@@ -190,8 +225,9 @@ TEST(dump, names_a_cycle_of_blocked_tasks) {
   world.advance(1h);
 }
 
-task<> hop_about(const std::atomic<bool>& is_over, executor& pool) {
+task<> hop_about(const std::atomic<bool>& is_over, executor& pool, async_mutex& mutex) {
   while (!is_over) {
+    static_cast<void>(co_await mutex.lock());
     co_await serve("hopping", submit(pool, nothing));
     co_await resume_on(pool);
   }
@@ -199,9 +235,10 @@ task<> hop_about(const std::atomic<bool>& is_over, executor& pool) {
 
 TEST(dump, is_safe_beside_work_that_comes_and_goes) {
   std::atomic<bool> is_over{false};
+  async_mutex mutex;
   work_stealing_pool pool(with_threads(4));
   std::vector<future<void>> hoppers(16);
-  std::ranges::generate(hoppers, [&] { return spawn(pool, hop_about(is_over, pool)); });
+  std::ranges::generate(hoppers, [&] { return spawn(pool, hop_about(is_over, pool, mutex)); });
   const auto dump_often = [] {
     for (int round = 0; round < sized(100, 20'000); ++round) {
       fifo_executor brief(with_threads(1));

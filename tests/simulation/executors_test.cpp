@@ -65,6 +65,37 @@ TEST(simulated_executors, keep_their_limits) {
   EXPECT_EQ(world.elapsed(), 3min);
 }
 
+TEST(simulated_executors, have_no_worker_to_spare_for_a_task_that_takes_time) {
+  simulation world;
+  work_stealing_pool pool(with_threads(2));
+  for (int index = 0; index < 8; ++index) {
+    post(pool, [&] { world.advance(1s); });
+  }
+  pool.wait_idle();
+  EXPECT_EQ(world.elapsed(), 4s);
+  for (int index = 0; index < 8; ++index) {
+    post(pool, [&] { managed_block([&] { world.advance(1s); }); });
+  }
+  pool.wait_idle();
+  EXPECT_EQ(world.elapsed(), 5s);
+}
+
+TEST(simulated_executors, take_the_continuations_of_futures_from_before_and_give_them_back) {
+  future<void> real = submit(io, nothing);
+  real.wait();
+  const auto where = [] { return std::pair(current_executor(), std::this_thread::get_id()); };
+  const std::pair here(&registry().get(io), std::this_thread::get_id());
+  shared_future<void> cached = real.share();
+  for (int round = 0; round < 2; ++round) {
+    const simulation world;
+    EXPECT_EQ(cached.to_future().then(where).get(), here);
+    cached = submit(io, nothing).share();
+  }
+  const std::pair afterwards = cached.to_future().then(where).get();
+  EXPECT_EQ(afterwards.first, here.first);
+  EXPECT_NE(afterwards.second, here.second);
+}
+
 TEST(simulated_executors, let_a_last_thread_run_the_task_that_it_waits_for) {
   try_seeds(10, [] {
     fifo_executor lane(with_exactly(1));
@@ -132,6 +163,40 @@ TEST(simulation_end, runs_what_can_run_and_cancels_the_rest) {
   EXPECT_THROW(sleeping.get(), std::runtime_error);
   EXPECT_THROW_WITH(blocked.get(), task_cancelled, "the simulation ended");
   EXPECT_EQ(captured.use_count(), 1);
+}
+
+TEST(simulation_end, frees_the_places_of_a_queue_that_outlives_it) {
+  task_queue serial(compute, limited_to(1));
+  channel<int> silent(1);
+  future<std::optional<int>> listening;
+  {
+    const simulation world;
+    listening = spawn(serial, awaiting(silent.receive()));
+    post(serial, [] { ADD_FAILURE(); });
+  }
+  EXPECT_TRUE(listening.is_ready());
+  EXPECT_EQ(submit(serial, [] { return 1; }).get(), 1);
+}
+
+TEST(simulation_end, leaves_the_real_backlog_of_its_executors_alone) {
+  task_queue serial(io, limited_to(1));
+  std::latch release(1);
+  post(serial, [&] { release.wait(); });
+  future<int> behind = submit(serial, [] { return 1; });
+  try_seeds(1, [] {
+    task_queue own(io, limited_to(1));
+    submit(own, nothing).get();
+  });
+  release.count_down();
+  EXPECT_EQ(behind.get(), 1);
+}
+
+TEST(simulation_end, starts_no_task_of_a_test_that_has_returned_false) {
+  const auto failing_test = [] {
+    post([] { ADD_FAILURE(); });
+    return false;
+  };
+  EXPECT_THROW_WITH(try_seeds(1, failing_test), seed_failure, "it returned false");
 }
 
 TEST(simulation_end, starts_no_task_while_an_exception_unwinds) {

@@ -55,6 +55,18 @@ TEST(stuck, is_also_a_wait_that_a_periodic_task_keeps_from_ever_being_idle) {
   EXPECT_THROW(never.get_future().get(), simulation_stuck);
 }
 
+TEST(stuck, is_also_a_loop_of_timed_waits_but_one_that_can_end_does) {
+  const simulation world;
+  const auto poll = [](const future<void>& polled, std::chrono::milliseconds interval) {
+    while (polled.wait_for(interval) != std::future_status::ready) {
+    }
+  };
+  poll(submit(nothing), 0ms);
+  poll(sleep_for(1s), 10ms);
+  promise<void> never;
+  EXPECT_THROW_WITH(poll(never.get_future(), 10ms), simulation_stuck, "timed waits in a row");
+}
+
 TEST(unsimulated, a_second_simulation_and_one_in_a_task_are_refused) {
   const auto start = [] { const simulation another; };
   EXPECT_THROW_WITH(submit(start).get(), std::logic_error, "in a task");

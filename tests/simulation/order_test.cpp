@@ -57,15 +57,16 @@ TEST(order, of_forks_is_the_seeds_choice) {
   const story joining = [](std::string& events) { join(adding(events, 'a'), adding(events, 'b')); };
   EXPECT_EQ(outcomes_of(joining), (texts{"ab", "ba"}));
   const story grouping = [](std::string& events) {
-    submit([&] {
-      task_group group;
-      for (const char letter : {'a', 'b', 'c'}) {
-        group.fork(adding(events, letter));
-      }
-      group.join();
-    }).get();
+    task_group group;
+    for (const char letter : {'a', 'b', 'c'}) {
+      group.fork(adding(events, letter));
+    }
+    group.join();
   };
-  EXPECT_EQ(outcomes_of(grouping, 300), every_order);
+  EXPECT_EQ(outcomes_of(grouping), every_order);
+  EXPECT_EQ(
+      outcomes_of([&](std::string& events) { submit(grouping, std::ref(events)).get(); }, 300),
+      every_order);
 }
 
 TEST(order, no_other_task_runs_inside_a_post_or_a_join) {
@@ -96,7 +97,6 @@ task<> chatter(std::string& events, char letter, channel<char>& line) {
 
 TEST(order, is_the_same_for_the_same_seed) {
   const story everything = [](std::string& events) {
-    const timer_clock::time_point start = timer_clock::now();
     channel<char> line(1);
     scope talkers;
     for (const char letter : {'a', 'b', 'c', 'd'}) {
@@ -108,7 +108,7 @@ TEST(order, is_the_same_for_the_same_seed) {
       events += line.receive().get().value_or('?');
     }
     call.get();
-    events += std::to_string((timer_clock::now() - start).count());
+    events += std::to_string(timer_clock::now().time_since_epoch().count());
   };
   texts different;
   for (std::uint64_t seed = 0; seed < 20; ++seed) {

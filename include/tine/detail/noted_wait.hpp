@@ -40,11 +40,12 @@ struct noted_wait {
   const future_base* result = nullptr;  ///< The future of a coroutine's outermost task.
   const await_site* site = nullptr;     ///< Null for a thread, and another library's coroutine.
   scoped_label* label = nullptr;
+  std::uint64_t lock_holder = 0;  ///< Its work's number, if that has ever asked for an async_mutex.
   clock::time_point since;
   std::atomic<std::uintptr_t>* slot = nullptr;  ///< Null unless it is listed.
   executor_id place = executor_id::none;        ///< Where it will go on.
   bool is_thread = false;                       ///< Whether it is part of a blocked_thread.
-  bool is_simulated = false;                    ///< Whether `since` is in a simulation's time.
+  std::uint16_t simulation = 0;  ///< The number of the one in whose time `since` is, if any.
 };
 
 /// Where the GDB script starts. It is exported, so that a stripped library still has it.

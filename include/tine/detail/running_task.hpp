@@ -32,9 +32,8 @@ class running_task {
 /// middle of, so that no wait for it could end.
 TINE_API bool is_running_on_this_thread(const task& awaited) noexcept;
 
-/// The address of the future of the coroutine that this thread runs, or else of its task. Null in a
-/// posted task, and outside any.
-const void* innermost_work() noexcept;
+/// The address of the future of the coroutine that this thread runs, if it runs one.
+const task* innermost_coroutines_future() noexcept;
 
 /// Throws the std::system_error for a wait that the calling thread itself would keep from ending.
 [[noreturn]] TINE_API TINE_COLD void throw_waiting_for_itself(const char* function);

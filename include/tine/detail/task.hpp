@@ -18,7 +18,7 @@ namespace tine::detail {
 class scheduler;
 struct coroutine_holdings;
 
-/// Names an executor. No two live ones share one, and it comes round again only after 2^32 others,
+/// Names an executor. No two live ones share one, and it comes round again only after 2^31 others,
 /// so it stays safe to use after its executor has gone.
 enum class executor_id : std::uint32_t { none };
 
@@ -39,6 +39,7 @@ enum class wait_subject : std::uint32_t {
   delayed_task,
   timer,
   several_futures,
+  any_future,
   timeout,
   shared_future,
   scope_child,
