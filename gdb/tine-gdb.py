@@ -179,14 +179,14 @@ def work_of(wait: gdb.Value, now: int) -> Work:
     if wait["simulation"]:
         now = raw(roots()["simulated_now"].dereference())
     work = Work(noun, int(wait["place"]), "queued", lines=lines_of(wait["site"]),
-                label=text_of(wait["label"]["text"]) if wait["label"] else "",
+                label=text_of(wait["marks"]["label"]["text"]) if wait["marks"] else "",
                 age=now - raw(wait["since"]))
     awaited = view(int(wait["awaited"]), "future") if wait["awaited"] else None
     if awaited is None or (not is_thread and raw(awaited["state"]) & DONE):
         return work
     work.doing = doing_of(awaited)
     work.needs = [address for address in (int(wait["awaited"]), feeder_of(awaited)) if address]
-    work.makes = [int(wait["lock_holder"])]
+    work.makes = [int(wait["marks"]["lock_holder"])] if wait["marks"] else []
     if wait["result"]:
         work.makes += held_up_with(int(wait["result"]))
     if is_thread:

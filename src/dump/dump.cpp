@@ -90,12 +90,13 @@ class census {
     // Relaxed: see simulated_time.
     const std::chrono::nanoseconds age =
         (wait.simulation != 0 ? simulated_time.load(std::memory_order_relaxed) : now_) - wait.since;
-    sighting seen{.noun = a_coroutine,
-                  .doing = is_queued,
-                  .place = wait.place,
-                  .site = wait.site,
-                  .label = wait.label != nullptr ? text_of(wait.label->text) : std::string_view(),
-                  .age = age};
+    sighting seen{
+        .noun = a_coroutine,
+        .doing = is_queued,
+        .place = wait.place,
+        .site = wait.site,
+        .label = wait.marks != nullptr ? text_of(wait.marks->label.text) : std::string_view(),
+        .age = age};
     if (wait.is_thread) {
       const worker* record = static_cast<const blocked_thread&>(wait).record;
       seen.noun = record != nullptr ? a_task : a_thread;

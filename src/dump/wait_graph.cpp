@@ -77,7 +77,7 @@ void wait_graph::add(const noted_wait& wait, const void* slot, std::size_t group
   }
   nodes_.push_back(
       {slot, key_of(wait.awaited), feeder_of(*wait.awaited), group, std::string(label), age});
-  note_maker(wait.lock_holder);
+  note_maker(wait.marks != nullptr ? wait.marks->lock_holder : 0);
   if (wait.result != nullptr) {
     note_maker(*wait.result);
   }

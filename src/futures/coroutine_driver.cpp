@@ -9,8 +9,7 @@
 #include <tine/errors.hpp>
 
 #include "futures/self_waits.hpp"
-#include "scheduler/labels.hpp"
-#include "scheduler/lock_holders.hpp"
+#include "scheduler/work_marks.hpp"
 #include "sync/shallow_call.hpp"
 #include "sync/stack_state.hpp"
 
@@ -24,14 +23,9 @@ struct driver_loop {
 };
 
 void drive(std::coroutine_handle<> first, const future_base* result, driven_by driver,
-           saved_label label, std::uint64_t holder) {
+           const work_marks* marks) {
   const running_coroutine running(result);
-  const label_restorer threads_own_label;
-  if (TINE_UNLIKELY(label != nullptr)) {
-    set_label(*label);
-  }
-  const absl::Cleanup restore_holder = [outer = this_stack.holder] { this_stack.holder = outer; };
-  set_lock_holder(holder);
+  const marks_scope marked(marks);
   driver_loop loop{.running = nullptr, .next = first, .driver = driver};
   const absl::Cleanup leave = [&loop, outer = std::exchange(this_stack.innermost_loop, &loop)] {
     this_stack.innermost_loop = outer;

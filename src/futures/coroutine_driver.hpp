@@ -1,18 +1,15 @@
 #pragma once
 
 #include <coroutine>
-#include <cstdint>
 
 #include <tine/detail/suspension.hpp>
-
-#include "scheduler/labels.hpp"
 
 namespace tine::detail {
 
 /// Resumes `first`, and whatever it transfers to, until nothing is left to run on this thread.
 /// `result` is the future that a thread could wait on for it, or null.
 void drive(std::coroutine_handle<> first, const future_base* result, driven_by driver,
-           saved_label label = nullptr, std::uint64_t holder = 0);
+           const work_marks* marks = nullptr);
 
 /// Whether `running` was resumed by a loop that a worker has dequeued, and that has nothing to
 /// resume after it.

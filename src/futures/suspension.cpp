@@ -20,8 +20,7 @@
 #include "futures/stand_in.hpp"
 #include "platform/fp_mode.hpp"
 #include "scheduler/executor_access.hpp"
-#include "scheduler/labels.hpp"
-#include "scheduler/lock_holders.hpp"
+#include "scheduler/work_marks.hpp"
 #include "sync/stop_state.hpp"
 #include "waits/wait_table.hpp"
 #include "workers/turns.hpp"
@@ -81,6 +80,13 @@ void pass_cancellation_on(future_base& root, future_base& source) {
   attach_plan(root, {.plan = std::move(plan)});
 }
 
+TINE_COLD bool try_begin_marked_turn(executor_id target) noexcept {
+  const work_marks marks = current_marks();
+  const bool has_begun = try_begin_next_turn(target);
+  set_marks(marks);
+  return has_begun;
+}
+
 bool would_await_itself(const coroutine_chain& chain, const future_base& source) noexcept {
   // Suspending frees this thread, unless sync_wait has started the chain here and then blocks.
   return &source == chain.root ||
@@ -107,32 +113,33 @@ void suspension::prepare(const coroutine_chain& chain, std::coroutine_handle<> s
 /// Call last before the coroutine can be resumed.
 void suspension::publish(const task* awaited) noexcept {
   note_.awaited = awaited;
-  note_.label = TINE_UNLIKELY(current_label() != nullptr) ? save_label().release() : nullptr;
-  note_.lock_holder = current_lock_holder();
+  note_.marks = may_be_marked() ? save_marks().release() : nullptr;
+  note_.is_thread = false;
   list_wait(note_);
 }
 
 /// Undoes publish(), for a coroutine that does not suspend after all.
 void suspension::withdraw() noexcept {
   unlist_wait(note_);
-  saved_label{note_.label}.reset();
+  saved_marks{note_.marks}.reset();
 }
 
 void suspension::resume_on(executor& target, const coroutine_chain& chain,
                            std::coroutine_handle<> suspended) {
   scheduler& runs_on = executor_access::scheduler_of(target);
   leave_queue(chain, suspended);
-  const scoped_label* label = current_label();
-  const std::uint64_t holder = current_lock_holder();
   // Another library's coroutine can end unseen, and leave its address to a new one.
-  if (chain.root != nullptr && has_own_turn(suspended) && try_begin_next_turn(runs_on.id)) {
-    if (TINE_UNLIKELY(label != nullptr)) {
-      set_label(*label);
-    }
-    set_lock_holder(holder);
+  if (chain.root != nullptr && has_own_turn(suspended) &&
+      (may_be_marked() ? try_begin_marked_turn(runs_on.id) : try_begin_next_turn(runs_on.id))) {
     transfer(suspended, suspended);
-    return;
+  } else {
+    queue_on(runs_on, chain, suspended);
   }
+}
+
+__attribute__((noinline)) void suspension::queue_on(scheduler& runs_on,
+                                                    const coroutine_chain& chain,
+                                                    std::coroutine_handle<> suspended) {
   prepare(chain, suspended);
   task_ref entry(new resumption(*this));
   note_.place = runs_on.id;
@@ -198,8 +205,8 @@ void suspension::resume(std::exception_ptr refusal, driven_by driver) {
   refusal_ = std::move(refusal);
   const context_snapshot context = std::move(*context_);  // This object goes when the await ends.
   const context_scope scope(context);
-  drive(suspended_, is_spawned_ ? note_.result : nullptr, driver, saved_label{note_.label},
-        note_.lock_holder);
+  const saved_marks marks(note_.marks);
+  drive(suspended_, is_spawned_ ? note_.result : nullptr, driver, marks.get());
 }
 
 }  // namespace tine::detail

@@ -11,7 +11,7 @@
 #include <tine/detail/waiter.hpp>
 #include <tine/semaphore.hpp>
 
-#include "scheduler/lock_holders.hpp"
+#include "scheduler/work_marks.hpp"
 #include "text/formatted.hpp"
 
 namespace tine {

@@ -13,11 +13,12 @@ class running_child;
 class running_coroutine;
 class span_profiler;
 
-/// Names a task or a coroutine to the async_mutexes that it locks. Unlike an address it is never
-/// used again, and it is odd.
-struct lock_holder {
-  std::uint64_t number = 0;  ///< Zero until the work first asks for a mutex.
-  std::uint32_t turn = 0;    ///< A worker's next turn is other work.
+/// What a dump knows a task or a coroutine by.
+struct work_marks {
+  scoped_label label;
+  /// Names it to the async_mutexes that it locks, from the first on. Unlike an address it is never
+  /// used again, and it is odd.
+  std::uint64_t lock_holder = 0;
 };
 
 /// What a thread notes about the calls that are on its stack. It is in one place because a
@@ -31,9 +32,9 @@ struct stack_state {
   postponed_calls* postponed = nullptr;
   int shallow_calls = 0;
   bool is_inside_a_cut_off = false;
-  std::uint32_t labelled_turn = 0;  ///< A worker's label ends with its turn.
-  scoped_label label;
-  lock_holder holder;
+  bool is_marked = false;
+  std::uint32_t marked_turn = 0;  ///< A worker's next turn is other work.
+  work_marks marks;
 };
 
 inline constinit thread_local stack_state this_stack __attribute__((tls_model("initial-exec")));

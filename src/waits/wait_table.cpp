@@ -4,7 +4,6 @@
 #include <new>
 #include <span>
 #include <thread>
-#include <utility>
 
 #include <absl/cleanup/cleanup.h>
 
@@ -89,11 +88,11 @@ void list_wait(noted_wait& wait) noexcept try {
   sanitizer::release(&wait);  // Pairs with visit_waits().
   wait.slot = &claim_slot(shelf, reinterpret_cast<std::uintptr_t>(&wait));
 } catch (const std::bad_alloc&) {
-  return;  // Only a dump misses it.
+  wait.slot = nullptr;  // Only a dump misses it.
 }
 
 void unlist_wait(noted_wait& wait) noexcept {
-  wait_slot* slot = std::exchange(wait.slot, nullptr);
+  wait_slot* slot = wait.slot;
   if (slot == nullptr) {
     return;
   }

@@ -12,7 +12,7 @@ namespace tine::detail {
 /// Notes the time in `wait`, and lists it. Without the memory for that, it stays unlisted.
 void list_wait(noted_wait& wait) noexcept;
 
-/// Does nothing unless it is listed. It waits for a visit that is reading this very wait.
+/// Call it once after list_wait(). It waits for a visit that is reading this very wait.
 void unlist_wait(noted_wait& wait) noexcept;
 
 /// Visits each wait that stays listed throughout, and perhaps some others. The wait cannot end

@@ -11,7 +11,7 @@
 
 namespace tine::detail {
 
-struct scoped_label;
+struct work_marks;
 
 struct source_line {
   /// As a default argument of await_suspend, it gives the line of the co_await.
@@ -34,18 +34,22 @@ struct await_site {
   source_line line;
 };
 
-/// It is constant while it is listed, and so is everything that it points to.
+/// It is constant while it is listed, and so is everything that it points to. Most awaits never
+/// list one, so it is filled in only then.
 struct noted_wait {
-  const task* awaited = nullptr;        ///< Null if it waits only for a worker.
-  const future_base* result = nullptr;  ///< The future of a coroutine's outermost task.
-  const await_site* site = nullptr;     ///< Null for a thread, and another library's coroutine.
-  scoped_label* label = nullptr;
-  std::uint64_t lock_holder = 0;  ///< Its work's number, if that has ever asked for an async_mutex.
+  noted_wait() noexcept {}  // NOLINT(*-member-init, *-equals-default)
+
+  const task* awaited;        ///< Null if it waits only for a worker.
+  const future_base* result;  ///< The future of a coroutine's outermost task, or null.
+  const await_site* site;     ///< Null for a thread, and for another library's coroutine.
+  work_marks* marks;          ///< May be null.
+  executor_id place;          ///< Where it will go on.
+  bool is_thread;             ///< Whether it is part of a blocked_thread.
+
+  // list_wait() sets these.
+  std::uint16_t simulation;  ///< The number of the one in whose time `since` is, or zero.
   clock::time_point since;
-  std::atomic<std::uintptr_t>* slot = nullptr;  ///< Null unless it is listed.
-  executor_id place = executor_id::none;        ///< Where it will go on.
-  bool is_thread = false;                       ///< Whether it is part of a blocked_thread.
-  std::uint16_t simulation = 0;  ///< The number of the one in whose time `since` is, if any.
+  std::atomic<std::uintptr_t>* slot;  ///< Null if there was no memory to list it.
 };
 
 /// Where the GDB script starts. It is exported, so that a stripped library still has it.

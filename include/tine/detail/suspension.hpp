@@ -107,11 +107,13 @@ class TINE_API suspension : public watcher {
   void prepare(const coroutine_chain& chain, std::coroutine_handle<> suspended) noexcept;
   void prepare_to_watch(future_base& source, const coroutine_chain& chain,
                         std::coroutine_handle<> suspended);
+  void queue_on(scheduler& runs_on, const coroutine_chain& chain,
+                std::coroutine_handle<> suspended);
   void publish(const task* awaited) noexcept;
   void withdraw() noexcept;
 
   std::coroutine_handle<> suspended_;
-  noted_wait note_;  // It owns its label.
+  noted_wait note_;  // It owns its marks.
   work_ticket ticket_;
   bool is_spawned_ = false;
   std::optional<context_snapshot> context_;
