@@ -62,7 +62,7 @@ struct worker_stats {
   duration_histogram task_duration{};
   duration_histogram queue_delay{};
 
-  std::uint64_t forks = 0;  ///< Joins and task_group children that it made, stolen or not.
+  std::uint64_t forks = 0;  ///< Joins and task_group children that it made, partly estimated.
 };
 
 /// An executor's counts. They are read while it runs, so they agree exactly only when it is idle.
@@ -113,6 +113,7 @@ struct TINE_BY_CONTAINER_MODE executor_stats {
   std::vector<worker_stats> workers{};  ///< By number.
 
   /// Joins and task_group children, stolen or not, with those of outside threads and algorithms.
+  /// Those that a busy worker hides are estimated.
   std::uint64_t forks = 0;
   overload_totals overload{};  ///< The spells in which the executor fell behind its own queue.
   /// The spells in which the task_queues and keyed_queues that target it fell behind, as a whole.

@@ -63,7 +63,7 @@ constexpr auto scalars = std::to_array<scalar>({
     {"cancelled_tasks_total", "Tasks accepted and never started.", count_of<&of::cancelled>},
     {"expired_tasks_total", "Cancelled tasks whose deadline passed.", count_of<&of::expired>},
     {"refused_tasks_total", "Submissions that threw.", count_of<&of::refused>},
-    {"forks_total", "Joins and children of groups.", count_of<&of::forks>},
+    {"forks_total", "Joins and children of groups, partly estimated.", count_of<&of::forks>},
     {"steals_total", "Times a thread took another's work.", count_of<&of::steals>},
     {"steal_attempts_total", "Times a thread looked for it.", count_of<&of::steal_attempts>},
     {"started_threads_total", "Threads ever started.", count_of<&of::started_threads>},

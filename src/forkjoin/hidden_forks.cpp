@@ -62,12 +62,18 @@ void force_forks(worker& self, worker& victim) noexcept {
 
 void consider_hiding(fork_context& context) noexcept {
   auto& self = static_cast<worker&>(context);
+  if (self.forks_shown < TINE_FORKS_BEFORE_HIDING) {
+    self.meter.time_forks();
+    return;
+  }
   self.forks_shown = 0;
   const thread_set& threads = self.scheduler.threads;
   const headcount::reading now = threads.count.read();
   // A searcher, or a thread that is woken for it, would only ask at once.
-  if (threads.config().may_hide_forks && !now.wants_announcements() && now.searching() == 0 &&
+  if (threads.config().may_hide_forks && !self.scheduler.is_left_in_parent() &&
+      !now.wants_announcements() && now.searching() == 0 &&
       span_profiler::behind(&self) == nullptr && platform::may_use_heavy_fence()) {
+    self.meter.begin_hiding(timed_forks);
     self.mode.store(fork_mode::hiding);  // It counts as queued work from here on.
     self.signal_work();
   }
@@ -82,6 +88,7 @@ void show_new_fork(fork_context& context, job& forked) {
   if (show_forks_or_take(context, [&](const job& each) { return &each == &forked; }) != nullptr) {
     throw std::bad_alloc();
   }
+  context.count_fork();
 }
 
 void show_forks(fork_context& context) noexcept {
@@ -89,6 +96,7 @@ void show_forks(fork_context& context) noexcept {
   // In the child of a fork() the mutex may be taken for good, and there is no thief.
   std::unique_lock lock(self.hidden_mutex, std::defer_lock);
   if (!self.scheduler.is_left_in_parent()) {
+    self.meter.end_hiding();
     lock.lock();
   }
   job* newest = self.newest_hidden();

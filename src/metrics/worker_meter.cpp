@@ -35,6 +35,7 @@ void worker_meter::thread_ended() noexcept {
   timing_level_ = 0;  // A task may have ended the thread.
   heartbeat_.add(heartbeat() % 2);
   change_state(nullptr);
+  end_hiding();
   const std::lock_guard lock(mutex_);
   update_times(clock::now(), true);
   shared_.has_thread = false;
@@ -76,6 +77,20 @@ void worker_meter::end_timing() noexcept {
 void worker_meter::record_delay(const task& starting) noexcept {
   delays_.record(time_since_stamp(starting, clock::now()),
                  sampler::weight_of(starting.sampling_level));
+}
+
+void worker_meter::begin_hiding(std::uint32_t timed) noexcept {
+  is_hiding_ = true;
+  const std::lock_guard lock(mutex_);
+  const clock::time_point now = clock::now();
+  shared_.hidden_forks.begin_hiding(now, (now - forks_timed_since_) / timed);
+}
+
+void worker_meter::end_hiding() noexcept {
+  if (std::exchange(is_hiding_, false)) {
+    const std::lock_guard lock(mutex_);
+    shared_.hidden_forks.end_hiding(clock::now());
+  }
 }
 
 void worker_meter::set_label(const label_text& text) noexcept {
@@ -145,7 +160,9 @@ nanoseconds worker_meter::read(worker_stats& into, double host_ratio) const {
 
   const std::lock_guard lock(mutex_);
   shared_.host_ratio = host_ratio;
-  update_times(clock::now(), false);
+  const clock::time_point now = clock::now();
+  update_times(now, false);
+  into.forks = shared_.hidden_forks.read(now);
   into.time = shared_.times;
   if (into.state == worker_state::vacant && shared_.has_thread) {
     into.state = worker_state::searching;  // It was between two states.

@@ -12,6 +12,7 @@
 #include <tine/task_label.hpp>
 
 #include "metrics/gauges.hpp"
+#include "metrics/hidden_fork_estimate.hpp"
 #include "metrics/sampler.hpp"
 #include "platform/coarse_clock.hpp"
 #include "platform/thread_probe.hpp"
@@ -105,6 +106,12 @@ class worker_meter {
   }
   void failed_to_steal() noexcept { failed_steals_.add(1); }
 
+  /// The pace of the `timed` forks between these two stands for those that are then hidden.
+  void time_forks() noexcept { forks_timed_since_ = clock::now(); }
+  void begin_hiding(std::uint32_t timed) noexcept;
+  /// Does nothing unless it was hiding.
+  void end_hiding() noexcept;
+
   /// A label ends with its turn.
   void set_label(const label_text& text) noexcept;
 
@@ -165,6 +172,8 @@ class worker_meter {
   std::atomic<std::uint32_t> timed_turn_{0};
   histogram_recorder durations_;
   histogram_recorder delays_;
+  clock::time_point forks_timed_since_;
+  bool is_hiding_ = false;
   const worker& worker_;
   const platform::thread_probe& probe_;
 
@@ -174,6 +183,7 @@ class worker_meter {
     std::uint32_t labelled_turn = 0;
     std::uint32_t seen_turn = 0;
     clock::time_point seen_since;
+    hidden_fork_estimate hidden_forks;
     thread_times times;
     std::chrono::nanoseconds as_guest{};
 

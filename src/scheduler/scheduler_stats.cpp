@@ -147,7 +147,7 @@ executor_stats scheduler::stats() const {
     one.queued_forks = depth_of(record->forks) + depth_of(record->compat_forks);
     one.submitted = record->counts.submitted.read();
     one.completed = record->counts.completed.read();
-    one.forks = record->forks_made.load(std::memory_order_relaxed);  // See count_fork().
+    one.forks += record->forks_made.load(std::memory_order_relaxed);  // See count_fork().
     add_to_totals(one, all);
   }
   for (const entrance& way_in : entrances_) {

@@ -21,6 +21,7 @@
 #include <tine/tine.hpp>
 
 #include "support/capture.hpp"
+#include "support/hidden_forks.hpp"
 #include "support/process.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
@@ -156,9 +157,9 @@ void fork_children(task_group& group, int count) {
   group.join();
 }
 
-/// 4,095 joins, which is enough for some to be hidden, and 150 children of every kind.
-void make_4245_forks() {
-  join_to_depth(12);
+/// 63 joins and 150 children of every kind, which is too few for any to be hidden.
+void make_213_forks() {
+  join_to_depth(6);
   task_group local;
   fork_children(local, 100);
   fork_children(*std::make_unique<task_group>(), 50);
@@ -166,17 +167,29 @@ void make_4245_forks() {
 
 TEST(forks, are_each_counted_once_by_the_worker_that_made_them) {
   work_stealing_pool pool(with_exactly(1));
-  submit(pool, make_4245_forks).get();
-  EXPECT_EQ(only_worker(pool).forks, 4245U);
-  EXPECT_EQ(pool.stats().forks, 4245U);
+  submit(pool, make_213_forks).get();
+  EXPECT_EQ(only_worker(pool).forks, 213U);
+  EXPECT_EQ(pool.stats().forks, 213U);
   EXPECT_EQ(pool.stats().submitted, 1U);
+}
+
+TEST(forks, go_on_rising_while_they_are_hidden) {
+  work_stealing_pool pool(with_exactly(1));
+  submit(pool, [&] {
+    const bool is_hiding = fork_until_hiding();
+    const std::uint64_t before = pool.stats().forks;
+    while (pool.stats().forks == before) {
+      join(nothing, nothing);
+    }
+    EXPECT_EQ(detail::this_fork_context->mode.load() == detail::fork_mode::hiding, is_hiding);
+  }).get();
 }
 
 TEST(forks, of_an_outside_thread_count_for_compute) {
   const executor& pool = registry().get(compute);
   const std::uint64_t before = pool.stats().forks;
-  make_4245_forks();
-  EXPECT_EQ(pool.stats().forks - before, 4245U);
+  make_213_forks();
+  EXPECT_EQ(pool.stats().forks - before, 213U);
 }
 
 /// Offers tasks that cannot start, until `totals` shows a spell. The gap between them is too long

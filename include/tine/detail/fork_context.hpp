@@ -86,7 +86,11 @@ TINE_API TINE_COLD void announce_work(fork_context& context) noexcept;
 #define TINE_FORKS_BEFORE_HIDING 256
 #endif
 
-/// Has the worker hide its next forks, if it may and no thief is about.
+/// The last this many of those are timed.
+inline constexpr std::uint32_t timed_forks = (TINE_FORKS_BEFORE_HIDING + 1) / 2;
+
+/// Call after every timed_forks that are shown. Once there are enough, it has the worker hide its
+/// next forks, if it may and no thief is about.
 TINE_API TINE_COLD void consider_hiding(fork_context& context) noexcept;
 
 /// For a fork that neither try_show() nor try_hide() could place. Throws std::bad_alloc, having
@@ -112,11 +116,10 @@ struct fork_context {
     }
   }
 
-  /// Counts a new fork, and pushes it if the worker is showing, as it always is where there is no
-  /// heavy fence. If false, call try_hide().
+  /// Pushes the fork if the worker is showing, as it always is where there is no heavy fence. If
+  /// false, call try_hide().
   template <class Job>
   TINE_ALWAYS_INLINE bool try_show(Job& forked) noexcept {
-    count_fork();
     // Relaxed: only this thread enters or leaves that mode.
     if (TINE_LIKELY(mode.load(std::memory_order_relaxed) != fork_mode::showing) ||
         TINE_UNLIKELY(newest_hidden() != nullptr || !forks.has_room())) {
@@ -127,7 +130,8 @@ struct fork_context {
     }
     forks.push_into_room(&forked);
     signal_work();
-    if (TINE_UNLIKELY(++forks_shown >= TINE_FORKS_BEFORE_HIDING)) {
+    count_fork();
+    if (TINE_UNLIKELY(++forks_shown % timed_forks == 0)) {
       consider_hiding(*this);
     }
     return true;
@@ -205,7 +209,7 @@ struct fork_context {
   /// The forks that are in no deque, newest first. All belong to the innermost frame.
   alignas(cache_line) observable_atomic<job*> hidden{nullptr};
   std::uint32_t forks_shown = 0;             ///< Since stop_hiding(). Only this thread touches it.
-  std::atomic<std::uint64_t> forks_made{0};  ///< On this line, which a hidden fork writes anyway.
+  std::atomic<std::uint64_t> forks_made{0};  ///< Without those that were hidden.
 
  private:
   /// If false, the list is as it was.
