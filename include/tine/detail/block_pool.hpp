@@ -9,7 +9,7 @@
 
 namespace tine::detail {
 
-inline constexpr std::array<std::size_t, 7> block_sizes{64, 80, 96, 128, 192, 256, 512};
+inline constexpr std::array<std::size_t, 8> block_sizes{64, 80, 96, 128, 192, 256, 384, 512};
 inline constexpr std::size_t block_alignment = 16;
 
 /// Where a block came from: an index into block_sizes, or else unpooled + log2(alignment).
