@@ -16,13 +16,14 @@
 #include "current_thread.hpp"
 #include "local_queue.hpp"
 #include "pool_state.hpp"
+#include "stage_tasks.hpp"
 #include "task_watcher.hpp"
 #include "waiting_room.hpp"
 
 namespace tine::compat {
 namespace {
 
-constexpr int most_threads = 32767;
+using detail::most_threads;
 constexpr std::chrono::seconds default_keep_alive{60};
 
 void check_parallelism(int parallelism) {
@@ -119,6 +120,7 @@ ForkJoinPool::~ForkJoinPool() {
   } catch (const std::bad_alloc&) {  // An interruptible wait needs an object for this thread.
     await_termination(std::chrono::nanoseconds::max());
   }
+  detail::access::cut_link(*this);
   state_.set_facade(nullptr);
 }
 
@@ -138,6 +140,10 @@ void ForkJoinPool::accept_as_submission(ForkJoinTask<>* task) {
   }
   state_.submit(*detail::non_null(task, "the task"));
 }
+
+void ForkJoinPool::execute(Runnable command) { execute<Runnable>(std::move(command)); }
+
+void ForkJoinPool::execute_async_stage(detail::stage& due) { accept(detail::task_for(due).raw()); }
 
 void ForkJoinPool::accept_unobserved(detail::adapter& task) {
   task.set_watcher(std::make_shared<failure_reporter>());

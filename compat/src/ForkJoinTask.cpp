@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <tine/compat/ForkJoinTask.hpp>
+#include <tine/compat/FutureTask.hpp>
 #include <tine/detail/task.hpp>
 
 #include "blocking.hpp"
@@ -68,6 +69,8 @@ void ForkJoinTask<>::tell_watchers() noexcept {
   on_end();
   detail::wake_room(this);
 }
+
+void detail::wake_joiners(ForkJoinTask<>& ended) noexcept { wake_room(&ended); }
 
 void ForkJoinTask<>::note_current_exception() noexcept {
   ::new (noted.data()) Throwable(tine::detail::caught_exception());
@@ -154,7 +157,7 @@ bool ForkJoinTask<>::compareAndSetForkJoinTaskTag(std::int16_t expect, std::int1
 }
 
 void ForkJoinTask<>::await_done() {
-  if (!isDone() && !detail::help_with(*this)) {
+  if (!isDone() && !detail::help_with(*this, detail::no_deadline)) {
     detail::block_until_done(*this, detail::on_interrupt::carry_on, detail::no_deadline);
   }
 }
@@ -184,8 +187,9 @@ bool ForkJoinTask<>::quietlyJoin(Duration timeout) {
 }
 
 bool ForkJoinTask<>::quietlyJoinUninterruptibly(Duration timeout) {
-  return detail::block_until_done(*this, detail::on_interrupt::carry_on,
-                                  detail::deadline_after(timeout));
+  const detail::clock::time_point deadline = detail::deadline_after(timeout);
+  return detail::help_with(*this, deadline) ||
+         detail::block_until_done(*this, detail::on_interrupt::carry_on, deadline);
 }
 
 void ForkJoinTask<>::invoke_each(ForkJoinTask* const* tasks, std::size_t count) {

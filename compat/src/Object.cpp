@@ -4,6 +4,8 @@
 
 #include <tine/compat/Object.hpp>
 
+#include "weak_cells.hpp"
+
 namespace tine::compat {
 namespace {
 
@@ -41,6 +43,10 @@ void Object::released_last() noexcept {
 }
 
 void Object::destroy_unreferenced() noexcept {
+  if (has(detail::status::weakly_held)) {
+    detail::expire_weak_references(*this);
+    word_.fetch_and(~detail::status::weakly_held);
+  }
   add_reference();
   destroy();
 }

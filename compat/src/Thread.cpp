@@ -1,83 +1,44 @@
 #include <atomic>
+#include <chrono>
 #include <string>
+#include <thread>
 #include <utility>
 
-#include <tine/compat/Thread.hpp>
-#include <tine/detail/task.hpp>
+#include <absl/cleanup/cleanup.h>
 
+#include <tine/compat/Thread.hpp>
+#include <tine/detail/unwinding.hpp>
+
+#include "blocking.hpp"
 #include "current_thread.hpp"
-#include "pool_state.hpp"
 #include "waiting_room.hpp"
 
 namespace tine::compat {
-namespace detail {
 namespace {
 
-// A plain pointer, which static destructors can still read after thread-locals have gone.
-constinit thread_local Ref<Thread>* own_object = nullptr;
+constinit std::atomic<std::int64_t> threads_made{0};
+constinit std::atomic<std::int64_t> unnamed_threads{0};
 
-void forget_own_object() noexcept {
-  const std::unique_ptr<Ref<Thread>> forgotten(std::exchange(own_object, nullptr));
-  if (auto* worker = forgotten ? access::as_worker_thread(**forgotten) : nullptr) {
-    if (const auto pool = access::pool_of(*worker); pool && !pool->handle.is_left_in_parent()) {
-      pool->workers.unseat(*worker);
-    }
+Duration checked_millis(std::int64_t millis) {
+  if (millis < 0) {
+    throw IllegalArgumentException("tine: the time to wait is negative");
   }
+  return TimeUnit::MILLISECONDS.toDuration(millis);
 }
 
-struct forget_at_thread_exit {
-  ~forget_at_thread_exit() { forget_own_object(); }
-};
+bool is_on_daemon() noexcept {
+  const Thread* creator = detail::current_thread_if_known();
+  return creator != nullptr && creator->isDaemon();
+}
 
 }  // namespace
 
-Thread* current_thread_if_known() noexcept {
-  return own_object != nullptr ? own_object->raw() : nullptr;
-}
+Thread::Thread() : Thread("Thread-" + std::to_string(unnamed_threads++)) {}
 
-void become(Ref<Thread> thread) {
-  static thread_local const forget_at_thread_exit at_exit;
-  forget_own_object();
-  own_object = new Ref<Thread>(std::move(thread));
-}
-
-Thread& current_thread() {
-  static constinit std::atomic<int> outsiders{0};
-  if (own_object == nullptr) {
-    if (pool_state* pool = pool_state::of_this_worker()) {
-      pool->seat_this_thread(make<ForkJoinWorkerThread>(*pool));
-    } else {
-      become(make<Thread>("Thread-" + std::to_string(outsiders++), false));
-    }
-  }
-  return **own_object;
-}
-
-void report_uncaught(const Throwable& error) noexcept {
-  try {
-    Thread& self = current_thread();
-    if (const Thread::UncaughtExceptionHandler handler = self.getUncaughtExceptionHandler()) {
-      handler(&self, error);
-    } else {
-      core::report_lost_exception(error);
-    }
-  } catch (...) {
-    core::report_lost_exception(std::current_exception());
-  }
-}
-
-void throw_interrupted() { throw InterruptedException("tine: the thread was interrupted"); }
-
-void throw_if_interrupted() {
-  if (Thread::interrupted()) {
-    throw_interrupted();
-  }
-}
-
-}  // namespace detail
+Thread::Thread(std::string name) : Thread(std::move(name), is_on_daemon()) {}
 
 Thread::Thread(std::string name, bool is_daemon) noexcept
-    : is_daemon_(is_daemon), name_(std::move(name)) {}
+    : id_(++threads_made), is_daemon_(is_daemon), name_(std::move(name)) {}
 
 Ref<Thread> Thread::currentThread() { return &detail::current_thread(); }
 
@@ -92,11 +53,79 @@ void Thread::sleep(Duration length) {
   detail::throw_if_interrupted();
 }
 
-void Thread::sleep(std::int64_t millis) {
-  if (millis < 0) {
-    throw IllegalArgumentException("tine: the time to sleep is negative");
+void Thread::sleep(std::int64_t millis) { sleep(checked_millis(millis)); }
+
+void Thread::sleep(std::int64_t millis, int nanos) {
+  constexpr int nanos_per_milli = 1'000'000;
+  if (nanos < 0 || nanos >= nanos_per_milli) {
+    throw IllegalArgumentException("tine: the nanoseconds to sleep must be from 0 to 999999");
   }
-  sleep(TimeUnit::MILLISECONDS.toDuration(millis));
+  sleep(checked_millis(millis).length() + std::chrono::nanoseconds(nanos));
+}
+
+void Thread::yield() noexcept { std::this_thread::yield(); }
+
+void Thread::onSpinWait() noexcept { detail::core::relax_cpu(); }
+
+void Thread::mark_started() {
+  if (life expected = life::unstarted; !life_.compare_exchange_strong(expected, life::started)) {
+    throw IllegalThreadStateException("tine: the thread " + getName() + " has been started before");
+  }
+}
+
+void Thread::start() {
+  mark_started();
+  absl::Cleanup undo = [this] { mark_ended(); };
+  std::thread([self = Ref<Thread>(this)]() mutable {
+    Thread& object = *self;
+    detail::become(std::move(self));
+    object.run_and_report();
+  }).detach();
+  std::move(undo).Cancel();
+}
+
+void Thread::run() {
+  if (task_) {
+    task_();
+  }
+}
+
+void Thread::run_and_report() {
+  const absl::Cleanup drop_task = [this] { task_ = nullptr; };
+  try {
+    run();
+  } catch (...) {
+    detail::core::rethrow_if_thread_is_ending();
+    detail::report_uncaught(std::current_exception());
+  }
+}
+
+void Thread::mark_ended() noexcept {
+  life_ = life::ended;
+  if (is_joined_) {
+    detail::wake_room(this);
+  }
+}
+
+void Thread::join(std::int64_t millis) {
+  const Duration timeout = checked_millis(millis);
+  if (isAlive()) {
+    join(millis == 0 ? Duration(std::chrono::hours::max()) : timeout);
+  }
+}
+
+bool Thread::join(Duration timeout) {
+  if (life_ == life::unstarted) {
+    throw IllegalThreadStateException("tine: the thread " + getName() + " has not been started");
+  }
+  if (isAlive() && timeout.length().count() > 0) {
+    is_joined_ = true;
+    const detail::compensation blocked(detail::at_thread_limit::block_anyway);
+    detail::await_in_room(
+        this, [this] { return !isAlive(); }, detail::on_interrupt::throw_exception,
+        detail::deadline_after(timeout));
+  }
+  return !isAlive();
 }
 
 void Thread::interrupt() noexcept {
@@ -114,6 +143,20 @@ std::string Thread::getName() const {
 void Thread::setName(std::string name) {
   const std::lock_guard lock(mutex_);
   name_ = std::move(name);
+}
+
+void Thread::setDaemon(bool on) {
+  if (isAlive()) {
+    throw IllegalThreadStateException("tine: the thread " + getName() + " is running already");
+  }
+  is_daemon_ = on;
+}
+
+void Thread::setPriority(int newPriority) {
+  if (newPriority < MIN_PRIORITY || newPriority > MAX_PRIORITY) {
+    throw IllegalArgumentException("tine: a thread's priority must be from 1 to 10");
+  }
+  priority_ = newPriority;
 }
 
 Thread::UncaughtExceptionHandler Thread::getUncaughtExceptionHandler() const {

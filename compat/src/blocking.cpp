@@ -8,22 +8,27 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <tine/detail/shallow_call.hpp>
+
 #include "current_thread.hpp"
 #include "local_queue.hpp"
 #include "pool_state.hpp"
+#include "posix_fork.hpp"
 #include "waiting_room.hpp"
 
 namespace tine::compat {
 namespace detail {
 
-compensation::compensation() {
+compensation::compensation(at_thread_limit reaction) {
+  core::make_postponed_calls();
   pool_state* pool = pool_state::of_this_worker();
   const bool has_limits =
       pool != nullptr && pool->rules.is_jdk_pool && !pool->handle.is_cancelling();
   if (has_limits && try_within_limits(*pool)) {
     return;
   }
-  if (has_limits && !(pool->rules.saturate && pool->rules.saturate(pool->facade()))) {
+  if (has_limits && reaction == at_thread_limit::ask_saturate &&
+      !(pool->rules.saturate && pool->rules.saturate(pool->facade()))) {
     throw RejectedExecutionException(
         "tine: " + pool->name +
         " cannot replace a worker that would block: it is at its maximumPoolSize of " +
@@ -61,30 +66,48 @@ bool compensation::try_within_limits(pool_state& pool) {
   return true;
 }
 
-bool help_with(any_task& task) {
+bool is_irreplaceable_worker() {
+  const pool_state* pool = pool_state::of_this_worker();
+  if (pool == nullptr) {
+    return false;
+  }
+  const executor_stats now = pool->stats();
+  return now.idle_threads == 0 &&
+         (now.threads >= now.max_threads ||
+          (pool->rules.minimum_runnable <= 0 && now.threads >= now.parallelism));
+}
+
+bool help_with(any_task& task, clock::time_point deadline) {
+  const auto is_over = [&] { return task.isDone() || has_passed(deadline); };
+  if (deadline != no_deadline && (is_over() || !is_irreplaceable_worker())) {
+    return task.isDone();
+  }
   if (const task_ref queued = task.isDone() ? nullptr : take_for_joiner(task)) {
     access::execute(task);
   }
   CountedCompleter<>* completer = access::as_completer(task);
   const core::compat_lane* lane = completer != nullptr ? core::this_compat_lane : nullptr;
-  while (!task.isDone()) {
+  while (!is_over()) {
     if (completer != nullptr) {
       completer->helpComplete(INT_MAX);
     }
     // A completer's stolen descendants fork into this worker's queue, and do not join.
     const auto end = lane != nullptr ? lane->compat_forks.end() : 0;
     if (!core::pool_handle::help_until(access::as_job(task), [&] {
-          return task.isDone() || (lane != nullptr && lane->compat_forks.end() > end);
+          return is_over() || (lane != nullptr && lane->compat_forks.end() > end);
         })) {
       return false;
     }
   }
-  return true;
+  return task.isDone();
 }
 
 bool block_until_done(any_task& task, on_interrupt reaction, clock::time_point deadline) {
-  if (task.isDone() || (deadline != no_deadline && clock::now() >= deadline)) {
+  if (task.isDone() || has_passed(deadline)) {
     return task.isDone();
+  }
+  if (deadline == no_deadline) {
+    refuse_if_posix_fork_was_meant(task);
   }
   const compensation blocked;
   bool owes_interrupt = false;
@@ -114,7 +137,7 @@ bool await_interruptibly(any_task& task, clock::time_point deadline) {
     return true;
   }
   throw_if_interrupted();
-  return (deadline == no_deadline && help_with(task)) ||
+  return help_with(task, deadline) ||
          block_until_done(task, on_interrupt::throw_exception, deadline);
 }
 

@@ -1,4 +1,4 @@
-// A pool's invokeAll and invokeAny.
+// An ExecutorService's invokeAll and invokeAny.
 
 #include <algorithm>
 #include <atomic>
@@ -68,11 +68,11 @@ class contest final : public detail::task_watcher {
 
 }  // namespace
 
-void ForkJoinPool::run_all(const detail::adapters& tasks, std::optional<Duration> timeout) {
+void ExecutorService::run_all(const detail::adapters& tasks, std::optional<Duration> timeout) {
   const detail::clock::time_point deadline = deadline_for(timeout);
   const absl::Cleanup cancel_rest = [&] { cancel_unfinished(tasks); };
   for (detail::adapter* task : tasks) {
-    accept(task);
+    execute_adapter(*detail::non_null(task, "the task"));
   }
   // Newest first, which is where a worker's own are in its queue.
   for (const auto* end = tasks.end();
@@ -90,19 +90,26 @@ void ForkJoinPool::run_all_uninterruptibly(const detail::adapters& tasks) {
                 [](detail::adapter* task) { task->quietlyJoin(); });
 }
 
-std::size_t ForkJoinPool::run_any(const detail::adapters& tasks, std::optional<Duration> timeout) {
+std::size_t ExecutorService::run_any(const detail::adapters& tasks,
+                                     std::optional<Duration> timeout) {
   if (tasks.size() == 0) {
     throw IllegalArgumentException("tine: invokeAny needs at least one task");
   }
+  const detail::clock::time_point deadline = deadline_for(timeout);
   const auto judge = std::make_shared<contest>(tasks.size());
   const absl::Cleanup cancel_rest = [&] { cancel_unfinished(tasks); };
   for (detail::adapter* task : tasks) {
     detail::non_null(task, "a task")->set_watcher(judge);
   }
   for (detail::adapter* task : tasks) {
-    accept(task);
+    execute_adapter(*task);
   }
-  timeout ? judge->verdict->get(*timeout) : judge->verdict->get();
+  for (detail::adapter* task : tasks) {
+    if (!judge->verdict->isDone() && detail::is_irreplaceable_worker()) {
+      detail::help_with(*task, deadline);
+    }
+  }
+  timeout ? judge->verdict->get(deadline - detail::clock::now()) : judge->verdict->get();
   return static_cast<std::size_t>(std::ranges::find(tasks, judge->winner.load()) - tasks.begin());
 }
 

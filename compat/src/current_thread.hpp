@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tine/compat/Thread.hpp>
+#include <tine/compat/detail/wait_lock.hpp>
 
 namespace tine::compat::detail {
 
@@ -13,11 +14,10 @@ Thread* current_thread_if_known() noexcept;
 /// Makes `thread` the calling thread's object, until the thread ends.
 void become(Ref<Thread> thread);
 
+/// Ends the life of the calling thread's object, if it has one.
+void forget_own_object() noexcept;
+
 /// Hands `error` to the calling thread's handler, or else to the process's.
 void report_uncaught(const Throwable& error) noexcept;
-
-/// Throws InterruptedException, clearing the flag, if that is set.
-void throw_if_interrupted();
-[[noreturn]] void throw_interrupted();
 
 }  // namespace tine::compat::detail

@@ -8,7 +8,6 @@
 #include <tine/post.hpp>
 
 #include "current_thread.hpp"
-#include "pool_state.hpp"
 
 namespace tine::compat::detail {
 namespace {
@@ -34,7 +33,7 @@ void expire(adapter& task, const Runnable& on_timeout) {
 fifo_executor& delay_list::ringer() {
   if (ringer_ == nullptr) {
     executor_options options;
-    options.name = pool_.name + "-delayScheduler";
+    options.name = pool_name_ + "-delayScheduler";
     options.threads = options.max_threads = 1;
     options.on_thread_start = [name = options.name] { become(make<Thread>(name, true)); };
     auto made = std::make_unique<fifo_executor>(options);
@@ -45,22 +44,22 @@ fifo_executor& delay_list::ringer() {
 }
 
 bool delay_list::add(adapter& task, delay_kind kind, clock::time_point due, Runnable on_timeout) {
-  if (pool_.handle.is_left_in_parent()) {
+  if (threads_.is_left_in_parent()) {
     return false;
   }
-  const auto kept = pool_.share();  // The task may have the pool destroyed before this returns.
+  const auto kept = share();  // The task may have the pool destroyed before this returns.
   {
     const std::lock_guard lock(mutex_);
-    if (is_closed_ || pool_.handle.is_shut_down() || !pool_.handle.takes_timers()) {
+    if (is_closed_ || threads_.is_shut_down() || !threads_.takes_timers()) {
       return false;
     }
     entry& added = entries_[&task];
     absl::Cleanup undo = [&] { entries_.erase(&task); };
     // The timer's reference keeps the key from being reused while it may still fire.
     timer alarm = post_after(ringer(), due - clock::now(),
-                             [pool = std::weak_ptr(kept), held = Ref<adapter>(&task)] {
-                               if (const auto alive = pool.lock()) {
-                                 alive->delays.fire(*held);
+                             [list = std::weak_ptr(kept), held = Ref<adapter>(&task)] {
+                               if (const auto alive = list.lock()) {
+                                 alive->fire(*held);
                                }
                              });
     std::move(undo).Cancel();
@@ -73,6 +72,9 @@ bool delay_list::add(adapter& task, delay_kind kind, clock::time_point due, Runn
 }
 
 void delay_list::remove(adapter& task) noexcept {
+  if (threads_.is_left_in_parent()) {
+    return;
+  }
   std::unique_lock lock(mutex_);
   const auto removed = entries_.extract(&task);
   lock.unlock();
@@ -80,6 +82,17 @@ void delay_list::remove(adapter& task) noexcept {
     removed.mapped().alarm.cancel();
     finish_if_drained();
   }
+}
+
+Ref<adapter> delay_list::take_any() noexcept {
+  std::unique_lock lock(mutex_);
+  if (entries_.empty()) {
+    return nullptr;
+  }
+  const auto taken = entries_.extract(entries_.begin());
+  lock.unlock();
+  taken.mapped().alarm.cancel();
+  return taken.mapped().task;
 }
 
 void delay_list::fire(adapter& task) {
@@ -95,14 +108,14 @@ void delay_list::fire(adapter& task) {
     --firing_;
     lock.unlock();
     finish_if_drained();
-    pool_.on_change();  // Termination may have waited for this alone.
+    pool_.on_delay_fired();  // Termination may have waited for this alone.
   };
   if (due.mapped().kind == delay_kind::timeout) {
     expire(task, due.mapped().on_timeout);
     return;
   }
   try {
-    pool_.submit(task, true);
+    pool_.submit_due(task);
   } catch (const RejectedExecutionException&) {
     task.cancel(false);
   } catch (...) {
@@ -118,10 +131,10 @@ void delay_list::close() {
   sweep();
 }
 
-void delay_list::keep_none_when_closed() {
+void delay_list::keep_when_closed(bool keeps) {
   {
     const std::lock_guard lock(mutex_);
-    keeps_none_ = true;
+    keeps_none_ = !keeps;
   }
   sweep();
 }
@@ -129,7 +142,7 @@ void delay_list::keep_none_when_closed() {
 /// One at a time, because a list of them would need memory.
 void delay_list::sweep() {
   std::unique_lock lock(mutex_);
-  const bool has_no_timers = !pool_.handle.takes_timers();
+  const bool has_no_timers = !threads_.takes_timers();
   if (!is_closed_ && !has_no_timers) {
     return;
   }
@@ -158,14 +171,19 @@ void delay_list::finish_if_drained() noexcept {
   std::unique_lock lock(mutex_);
   const bool is_drained = is_closed_ && entries_.empty() && firing_ == 0;
   lock.unlock();
-  if (is_drained && !pool_.handle.is_shut_down()) {
-    pool_.native().shutdown();
+  if (is_drained) {
+    pool_.on_delays_drained();
   }
 }
 
 std::optional<std::int64_t> delay_list::size() const noexcept {
   const std::lock_guard lock(mutex_);
   return ringer_ != nullptr ? std::optional(std::ssize(entries_)) : std::nullopt;
+}
+
+bool delay_list::is_closed() const noexcept {
+  const std::lock_guard lock(mutex_);
+  return is_closed_;
 }
 
 bool delay_list::is_firing() const noexcept {

@@ -5,7 +5,10 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
+#include <utility>
 
+#include <tine/detail/pool_extension.hpp>
 #include <tine/fifo_executor.hpp>
 #include <tine/timers.hpp>
 
@@ -19,6 +22,25 @@ enum class delay_kind : std::uint8_t {
   timeout,   ///< The task has been submitted, and expires when due.
 };
 
+/// What a delay_list needs from its pool.
+class delay_owner {
+ public:
+  /// Keeps the pool's state alive, and so the list.
+  [[nodiscard]] virtual std::shared_ptr<void> keep_alive() = 0;
+
+  /// Queues a task that was accepted earlier. Throws RejectedExecutionException.
+  virtual void submit_due(adapter& task) = 0;
+
+  /// The list is closed and empty. It may be told more than once.
+  virtual void on_delays_drained() noexcept = 0;
+
+  /// is_firing() may have become false.
+  virtual void on_delay_fired() noexcept {}
+
+ protected:
+  ~delay_owner() = default;
+};
+
 /// A pool's tasks that are not yet due. The core's timers keep the time. They fire on an executor
 /// of one thread, so that a timeout is heard while every worker is busy, and so that a slow timeout
 /// action holds up no other pool.
@@ -26,7 +48,11 @@ enum class delay_kind : std::uint8_t {
 /// A pool that has been shut down stays open to this list until the list is empty.
 class delay_list {
  public:
-  explicit delay_list(pool_state& pool) noexcept : pool_(pool) {}
+  /// `threads` is the executor that runs the pool's tasks.
+  delay_list(delay_owner& pool, core::pool_handle threads, std::string pool_name) noexcept
+      : pool_(pool), threads_(threads), pool_name_(std::move(pool_name)) {}
+
+  [[nodiscard]] std::shared_ptr<delay_list> share() { return {pool_.keep_alive(), this}; }
 
   /// False if the list is closed.
   bool add(adapter& task, delay_kind kind, clock::time_point due, Runnable on_timeout = nullptr);
@@ -35,8 +61,13 @@ class delay_list {
   /// Refuses new entries, and cancels the periodic ones.
   void close();
 
-  /// From now on, being closed cancels every entry.
-  void keep_none_when_closed();
+  [[nodiscard]] bool is_closed() const noexcept;
+
+  /// Whether the entries that are not periodic outlast close(), as they do at first.
+  void keep_when_closed(bool keeps);
+
+  /// Removes an entry, and does not cancel its task. Null if there is none.
+  Ref<adapter> take_any() noexcept;
 
   /// Cancels the entries that closing dooms, and every delayed task once the pool takes no timers,
   /// as at exit.
@@ -61,7 +92,9 @@ class delay_list {
   void fire(adapter& task);
   void finish_if_drained() noexcept;
 
-  pool_state& pool_;
+  delay_owner& pool_;
+  const core::pool_handle threads_;
+  const std::string pool_name_;
   mutable std::mutex mutex_;
   std::map<const adapter*, entry> entries_;
   int firing_ = 0;  // Entries that have left the map and not yet reached the pool.

@@ -6,12 +6,11 @@
 #include <tine/detail/sanitizer.hpp>
 
 namespace tine::compat {
-namespace {
 
-std::string message_of(const Throwable& cause) {
+std::string getMessage(const Throwable& error) {
   try {
-    if (cause) {
-      std::rethrow_exception(cause);
+    if (error) {
+      std::rethrow_exception(error);
     }
     return "";
   } catch (const std::exception& known) {
@@ -21,9 +20,42 @@ std::string message_of(const Throwable& cause) {
   }
 }
 
-}  // namespace
+Throwable getCause(const Throwable& error) noexcept {
+  try {
+    if (error) {
+      std::rethrow_exception(error);
+    }
+    return nullptr;
+  } catch (const Exception& known) {
+    return known.getCause();
+  } catch (...) {
+    return nullptr;
+  }
+}
 
-Exception::Exception(Throwable cause) : Exception(message_of(cause), cause) {}
+Throwable detail::if_being_handled(const std::exception& error) noexcept {
+  const Throwable current = std::current_exception();
+  try {
+    if (current) {
+      std::rethrow_exception(current);
+    }
+    return nullptr;
+  } catch (const std::exception& handled) {
+    return &handled == &error ? current : nullptr;
+  } catch (...) {
+    return nullptr;
+  }
+}
+
+Exception::Exception(Throwable cause) : Exception(compat::getMessage(cause), cause) {}
+
+Exception::Exception(const std::exception& cause)
+    : Exception(cause.what(), detail::if_being_handled(cause)) {
+  if (!cause_) {
+    const auto* known = dynamic_cast<const Exception*>(&cause);
+    cause_ = std::make_exception_ptr(known != nullptr ? *known : Exception(cause.what()));
+  }
+}
 
 void detail::drop_shared_error(Throwable& error) noexcept {
   tine::detail::sanitizer::drop_unchecked([&] { error = nullptr; });

@@ -5,6 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include <absl/cleanup/cleanup.h>
+#include <absl/container/inlined_vector.h>
+
 #include "current_thread.hpp"
 #include "pool_state.hpp"
 #include "waiting_room.hpp"
@@ -61,6 +64,23 @@ task_ref take_newest_local_if(absl::FunctionRef<bool(any_task&)> wanted) {
     return nullptr;
   }
   return newest;
+}
+
+task_ref take_recent_local_if(absl::FunctionRef<bool(any_task&)> wanted) {
+  constexpr std::size_t most_looked_at = 64;  // A guess. Thieves cannot see these meanwhile.
+  absl::InlinedVector<task_ref, most_looked_at> passed;
+  const absl::Cleanup put_back = [&] {
+    std::for_each(passed.rbegin(), passed.rend(),
+                  [](const task_ref& task) { access::push(*task); });
+  };
+  while (passed.size() < most_looked_at) {
+    task_ref newest = access::adopt(core::this_compat_lane->compat_forks.pop());
+    if (!newest || wanted(*newest)) {
+      return newest;
+    }
+    passed.push_back(std::move(newest));
+  }
+  return nullptr;
 }
 
 task_ref take_for_joiner(any_task& task) {

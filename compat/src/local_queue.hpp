@@ -14,6 +14,9 @@ task_ref take_next_local() noexcept;
 /// The newest task, if it is `wanted`.
 task_ref take_newest_local_if(absl::FunctionRef<bool(any_task&)> wanted);
 
+/// For a worker: the newest task that is `wanted`, among the last few dozen that it queued.
+task_ref take_recent_local_if(absl::FunctionRef<bool(any_task&)> wanted);
+
 /// Takes `task` if it is queued where a thread that joins it may run it.
 task_ref take_for_joiner(any_task& task);
 

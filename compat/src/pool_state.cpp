@@ -43,7 +43,7 @@ pool_state::pool_state(core::pool_handle pool, pool_rules chosen)
       facade_(view_.get()),
       name(rules.is_common ? "ForkJoinPool.commonPool" : stats().name),
       submissions(pool),
-      delays(*this) {}
+      delays(*this, pool, name) {}
 
 pool_state& pool_state::common() {
   return state_for(core::pool_handle(registry().get(compute)), true);
@@ -190,7 +190,7 @@ void pool_state::shut_down() {
 
 void pool_state::on_shutdown(bool cancelling) noexcept {
   submissions.close();
-  delays.keep_none_when_closed();
+  delays.keep_when_closed(false);
   delays.close();
   while (const task_ref doomed = cancelling ? take_any() : submissions.take_unsummoned()) {
     cancel_quietly(*doomed);
@@ -201,6 +201,12 @@ void pool_state::on_shutdown(bool cancelling) noexcept {
 }
 
 void pool_state::on_exit() noexcept { delays.sweep(); }
+
+void pool_state::on_delays_drained() noexcept {
+  if (!handle.is_shut_down()) {
+    native().shutdown();
+  }
+}
 
 bool pool_state::is_terminated() const {
   return handle.is_left_in_parent() ||

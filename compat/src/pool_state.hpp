@@ -30,7 +30,7 @@ struct pool_rules {
 /// All that this library adds to one stealing pool. A native pool gets one when it first needs it.
 ///
 /// ForkJoinWorkerThread.cpp has the members that make threads.
-class pool_state final : public core::pool_extension {
+class pool_state final : public core::pool_extension, private delay_owner {
  public:
   pool_state(core::pool_handle pool, pool_rules chosen);
 
@@ -92,6 +92,11 @@ class pool_state final : public core::pool_extension {
   void before_parking() noexcept override;
   void on_shutdown(bool cancelling) noexcept override;
   void on_exit() noexcept override;
+
+  std::shared_ptr<void> keep_alive() override { return handle.share(); }
+  void submit_due(adapter& task) override { submit(task, true); }
+  void on_delays_drained() noexcept override;
+  void on_delay_fired() noexcept override { on_change(); }
 
   [[nodiscard]] bool has_own_factory() const noexcept;
   Ref<ForkJoinWorkerThread> call_factory();

@@ -1,4 +1,6 @@
-// A pool's delayed, periodic and time-limited tasks.
+// Delayed, periodic and time-limited tasks.
+
+#include "scheduling.hpp"
 
 #include <chrono>
 #include <memory>
@@ -17,38 +19,40 @@ namespace {
 /// Removes a task's delay when the task ends.
 class delay_remover : public task_watcher {
  public:
-  explicit delay_remover(pool_state& pool) : pool_(pool.share()) {}
+  explicit delay_remover(delay_list& delays) : delays_(delays.share()) {}
 
  protected:
-  [[nodiscard]] std::shared_ptr<pool_state> pool() const noexcept { return pool_.lock(); }
+  /// Null if its pool has gone.
+  [[nodiscard]] std::shared_ptr<delay_list> delays() const noexcept { return delays_.lock(); }
 
  private:
   void on_end(adapter& task) noexcept final {
-    if (const auto alive = pool(); alive && !alive->handle.is_left_in_parent()) {
-      alive->delays.remove(task);
+    if (const auto alive = delays()) {
+      alive->remove(task);
     }
   }
 
-  const std::weak_ptr<pool_state> pool_;
+  const std::weak_ptr<delay_list> delays_;
 };
-
-enum class measured_from { last_due_time, end_of_run };
 
 class repeater final : public delay_remover {
  public:
-  repeater(pool_state& pool, Delayed& timing, Duration period, measured_from origin)
-      : delay_remover(pool), due_(access::due_of(timing)), period_(period), origin_(origin) {}
+  repeater(delay_list& list, Delayed& timing, Duration period, measured_from origin)
+      : delay_remover(list), due_(access::due_of(timing)), period_(period), origin_(origin) {}
 
  private:
-  bool runs_again(adapter& task) override {
-    if (task.isDone()) {
-      return false;
-    }
+  [[nodiscard]] bool repeats() const noexcept override { return true; }
+
+  bool may_start() noexcept override {
+    const auto alive = delays();
+    return alive && !alive->is_closed();
+  }
+
+  void schedule_next_run(adapter& task) override {
     due_ = (origin_ == measured_from::end_of_run ? clock::now() : due_.load()) + period_.length();
-    if (const auto alive = pool(); !alive || !alive->delays.add(task, delay_kind::periodic, due_)) {
+    if (const auto alive = delays(); !alive || !alive->add(task, delay_kind::periodic, due_)) {
       task.cancel(false);
     }
-    return true;
   }
 
   std::atomic<clock::time_point>& due_;
@@ -56,41 +60,60 @@ class repeater final : public delay_remover {
   const measured_from origin_;
 };
 
-void start_delay(pool_state& pool, adapter& task, Delayed& timing, delay_kind kind,
-                 Duration delay) {
-  const clock::time_point due = deadline_after(delay);
-  access::due_of(timing) = due;
-  if (!pool.delays.add(task, kind, due)) {
+void limit_time(pool_state& pool, adapter& task, Duration timeout, Runnable on_timeout) {
+  task.set_watcher(std::make_shared<delay_remover>(pool.delays));
+  if (!pool.delays.add(task, delay_kind::timeout, deadline_after(timeout), std::move(on_timeout))) {
     pool.reject();
   }
 }
 
-Ref<ScheduledFuture<Void>> repeat(pool_state& pool, Runnable command, Duration initial_delay,
-                                  Duration period, measured_from origin) {
+}  // namespace
+
+Ref<Future<>> call_after(Duration delay, Runnable action) {
+  // A task that is never queued, and so always runs out of time.
+  auto alarm = make_adapter(adapter_kind::plain, body_of([] {}));
+  limit_time(pool_state::common(), *alarm, delay, std::move(action));
+  return alarm;
+}
+
+}  // namespace detail
+
+void ScheduledExecutorService::start_delay(detail::adapter& task, Delayed& timing,
+                                           detail::delay_kind kind, Duration delay) {
+  const detail::clock::time_point due = detail::deadline_after(delay);
+  detail::access::due_of(timing) = due;
+  execute_when_due(task, kind, due);
+}
+
+void ScheduledExecutorService::run_after(detail::adapter& task, Delayed& timing, Duration delay) {
+  task.set_watcher(std::make_shared<detail::delay_remover>(list_of_delays()));
+  start_delay(task, timing, detail::delay_kind::once, delay);
+}
+
+Ref<ScheduledFuture<Void>> ScheduledExecutorService::repeat(Runnable command,
+                                                            Duration initial_delay, Duration period,
+                                                            detail::measured_from origin) {
   if (period.length().count() == 0) {
     throw IllegalArgumentException("tine: the period of a repeating task must be above 0");
   }
-  auto task = make<adapted<Void, ScheduledFuture<Void>>>(adapter_kind::interruptible,
-                                                         to_callable(std::move(command)));
-  task->set_watcher(std::make_shared<repeater>(pool, *task, period, origin));
-  start_delay(pool, *task, *task, delay_kind::periodic, initial_delay);
+  auto task = make<detail::adapted<Void, ScheduledFuture<Void>>>(
+      kind_of_awaited_task(), detail::body_of(std::move(command)));
+  task->set_watcher(std::make_shared<detail::repeater>(list_of_delays(), *task, period, origin));
+  start_delay(*task, *task, detail::delay_kind::periodic, initial_delay);
   return task;
 }
 
-}  // namespace
-}  // namespace detail
+detail::delay_list& ForkJoinPool::list_of_delays() noexcept { return state_.delays; }
 
-void ForkJoinPool::run_after(detail::adapter& task, Delayed& timing, Duration delay) {
-  task.set_watcher(std::make_shared<detail::delay_remover>(state_));
-  detail::start_delay(state_, task, timing, detail::delay_kind::once, delay);
+void ForkJoinPool::execute_when_due(detail::adapter& task, detail::delay_kind kind,
+                                    detail::clock::time_point due) {
+  if (!state_.delays.add(task, kind, due)) {
+    state_.reject();
+  }
 }
 
 void ForkJoinPool::run_within(detail::adapter& task, Duration timeout, Runnable on_timeout) {
-  task.set_watcher(std::make_shared<detail::delay_remover>(state_));
-  if (!state_.delays.add(task, detail::delay_kind::timeout, detail::deadline_after(timeout),
-                         std::move(on_timeout))) {
-    state_.reject();
-  }
+  detail::limit_time(state_, task, timeout, std::move(on_timeout));
   try {
     accept(&task);
   } catch (...) {
@@ -99,34 +122,6 @@ void ForkJoinPool::run_within(detail::adapter& task, Duration timeout, Runnable 
   }
 }
 
-Ref<ScheduledFuture<Void>> ForkJoinPool::scheduleAtFixedRate(Runnable command,
-                                                             Duration initialDelay,
-                                                             Duration period) {
-  return detail::repeat(state_, std::move(command), initialDelay, period,
-                        detail::measured_from::last_due_time);
-}
-
-Ref<ScheduledFuture<Void>> ForkJoinPool::scheduleAtFixedRate(Runnable command,
-                                                             std::int64_t initialDelay,
-                                                             std::int64_t period, TimeUnit unit) {
-  return scheduleAtFixedRate(std::move(command), unit.toDuration(initialDelay),
-                             unit.toDuration(period));
-}
-
-Ref<ScheduledFuture<Void>> ForkJoinPool::scheduleWithFixedDelay(Runnable command,
-                                                                Duration initialDelay,
-                                                                Duration delay) {
-  return detail::repeat(state_, std::move(command), initialDelay, delay,
-                        detail::measured_from::end_of_run);
-}
-
-Ref<ScheduledFuture<Void>> ForkJoinPool::scheduleWithFixedDelay(Runnable command,
-                                                                std::int64_t initialDelay,
-                                                                std::int64_t delay, TimeUnit unit) {
-  return scheduleWithFixedDelay(std::move(command), unit.toDuration(initialDelay),
-                                unit.toDuration(delay));
-}
-
-void ForkJoinPool::cancelDelayedTasksOnShutdown() { state_.delays.keep_none_when_closed(); }
+void ForkJoinPool::cancelDelayedTasksOnShutdown() { state_.delays.keep_when_closed(false); }
 
 }  // namespace tine::compat

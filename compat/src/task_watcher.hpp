@@ -12,8 +12,9 @@ class task_watcher {
   /// If not, the task is cancelled instead.
   virtual bool may_start() noexcept { return true; }
 
-  /// Called after the body has returned. True if that is not to complete the task.
-  virtual bool runs_again(adapter& /*task*/) { return false; }
+  /// If so, a run that returns does not complete the task, and schedule_next_run() follows it.
+  [[nodiscard]] virtual bool repeats() const noexcept { return false; }
+  virtual void schedule_next_run(adapter& /*task*/) {}
 
   virtual void on_end(adapter& task) noexcept = 0;
 };

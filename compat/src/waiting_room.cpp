@@ -41,6 +41,21 @@ bool sleep_in_room(const void* subject, absl::FunctionRef<bool()> ready,
   return in_time;
 }
 
+bool await_in_room(const void* subject, absl::FunctionRef<bool()> ready, on_interrupt reaction,
+                   clock::time_point deadline) {
+  bool owes_interrupt = false;
+  while (sleep_in_room(subject, ready, deadline) && !ready()) {
+    if (reaction == on_interrupt::throw_exception) {
+      throw_if_interrupted();
+    }
+    owes_interrupt = Thread::interrupted() || owes_interrupt;
+  }
+  if (owes_interrupt) {
+    current_thread().interrupt();
+  }
+  return ready();
+}
+
 void wake_room(const void* subject) noexcept {
   room& chosen = room_for(subject);
   // A waiter that has looked and is not yet asleep holds the mutex.

@@ -17,9 +17,20 @@ inline clock::time_point deadline_after(Duration timeout) noexcept {
   return clock::now() + timeout.length();
 }
 
+inline bool has_passed(clock::time_point deadline) noexcept {
+  return deadline != no_deadline && clock::now() >= deadline;
+}
+
 /// Sleeps until `ready()` or an interrupt, whose flag it leaves set. False if the deadline passes
 /// first. `ready` is called with the room's mutex held, and must take no lock.
 bool sleep_in_room(const void* subject, absl::FunctionRef<bool()> ready,
+                   clock::time_point deadline);
+
+enum class on_interrupt { carry_on, throw_exception };
+
+/// Sleeps until `ready()`. An interrupt throws InterruptedException, or is kept for afterwards.
+/// False if the deadline passes first.
+bool await_in_room(const void* subject, absl::FunctionRef<bool()> ready, on_interrupt reaction,
                    clock::time_point deadline);
 
 /// Call after making `ready()` true.

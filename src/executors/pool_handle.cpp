@@ -6,6 +6,7 @@
 #include <tine/detail/block_pool.hpp>
 #include <tine/detail/pool_extension.hpp>
 
+#include "platform/fp_mode.hpp"
 #include "scheduler/executor_access.hpp"
 #include "scheduler/scheduler.hpp"
 #include "sync/spin_wait.hpp"
@@ -84,6 +85,16 @@ void pool_handle::summon() const {
   call->set_mode(scheduler_->threads.first_users_fp_mode());
   scheduler_->submit(*call, capacity_rule::ignored);
   static_cast<void>(call.release());
+}
+
+void pool_handle::enqueue(task* work) const {
+  work->set_mode(platform::read_fp_mode());
+  try {
+    scheduler_->for_this_thread().submit(*work);
+  } catch (...) {
+    drop_refused(*work);
+    throw;
+  }
 }
 
 compat_fork* pool_handle::steal_compat_fork() const noexcept {

@@ -6,11 +6,11 @@
 
 #include <absl/cleanup/cleanup.h>
 
+#include <tine/detail/shallow_call.hpp>
 #include <tine/errors.hpp>
 
 #include "futures/self_waits.hpp"
 #include "scheduler/work_marks.hpp"
-#include "sync/shallow_call.hpp"
 #include "sync/stack_state.hpp"
 
 namespace tine::detail {

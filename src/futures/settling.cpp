@@ -6,12 +6,12 @@
 #include "futures/settling.hpp"
 
 #include <tine/detail/promised.hpp>
+#include <tine/detail/shallow_call.hpp>
 
 #include "forkjoin/forks.hpp"
 #include "futures/cancellation.hpp"
 #include "platform/process.hpp"
 #include "sync/completion_wait.hpp"
-#include "sync/shallow_call.hpp"
 
 namespace tine::detail {
 namespace {

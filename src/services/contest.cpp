@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <tine/detail/contest.hpp>
+#include <tine/detail/shallow_call.hpp>
 #include <tine/errors.hpp>
 #include <tine/timer_clock.hpp>
 
@@ -18,7 +19,6 @@
 #include "futures/cancellation.hpp"
 #include "futures/settling.hpp"
 #include "io/timers.hpp"
-#include "sync/shallow_call.hpp"
 
 namespace tine::detail {
 namespace {

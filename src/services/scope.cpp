@@ -7,6 +7,7 @@
 
 #include <tine/detail/adaptive_mutex.hpp>
 #include <tine/detail/running_task.hpp>
+#include <tine/detail/shallow_call.hpp>
 #include <tine/detail/task_ref.hpp>
 #include <tine/detail/waiter.hpp>
 #include <tine/managed_block.hpp>
@@ -14,7 +15,6 @@
 
 #include "scheduler/scheduler.hpp"
 #include "sync/completion_wait.hpp"
-#include "sync/shallow_call.hpp"
 
 namespace tine {
 namespace detail {

@@ -7,6 +7,8 @@
 
 namespace tine::detail {
 
+void relax_cpu() noexcept { platform::cpu_relax(); }
+
 void adaptive_mutex::lock_contended() noexcept {
   constexpr std::chrono::microseconds longer_than_a_section{5};  // A guess.
   // Relaxed: try_lock() decides.

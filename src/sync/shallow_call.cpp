@@ -1,8 +1,8 @@
-#include "sync/shallow_call.hpp"
-
 #include <new>
 
 #include <absl/container/inlined_vector.h>
+
+#include <tine/detail/shallow_call.hpp>
 
 #include "platform/thread.hpp"
 #include "sync/stack_state.hpp"

@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include <tine/detail/call.hpp>
+#include <tine/detail/shallow_call.hpp>
 #include <tine/detail/task.hpp>
 #include <tine/managed_block.hpp>
 #include <tine/timer_clock.hpp>
@@ -14,7 +15,6 @@
 #include "scheduler/run_claimed.hpp"
 #include "scheduler/scheduler.hpp"
 #include "sync/completion_wait.hpp"
-#include "sync/shallow_call.hpp"
 #include "workers/await_call.hpp"
 #include "workers/blocked_thread.hpp"
 

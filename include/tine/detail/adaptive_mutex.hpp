@@ -8,6 +8,9 @@
 
 namespace tine::detail {
 
+/// One step of a busy wait: the CPU's pause instruction.
+TINE_API void relax_cpu() noexcept;
+
 /// A four-byte mutex for sections of a few instructions. It spins briefly before it sleeps, where
 /// std::mutex would make two system calls for each collision.
 class TINE_API adaptive_mutex {

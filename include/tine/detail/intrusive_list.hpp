@@ -49,6 +49,7 @@ class intrusive_list {
 
   /// The list must not be empty.
   T& front() noexcept { return static_cast<T&>(*ends_.next_); }
+  T& back() noexcept { return static_cast<T&>(*ends_.previous_); }
 
   /// Null if the list is empty.
   T* pop_front() noexcept {

@@ -53,7 +53,7 @@ class TINE_API pool_extension {
   virtual void on_change() noexcept = 0;
 };
 
-/// Names a stealing pool's scheduler, without owning it.
+/// Names an executor's scheduler, without owning it. Forks and extensions are a stealing pool's.
 class TINE_API pool_handle {
  public:
   /// Throws std::logic_error in a simulation.
@@ -73,6 +73,9 @@ class TINE_API pool_handle {
   /// Queues a task that calls the extension. It throws as tine::post does, but ignores
   /// queue_capacity, and so never blocks or calls the extension on this thread.
   void summon() const;
+
+  /// As enqueue(). With share(), it may be called after the executor has gone, and then refuses.
+  void enqueue(task* work) const;
 
   /// The oldest compat fork of any worker, or null if none has one.
   [[nodiscard]] compat_fork* steal_compat_fork() const noexcept;

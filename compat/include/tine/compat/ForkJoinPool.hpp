@@ -1,17 +1,15 @@
 #pragma once
 
-#include <cstddef>
+#include <chrono>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <tine/compat/ForkJoinTask.hpp>
 #include <tine/compat/ForkJoinWorkerThread.hpp>
-#include <tine/compat/ScheduledFuture.hpp>
-#include <tine/compat/detail/batch.hpp>
+#include <tine/compat/ScheduledExecutorService.hpp>
 #include <tine/work_stealing_pool.hpp>
 
 namespace tine::compat {
@@ -19,6 +17,10 @@ namespace detail {
 
 template <class Fn>
 using timeout_action = std::function<void(const Ref<ForkJoinTask<result_of<Fn>>>&)>;
+
+/// Well-formed for a callable that is not a task as well.
+template <class Fn>
+using plain_result_of = std::enable_if_t<!is_task<std::decay_t<Fn>>, result_of<Fn>>;
 
 }  // namespace detail
 
@@ -31,13 +33,12 @@ class ManagedBlocker {
 };
 
 /// A work_stealing_pool with the JDK's interface and thread limits. It also takes native tasks, and
-/// can be added to the registry. Unlike a task it is an ordinary object, whose destructor closes
-/// it.
+/// can be added to the registry. It is an ordinary object or one from make(), and its destructor
+/// closes it.
 ///
-/// Where Java takes a task, pass a Ref or a pointer. Where it takes a Callable or a Runnable, pass
-/// any callable; one that returns nothing gives a task of Void. Where it takes a collection, pass
-/// any range. Every amount and TimeUnit can be a std::chrono::duration instead.
-class TINE_API ForkJoinPool : public work_stealing_pool {
+/// Where Java takes a task, pass a Ref or a pointer. ExecutorService says what the other arguments
+/// may be.
+class TINE_API ForkJoinPool : public work_stealing_pool, public ScheduledExecutorService {
  public:
   using ForkJoinWorkerThreadFactory = compat::ForkJoinWorkerThreadFactory;
   using ManagedBlocker = compat::ManagedBlocker;
@@ -97,80 +98,37 @@ class TINE_API ForkJoinPool : public work_stealing_pool {
 
   // Callables.
 
-  template <class Fn, class = detail::result_of<Fn>>
+  void execute(Runnable command) override;
+  template <class Fn, class = detail::plain_result_of<Fn>>
   void execute(Fn&& runnable) {
-    accept_unobserved(
-        *detail::make_adapter(detail::adapter_kind::interruptible, std::forward<Fn>(runnable)));
+    accept_unobserved(*detail::make_adapter(detail::adapter_kind::interruptible,
+                                            detail::body_of(std::forward<Fn>(runnable))));
   }
 
   template <class Fn>
-  Ref<ForkJoinTask<detail::result_of<Fn>>> submit(Fn&& callable) {
-    return submit(detail::make_adapter(kind_for_caller(), std::forward<Fn>(callable)));
+  Ref<ForkJoinTask<detail::plain_result_of<Fn>>> submit(Fn&& callable) {
+    return submit(newTaskFor(std::forward<Fn>(callable)));
   }
 
   template <class Fn, class T>
   Ref<ForkJoinTask<T>> submit(Fn&& runnable, T result) {
-    return submit(
-        detail::make_adapter(kind_for_caller(), std::forward<Fn>(runnable), std::move(result)));
-  }
-
-  template <class Callables, class V = detail::result_in<Callables>>
-  std::vector<Ref<Future<V>>> invokeAll(Callables&& callables,
-                                        std::optional<Duration> timeout = std::nullopt) {
-    const detail::batch<V> tasks(detail::adapter_kind::interruptible, callables);
-    run_all(tasks.untyped(), timeout);
-    return tasks.futures();
-  }
-  template <class Callables>
-  auto invokeAll(Callables&& callables, std::int64_t timeout, TimeUnit unit) {
-    return invokeAll(callables, unit.toDuration(timeout));
+    return submit(newTaskFor(std::forward<Fn>(runnable), std::move(result)));
   }
 
   template <class Callables, class V = detail::result_in<Callables>>
   std::vector<Ref<Future<V>>> invokeAllUninterruptibly(Callables&& callables) {
-    const detail::batch<V> tasks(detail::adapter_kind::plain, callables);
+    const detail::batch<V> tasks(detail::adapter_kind::plain, std::forward<Callables>(callables));
     run_all_uninterruptibly(tasks.untyped());
     return tasks.futures();
   }
 
-  template <class Callables, class V = detail::result_in<Callables>>
-  V invokeAny(Callables&& callables, std::optional<Duration> timeout = std::nullopt) {
-    const detail::batch<V> tasks(detail::adapter_kind::interruptible, callables);
-    return tasks.futures()[run_any(tasks.untyped(), timeout)]->resultNow();
-  }
-  template <class Callables>
-  auto invokeAny(Callables&& callables, std::int64_t timeout, TimeUnit unit) {
-    return invokeAny(callables, unit.toDuration(timeout));
-  }
-
-  // Scheduling.
-
-  template <class Fn, class V = detail::result_of<Fn>>
-  Ref<ScheduledFuture<V>> schedule(Fn&& callable, Duration delay) {
-    auto task = make<detail::adapted<V, ScheduledFuture<V>>>(
-        detail::adapter_kind::interruptible, detail::to_callable(std::forward<Fn>(callable)));
-    run_after(*task, *task, delay);
-    return task;
-  }
-  template <class Fn>
-  auto schedule(Fn&& callable, std::int64_t delay, TimeUnit unit) {
-    return schedule(std::forward<Fn>(callable), unit.toDuration(delay));
-  }
-
-  Ref<ScheduledFuture<Void>> scheduleAtFixedRate(Runnable command, Duration initialDelay,
-                                                 Duration period);
-  Ref<ScheduledFuture<Void>> scheduleAtFixedRate(Runnable command, std::int64_t initialDelay,
-                                                 std::int64_t period, TimeUnit unit);
-  Ref<ScheduledFuture<Void>> scheduleWithFixedDelay(Runnable command, Duration initialDelay,
-                                                    Duration delay);
-  Ref<ScheduledFuture<Void>> scheduleWithFixedDelay(Runnable command, std::int64_t initialDelay,
-                                                    std::int64_t delay, TimeUnit unit);
+  // Scheduling, beyond that of ScheduledExecutorService.
 
   template <class Fn>
   Ref<ForkJoinTask<detail::result_of<Fn>>> submitWithTimeout(
       Fn&& callable, Duration timeout, detail::timeout_action<Fn> timeoutAction) {
-    auto task =
-        detail::make_adapter(detail::adapter_kind::time_limited, std::forward<Fn>(callable));
+    auto task = detail::make_adapter(detail::adapter_kind::time_limited,
+                                     detail::body_of(std::forward<Fn>(callable)));
     Runnable on_timeout;
     if (timeoutAction) {
       on_timeout = [action = std::move(timeoutAction), task] { action(task); };
@@ -209,23 +167,15 @@ class TINE_API ForkJoinPool : public work_stealing_pool {
 
   // Shutdown and waiting.
 
-  void shutdown();
-  TINE_BY_CONTAINER_MODE std::vector<Runnable> shutdownNow() {
-    stop();
-    return {};
-  }
+  void shutdown() override;
+  void close() override;
 
-  /// From one of the pool's own threads it shuts the pool down and returns.
-  void close();
-
-  [[nodiscard]] bool isShutdown() const;
+  [[nodiscard]] bool isShutdown() const override;
   [[nodiscard]] bool isTerminating() const;
-  [[nodiscard]] bool isTerminated() const;
+  [[nodiscard]] bool isTerminated() const override;
 
-  bool awaitTermination(Duration timeout);
-  bool awaitTermination(std::int64_t timeout, TimeUnit unit) {
-    return awaitTermination(unit.toDuration(timeout));
-  }
+  using ExecutorService::awaitTermination;
+  bool awaitTermination(Duration timeout) override;
   bool awaitQuiescence(Duration timeout);
   bool awaitQuiescence(std::int64_t timeout, TimeUnit unit) {
     return awaitQuiescence(unit.toDuration(timeout));
@@ -251,12 +201,16 @@ class TINE_API ForkJoinPool : public work_stealing_pool {
 
   template <class Fn>
   Ref<RunnableFuture<detail::result_of<Fn>>> newTaskFor(Fn&& callable) {
-    return detail::make_adapter(kind_for_caller(), std::forward<Fn>(callable));
+    return detail::make_adapter(kind_of_submitted_task(),
+                                detail::body_of(std::forward<Fn>(callable)));
   }
   template <class Fn, class T>
   Ref<RunnableFuture<T>> newTaskFor(Fn&& runnable, T value) {
-    return detail::make_adapter(kind_for_caller(), std::forward<Fn>(runnable), std::move(value));
+    return detail::make_adapter(kind_of_submitted_task(),
+                                detail::body_of(std::forward<Fn>(runnable), std::move(value)));
   }
+
+  void shutdownNowInto(const std::function<void(Runnable)>& /*unstarted*/) override { stop(); }
 
  private:
   friend struct detail::access;
@@ -264,10 +218,18 @@ class TINE_API ForkJoinPool : public work_stealing_pool {
   /// The face of a native pool, which `state` belongs to.
   explicit ForkJoinPool(detail::pool_state& state);
 
-  static detail::adapter_kind kind_for_caller() noexcept {
+  [[nodiscard]] detail::adapter_kind kind_of_submitted_task() const noexcept final {
     return ForkJoinTask<>::inForkJoinPool() ? detail::adapter_kind::plain
                                             : detail::adapter_kind::interruptible;
   }
+  [[nodiscard]] detail::adapter_kind kind_of_awaited_task() const noexcept final {
+    return detail::adapter_kind::interruptible;
+  }
+  void execute_adapter(detail::adapter& task) final { accept(&task); }
+  void execute_async_stage(detail::stage& due) final;
+  detail::delay_list& list_of_delays() noexcept final;
+  void execute_when_due(detail::adapter& task, detail::delay_kind kind,
+                        std::chrono::steady_clock::time_point due) final;
 
   template <class Task>
   auto invoke_held(const Ref<Task>& task) {
@@ -281,10 +243,7 @@ class TINE_API ForkJoinPool : public work_stealing_pool {
   void accept_as_submission(ForkJoinTask<>* task);
   void accept_unobserved(detail::adapter& task);
   void run_to_end(ForkJoinTask<>* task);
-  void run_all(const detail::adapters& tasks, std::optional<Duration> timeout);
   void run_all_uninterruptibly(const detail::adapters& tasks);
-  std::size_t run_any(const detail::adapters& tasks, std::optional<Duration> timeout);
-  void run_after(detail::adapter& task, Delayed& timing, Duration delay);
   void run_within(detail::adapter& task, Duration timeout, Runnable on_timeout);
 
   detail::pool_state& state_;  // The scheduler owns it.

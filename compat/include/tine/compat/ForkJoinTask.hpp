@@ -13,24 +13,28 @@ namespace tine::compat {
 
 template <class Fn>
 Ref<RunnableFuture<detail::result_of<Fn>>> ForkJoinTask<>::adapt(Fn&& callable) {
-  return detail::make_adapter(detail::adapter_kind::plain, std::forward<Fn>(callable));
+  return detail::make_adapter(detail::adapter_kind::plain,
+                              detail::reusable(detail::body_of(std::forward<Fn>(callable))));
 }
 
 template <class Fn, class T>
 Ref<RunnableFuture<T>> ForkJoinTask<>::adapt(Fn&& runnable, T result) {
-  return detail::make_adapter(detail::adapter_kind::plain, std::forward<Fn>(runnable),
-                              std::move(result));
+  return detail::make_adapter(
+      detail::adapter_kind::plain,
+      detail::reusable(detail::body_of(std::forward<Fn>(runnable), std::move(result))));
 }
 
 template <class Fn>
 Ref<RunnableFuture<detail::result_of<Fn>>> ForkJoinTask<>::adaptInterruptible(Fn&& callable) {
-  return detail::make_adapter(detail::adapter_kind::interruptible, std::forward<Fn>(callable));
+  return detail::make_adapter(detail::adapter_kind::interruptible,
+                              detail::reusable(detail::body_of(std::forward<Fn>(callable))));
 }
 
 template <class Fn, class T>
 Ref<RunnableFuture<T>> ForkJoinTask<>::adaptInterruptible(Fn&& runnable, T result) {
-  return detail::make_adapter(detail::adapter_kind::interruptible, std::forward<Fn>(runnable),
-                              std::move(result));
+  return detail::make_adapter(
+      detail::adapter_kind::interruptible,
+      detail::reusable(detail::body_of(std::forward<Fn>(runnable), std::move(result))));
 }
 
 }  // namespace tine::compat

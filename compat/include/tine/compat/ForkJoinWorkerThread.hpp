@@ -26,7 +26,7 @@ class TINE_API ForkJoinWorkerThread : public Thread {
   [[nodiscard]] int getQueuedTaskCount() const;
 
   /// The pool calls it on the new thread. Any other call throws IllegalStateException.
-  virtual void run();
+  void run() override;
 
  protected:
   explicit ForkJoinWorkerThread(ForkJoinPool& pool);

@@ -25,12 +25,15 @@ template <class V = Wildcard>
 class ForkJoinTask;
 template <class V = Wildcard>
 class CountedCompleter;
+template <class V = Wildcard>
+class CompletableFuture;
 
 namespace detail {
 namespace core = tine::detail;
 struct access;
 template <class T>
 class made;
+class stage;
 
 /// How many objects' destructors are under way on this thread. They nest only so deep, so that
 /// dropping a long chain of tasks cannot overflow the stack.
@@ -52,7 +55,6 @@ class TINE_API Object {
   constexpr Object() noexcept = default;
   virtual ~Object() = default;
 
-  static void* operator new(std::size_t size) = delete;
   static void operator delete(void* block) noexcept { ::operator delete(block); }
 
  private:
@@ -64,12 +66,15 @@ class TINE_API Object {
   friend class Future;
   friend class ForkJoinTask<>;
   friend class CountedCompleter<>;
+  friend class detail::stage;
   friend struct detail::access;
 
   /// Destroys and frees the object. Only make() overrides it, so every other subclass is abstract,
   /// and the compiler's message about that gives this name. The word must show one reference, so
   /// that a destructor may make and drop another.
   virtual void create_this_object_with_tine_compat_make() noexcept = 0;
+
+  [[nodiscard]] virtual bool was_created_with_tine_compat_make() const noexcept { return false; }
 
   /// It is virtual for make()'s override, which knows where the word is. This one serves while a
   /// constructor or a destructor runs.
@@ -129,5 +134,31 @@ class TINE_API Object {
 
   tine::detail::observable_atomic<detail::status::word> word_{0};
 };
+
+namespace detail {
+
+/// Called by make()'s subclass before its destructors, for a class that overloads it.
+inline void before_destruction(const Object* /*doomed*/) noexcept {}
+
+/// The base of what may be an ordinary object as well as one from make(): executors, queues and
+/// latches. A Ref to an ordinary one does not keep it alive, and must go before it does.
+class TINE_API shareable : public Object {
+ public:
+  ~shareable() override = default;
+
+  static void operator delete(void* block) noexcept { ::operator delete(block); }
+  static void operator delete(void* block, std::align_val_t alignment) noexcept {
+    ::operator delete(block, alignment);
+  }
+
+ protected:
+  shareable() noexcept = default;
+
+ private:
+  // Never called: an ordinary object's first reference is never dropped.
+  void create_this_object_with_tine_compat_make() noexcept override {}
+};
+
+}  // namespace detail
 
 }  // namespace tine::compat

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <type_traits>
-#include <typeinfo>
 #include <utility>
 
 #include <tine/compat/Object.hpp>
-#include <tine/compat/detail/spare_blocks.hpp>
+#include <tine/compat/detail/made.hpp>
 #include <tine/compat/exceptions.hpp>
-#include <tine/detail/block_pool.hpp>
 
 namespace tine::compat {
 
@@ -36,6 +35,21 @@ using pointee = std::remove_pointer_t<decltype(detail::pointer_in(std::declval<c
 template <class Handle, class T>
 using if_points_to = std::enable_if_t<std::is_convertible_v<pointee<Handle>*, T*>>;
 
+/// Specialised, with a function `from`, for each T whose Ref can be made from something that is not
+/// a pointer, such as a lambda.
+template <class T>
+struct ref_conversion {};
+
+// What Java calls on a Runnable and on a Callable.
+template <class T>
+auto run_or_call(T& runnable) -> decltype(static_cast<void>(runnable.run())) {
+  runnable.run();
+}
+template <class T>
+auto run_or_call(T& callable) -> decltype(callable.call()) {
+  return callable.call();
+}
+
 template <class T>
 T* non_null(T* pointer, const char* what) {
   if (TINE_UNLIKELY(pointer == nullptr)) {
@@ -44,108 +58,16 @@ T* non_null(T* pointer, const char* what) {
   return pointer;
 }
 
-// is_released_inline() asks whether made<T> is abstract, and Clang warns if it is.
-#ifdef __clang__
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wabstract-final-class"
-#endif
-
-/// The one concrete subclass of T.
-template <class T>
-class made final : public T {
- public:
-  template <class... Args>
-  explicit made(std::in_place_t /*tag*/, Args&&... args) : T(std::forward<Args>(args)...) {}
-
-  // As one function, it need not set the virtual tables of each base in turn.
-  [[gnu::flatten]] ~made() override = default;
-
-  static void* operator new(std::size_t size) {
-    return allocate_object<core::block_kind_of<made>>(size);
-  }
-  static void operator delete(void* block) noexcept {
-    free_object<core::block_kind_of<made>>(block);
-  }
-
-  /// Drops a reference without a call, if this is the object's class. False if it is not.
-  TINE_ALWAYS_INLINE static bool try_release([[maybe_unused]] T& object) noexcept {
-#ifdef __cpp_rtti
-    // Comparing names would be slow, and a copy of the type_info in another library does no harm.
-    if (TINE_UNLIKELY(&typeid(object) != &typeid(made))) {
-      return false;
-    }
-    auto* held = static_cast<made*>(&object);
-    is_last_reference(held) ? destroy(held) : held->Object::release_reference();
-    return true;
-#else
-    return false;
-#endif
-  }
-
- private:
-  // Inlined, either of these would cost its caller's other paths more than the call does.
-  [[gnu::noinline]] void release_reference() noexcept override {
-    if (is_last_reference(this)) {
-      create_this_object_with_tine_compat_make();
-    } else {
-      this->Object::release_reference();  // NOLINT(*-parent-virtual-call): Future's only forwards
-    }
-  }
-  [[gnu::flatten, gnu::noinline]] void create_this_object_with_tine_compat_make() noexcept
-      override {
-    destroy(this);
-  }
-
-  TINE_ALWAYS_INLINE static bool is_last_reference(const made* held) noexcept {
-    return held->Object::read_status() < status::kept;
-  }
-
-  TINE_ALWAYS_INLINE static void destroy(made* doomed) noexcept {
-    if (TINE_UNLIKELY(destruction_depth >= deepest_destruction)) {
-      doomed->Object::destroy_without_nesting();
-    } else if (TINE_UNLIKELY(doomed->holds_error())) {
-      destruct_out_of_line(doomed);
-    } else {
-      destruct(doomed);
-    }
-  }
-
-  TINE_ALWAYS_INLINE static void destruct(made* doomed) noexcept {
-    ++destruction_depth;
-    doomed->~made();
-    --destruction_depth;
-    operator delete(doomed);
-  }
-
-  // With this case apart, a task that has only plain fields is left with no destructor to run.
-  TINE_COLD static void destruct_out_of_line(made* doomed) noexcept { destruct(doomed); }
-};
-
-#ifdef __clang__
-#pragma clang diagnostic pop
-#endif
-
-/// Whether a Ref<T> tries made<T>::try_release(). That took 15% off a fork and join of a task with
-/// a few fields. For larger classes it measured no faster, and the code grows.
-template <class T>
-constexpr bool is_released_inline() noexcept {
-  constexpr std::size_t largest = 80;
-  if constexpr (std::is_final_v<T> || sizeof(T) > largest) {
-    return false;
-  } else {
-    return !std::is_abstract_v<made<T>>;
-  }
-}
-
 }  // namespace detail
 
 // NOLINTBEGIN(google-explicit-constructor): these are the conversions that Java makes silently
 
 /// A Java reference: it may be null, converts to any base, and keeps its object alive.
 ///
-/// As with std::shared_ptr, objects that hold Refs to each other are never freed (see Link), and
-/// one Ref must not be assigned while another thread reads it. It has no get(), so that a ported
-/// `future.get()` cannot compile without becoming `future->get()`.
+/// As with std::shared_ptr, objects that hold Refs to each other are never freed (see
+/// WeakReference), and one Ref must not be assigned while another thread reads it (see
+/// AtomicReference). It has no get(), so that a ported `future.get()` cannot compile without
+/// becoming `future->get()`.
 template <class T>
 class Ref {
  public:
@@ -169,6 +91,11 @@ class Ref {
   Ref(Ref<U>&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
   Ref(Ref&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
 
+  /// From a lambda, where Java would take one, and for an Executor from a tag or an executor.
+  template <class Source, class U = T,
+            class = decltype(detail::ref_conversion<U>::from(std::declval<Source>()))>
+  Ref(Source&& source) : Ref(detail::ref_conversion<U>::from(std::forward<Source>(source))) {}
+
   TINE_ALWAYS_INLINE Ref& operator=(Ref other) noexcept {
     std::swap(object_, other.object_);
     return *this;
@@ -189,6 +116,13 @@ class Ref {
   /// These throw NullPointerException.
   T* operator->() const { return detail::non_null(object_, "the reference"); }
   T& operator*() const { return *operator->(); }
+
+  /// Calls the object's run() or call(). So a Ref is a Runnable or a Callable that shares its
+  /// object, as in Java.
+  template <class U = T>
+  auto operator()() const -> decltype(detail::run_or_call(std::declval<U&>())) {
+    return detail::run_or_call(**this);
+  }
 
   explicit operator bool() const noexcept { return object_ != nullptr; }
 
@@ -243,7 +177,7 @@ class Forked {
 template <class T, class... Args>
 TINE_ALWAYS_INLINE Ref<T> make(Args&&... args) {
   static_assert(std::is_base_of_v<Object, T>,
-                "make() is for tasks, futures, threads and factories");
+                "make() is for classes that derive from tine::compat::Object");
   static_assert(!std::is_final_v<T>, "make() derives from the class, so leave out `final`");
   T* made = new detail::made<T>(std::in_place, std::forward<Args>(args)...);
   Ref<T> first;
@@ -297,4 +231,30 @@ auto operator!=(const Left& left, const Right& right) noexcept
   return detail::identity_of(left) != detail::identity_of(right);
 }
 
+/// An arbitrary order by identity, so that a Ref can be the key of a std::map.
+template <class Left, class Right>
+bool operator<(const Ref<Left>& left, const Ref<Right>& right) noexcept {
+  return std::less<>()(detail::identity_of(left), detail::identity_of(right));
+}
+template <class Left, class Right>
+bool operator>(const Ref<Left>& left, const Ref<Right>& right) noexcept {
+  return right < left;
+}
+template <class Left, class Right>
+bool operator<=(const Ref<Left>& left, const Ref<Right>& right) noexcept {
+  return !(right < left);
+}
+template <class Left, class Right>
+bool operator>=(const Ref<Left>& left, const Ref<Right>& right) noexcept {
+  return !(left < right);
+}
+
 }  // namespace tine::compat
+
+/// Hashes by identity, so that a Ref can be the key of an unordered container.
+template <class T>
+struct std::hash<tine::compat::Ref<T>> {
+  std::size_t operator()(const tine::compat::Ref<T>& ref) const noexcept {
+    return std::hash<const void*>()(tine::compat::detail::identity_of(ref));
+  }
+};

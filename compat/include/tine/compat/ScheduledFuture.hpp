@@ -35,7 +35,7 @@ class TINE_API ScheduledFuture<Wildcard> : public virtual ForkJoinTask<> {
   std::atomic<std::chrono::steady_clock::time_point> due_{std::chrono::steady_clock::time_point()};
 };
 
-/// What a ForkJoinPool's schedule members return. It is a task as well as a future.
+/// What a ScheduledExecutorService's schedule members return. It is a task as well as a future.
 template <class V>
 class ScheduledFuture : public RunnableFuture<V>, public ScheduledFuture<> {};
 

@@ -2,13 +2,13 @@
 
 #pragma once
 
-#include <functional>
+#include <cstdint>
 #include <memory>
 #include <mutex>
-#include <type_traits>
 #include <utility>
 
 #include <tine/compat/Thread.hpp>
+#include <tine/compat/detail/callables.hpp>
 #include <tine/compat/detail/result_cell.hpp>
 #include <tine/compat/detail/typed_task.hpp>
 #include <tine/detail/adaptive_mutex.hpp>
@@ -19,6 +19,7 @@ enum class adapter_kind : std::uint8_t {
   plain,
   interruptible,  ///< cancel(true) interrupts the thread that runs it.
   time_limited,   ///< The same, and its body does not overwrite a result given to complete().
+  future_task,    ///< Interruptible. Only one thread runs it, and its first result stays.
 };
 
 class task_watcher;
@@ -26,43 +27,64 @@ class task_watcher;
 class TINE_API adapter : public virtual ForkJoinTask<> {
  public:
   bool cancel(bool mayInterruptIfRunning) final;
+  void reinitialize() final;
 
+  void run_as_runnable();
   void interrupt_runner() noexcept;
 
   /// Call before any other thread can see the task.
   void set_watcher(std::shared_ptr<task_watcher> watcher) noexcept;
 
  protected:
-  explicit adapter(adapter_kind kind) noexcept : kind_(kind) {}
+  adapter(adapter_kind kind, bool drops_body) noexcept;
 
   bool exec() final;
-  void run_as_runnable();
+  void on_end() noexcept override;
+
+  /// Has on_end() called. Only before any other thread can see the task.
+  void watch_for_end() noexcept;
+
+  /// Runs the body and leaves the task unfinished. False if it did not run, or the task has ended.
+  bool run_and_reset();
 
   /// Calls `store`, which writes the result, unless that is to be kept.
   template <class Store>
   void store_result(bool from_body, Store store) {
-    if (kind_ != adapter_kind::time_limited) {
+    if (kind_ == adapter_kind::plain || kind_ == adapter_kind::interruptible) {
       store();
       return;
     }
     const std::lock_guard lock(mutex_);
-    if (!from_body || !has_given_result_) {
+    const bool binds = !from_body || kind_ == adapter_kind::future_task;
+    if (!is_result_fixed_ || (!from_body && kind_ == adapter_kind::time_limited)) {
       store();
     }
-    has_given_result_ = has_given_result_ || !from_body;
+    is_result_fixed_ = is_result_fixed_ || binds;
   }
 
+  enum class run_purpose : std::uint8_t { for_result, one_of_many };
+
  private:
-  virtual void call_body() = 0;
-  void call_interruptibly();
-  void on_end() noexcept final;
+  virtual void call_body(run_purpose purpose) = 0;
+  virtual void drop_body() noexcept = 0;
+
+  /// False if the body is gone, or is another thread's to run.
+  bool try_run(run_purpose purpose);
+  bool try_begin_run();
+  void end_run(run_purpose purpose) noexcept;
+  void drop_body_if_unused(std::unique_lock<core::adaptive_mutex> lock) noexcept;
+
   [[nodiscard]] bool is_interruptible() const noexcept final {
     return kind_ != adapter_kind::plain;
   }
 
   const adapter_kind kind_;
-  bool has_given_result_ = false;  // Guarded by mutex_, as runner_ is.
-  core::adaptive_mutex mutex_;
+  const bool drops_body_;
+  core::adaptive_mutex mutex_;  // Guards the next five.
+  bool is_result_fixed_ = false;
+  bool has_begun_ = false;
+  bool is_body_gone_ = false;
+  int runs_under_way_ = 0;
   Thread* runner_ = nullptr;
   std::shared_ptr<task_watcher> watcher_;
 };
@@ -71,13 +93,14 @@ class TINE_API adapter : public virtual ForkJoinTask<> {
 template <class V, class Interface = RunnableFuture<V>>
 class adapted : public Interface, public adapter {
  public:
-  adapted(adapter_kind kind, Callable<V> body) : adapter(kind), body_(std::move(body)) {
+  adapted(adapter_kind kind, task_body<V> body)
+      : adapter(kind, body.is_dropped_at_end), body_(std::move(body.call)) {
     if (!body_) {
       throw_null("the callable");
     }
   }
 
-  void run() final { run_as_runnable(); }
+  void run() override { run_as_runnable(); }
   V getRawResult() final { return result_.get(); }
 
  private:
@@ -85,60 +108,22 @@ class adapted : public Interface, public adapter {
     store_result(false, [&] { result_.set(std::move(value)); });
   }
 
-  void call_body() final {
+  void call_body(run_purpose purpose) final {
     V value = body_();
-    store_result(true, [&] { result_.set(std::move(value)); });
+    if (purpose == run_purpose::for_result) {
+      store_result(true, [&] { result_.set(std::move(value)); });
+    }
   }
+
+  void drop_body() noexcept final { body_ = nullptr; }
 
   Callable<V> body_;
   result_cell<V> result_;
 };
 
-template <class Fn>
-bool is_null_callable(const Fn& /*fn*/) noexcept {
-  return false;
-}
-template <class Signature>
-bool is_null_callable(Signature* fn) noexcept {
-  return fn == nullptr;
-}
-template <class Signature>
-bool is_null_callable(const std::function<Signature>& fn) noexcept {
-  return !fn;
-}
-
-/// Empty if `fn` is null.
-template <class Fn>
-Callable<result_of<Fn>> to_callable(Fn fn) {
-  if (detail::is_null_callable(fn)) {
-    return nullptr;
-  }
-  if constexpr (!std::is_copy_constructible_v<Fn>) {
-    return detail::to_callable(
-        [shared = std::make_shared<Fn>(std::move(fn))] { return (*shared)(); });
-  } else if constexpr (std::is_void_v<std::invoke_result_t<Fn&>>) {
-    return [fn = std::move(fn)]() mutable { return fn(), nullptr; };
-  } else {
-    return fn;
-  }
-}
-
-template <class Fn>
-Ref<adapted<result_of<Fn>>> make_adapter(adapter_kind kind, Fn&& fn) {
-  return make<adapted<result_of<Fn>>>(kind, detail::to_callable(std::forward<Fn>(fn)));
-}
-
-template <class Fn, class T>
-Ref<adapted<T>> make_adapter(adapter_kind kind, Fn&& fn, T result) {
-  auto runnable = detail::to_callable(std::forward<Fn>(fn));
-  if (!runnable) {
-    throw_null("the runnable");
-  }
-  return detail::make_adapter(
-      kind, [runnable = std::move(runnable), result = std::move(result)]() mutable -> T {
-        runnable();
-        return static_cast<std::conditional_t<std::is_copy_constructible_v<T>, T&, T&&>>(result);
-      });
+template <class V>
+Ref<adapted<V>> make_adapter(adapter_kind kind, task_body<V> body) {
+  return make<adapted<V>>(kind, std::move(body));
 }
 
 }  // namespace tine::compat::detail

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <iterator>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include <tine/compat/detail/adapter.hpp>
+#include <tine/compat/FutureTask.hpp>
 #include <tine/detail/boundary.hpp>
 
 namespace tine::compat::detail {
@@ -20,10 +21,15 @@ template <class V>
 class TINE_BY_CONTAINER_MODE batch {
  public:
   template <class Callables>
-  batch(adapter_kind kind, Callables& callables) {
+  batch(adapter_kind kind, Callables&& callables) {
     for (auto&& callable : callables) {
-      tasks_.push_back(detail::is_null_callable(callable) ? nullptr
-                                                          : detail::make_adapter(kind, callable));
+      using Element = std::decay_t<decltype(callable)>;
+      if constexpr (std::is_lvalue_reference_v<Callables>) {
+        detail::warn_if_copied<decltype(*std::begin(callables))>();
+      }
+      tasks_.push_back(detail::is_null(callable)
+                           ? nullptr
+                           : make<FutureTask<V>>(kind, detail::body_of(Element(callable))));
     }
   }
 
@@ -33,7 +39,7 @@ class TINE_BY_CONTAINER_MODE batch {
   }
 
  private:
-  std::vector<Ref<adapted<V>>> tasks_;
+  std::vector<Ref<FutureTask<V>>> tasks_;
 };
 
 }  // namespace tine::compat::detail

@@ -13,7 +13,9 @@
 #include <vector>
 
 #include <tine/compat/Future.hpp>
+#include <tine/compat/detail/callables.hpp>
 #include <tine/compat/detail/held_error.hpp>
+#include <tine/compat/detail/posix_fork.hpp>
 #include <tine/detail/compat_fork.hpp>
 #include <tine/detail/fork_context.hpp>
 #include <tine/detail/unwinding.hpp>
@@ -28,13 +30,6 @@ class RecursiveTask;
 class RecursiveAction;
 
 namespace detail {
-
-template <class Returned>
-using void_as_null = std::conditional_t<std::is_void_v<Returned>, Void, std::decay_t<Returned>>;
-
-/// The V of the task that calls `Fn`: Void if it returns nothing.
-template <class Fn>
-using result_of = void_as_null<std::invoke_result_t<std::decay_t<Fn>&>>;
 
 template <class Handle, class = void>
 inline constexpr bool is_task = std::is_null_pointer_v<Handle>;
@@ -86,7 +81,8 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::compat_fork, publi
     }
   }
 
-  /// A timed wait runs no task, not even this one, so it returns on time.
+  /// A timed wait returns on time. It runs no task, not even this one, unless it is on a worker
+  /// that its pool cannot replace.
   bool quietlyJoin(Duration timeout);
   bool quietlyJoin(std::int64_t timeout, TimeUnit unit) {
     return quietlyJoin(unit.toDuration(timeout));
@@ -133,6 +129,8 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::compat_fork, publi
     announce_end(word_.fetch_or(detail::status::done, std::memory_order_acq_rel));
   }
 
+  /// Throws IllegalStateException for a task that a pool made from a callable and that has dropped
+  /// it. One from adapt() keeps its callable.
   virtual void reinitialize();
   virtual bool tryUnfork();
 
@@ -297,6 +295,7 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::compat_fork, publi
   /// Called once, by whoever makes the task fail.
   virtual void on_failure(const Throwable& /*error*/) {}
   virtual CountedCompleter<>* as_completer() noexcept { return nullptr; }
+  virtual detail::stage* as_async_stage() noexcept { return nullptr; }
   [[nodiscard]] virtual bool is_interruptible() const noexcept { return false; }
 
   detail::held_error error_;  // Guarded by the mutex of the task's waiting room.

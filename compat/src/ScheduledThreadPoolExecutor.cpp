@@ -1,0 +1,65 @@
+#include <climits>
+#include <utility>
+
+#include <tine/compat/Executors.hpp>
+#include <tine/compat/LinkedBlockingQueue.hpp>
+#include <tine/compat/ScheduledThreadPoolExecutor.hpp>
+
+#include "task_call.hpp"
+#include "thread_pool.hpp"
+
+namespace tine::compat {
+
+ScheduledThreadPoolExecutor::ScheduledThreadPoolExecutor(int corePoolSize)
+    : ScheduledThreadPoolExecutor(corePoolSize, Executors::defaultThreadFactory()) {}
+
+ScheduledThreadPoolExecutor::ScheduledThreadPoolExecutor(int corePoolSize,
+                                                         Ref<ThreadFactory> threadFactory)
+    : ScheduledThreadPoolExecutor(corePoolSize, std::move(threadFactory), make<AbortPolicy>()) {}
+
+ScheduledThreadPoolExecutor::ScheduledThreadPoolExecutor(int corePoolSize,
+                                                         Ref<RejectedExecutionHandler> handler)
+    : ScheduledThreadPoolExecutor(corePoolSize, Executors::defaultThreadFactory(),
+                                  std::move(handler)) {}
+
+// The maximum and the time to keep alive are the JDK's.
+ScheduledThreadPoolExecutor::ScheduledThreadPoolExecutor(int corePoolSize,
+                                                         Ref<ThreadFactory> threadFactory,
+                                                         Ref<RejectedExecutionHandler> handler)
+    : ThreadPoolExecutor(corePoolSize, INT_MAX, 10, TimeUnit::MILLISECONDS,
+                         make<LinkedBlockingQueue<Runnable>>(), std::move(threadFactory),
+                         std::move(handler)) {}
+
+ScheduledThreadPoolExecutor::~ScheduledThreadPoolExecutor() { detail::before_destruction(this); }
+
+void ScheduledThreadPoolExecutor::execute(Runnable command) { submit(std::move(command)); }
+
+void ScheduledThreadPoolExecutor::execute_adapter(detail::adapter& task) {
+  if (Runnable call = detail::task_call{&task}; !pool_->try_execute_in_order(call)) {
+    reject_task(std::move(call));
+  }
+}
+
+detail::delay_list& ScheduledThreadPoolExecutor::list_of_delays() noexcept {
+  return pool_->delays();
+}
+
+void ScheduledThreadPoolExecutor::execute_when_due(detail::adapter& task, detail::delay_kind kind,
+                                                   detail::clock::time_point due) {
+  if (due <= detail::clock::now()) {
+    execute_adapter(task);
+    return;
+  }
+  const std::shared_ptr<detail::thread_pool> pool = pool_;  // The task may end this object's life.
+  if (!pool->is_shut_down() && pool->delays().add(task, kind, due)) {
+    pool->start_core_worker(true);
+  } else {
+    reject_task(detail::task_call{&task});
+  }
+}
+
+void ScheduledThreadPoolExecutor::setExecuteExistingDelayedTasksAfterShutdownPolicy(bool value) {
+  pool_->delays().keep_when_closed(value);
+}
+
+}  // namespace tine::compat

@@ -1,0 +1,46 @@
+#include "stage_tasks.hpp"
+
+#include "blocking.hpp"
+#include "local_queue.hpp"
+#include "waiting_room.hpp"
+
+namespace tine::compat::detail {
+namespace {
+
+class stage_task : public RecursiveAction {
+ public:
+  explicit stage_task(stage& due) noexcept : due_(due), alive_(&due.future()) {}
+
+ private:
+  void compute() override { due_.run_as_task(); }
+  stage* as_async_stage() noexcept override { return &due_; }
+
+  stage& due_;
+  const Ref<any_future> alive_;
+};
+
+}  // namespace
+
+task_ref task_for(stage& due) { return make<stage_task>(due); }
+
+void help_with_stages(const any_future& awaited, absl::FunctionRef<bool()> is_done,
+                      clock::time_point deadline) {
+  const auto is_any_stage = [](any_task& queued) {
+    return access::as_async_stage(queued) != nullptr;
+  };
+  const auto is_needed_stage = [&](any_task& queued) {
+    return is_any_stage(queued) && access::as_async_stage(queued)->leads_to(awaited);
+  };
+  while (!is_done() && !has_passed(deadline) && !core::this_compat_lane->compat_forks.empty()) {
+    task_ref next = deadline == no_deadline ? take_recent_local_if(is_needed_stage) : nullptr;
+    if (!next && is_irreplaceable_worker()) {
+      next = take_recent_local_if(is_any_stage);
+    }
+    if (!next) {
+      return;
+    }
+    access::execute(*next);
+  }
+}
+
+}  // namespace tine::compat::detail
