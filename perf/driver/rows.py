@@ -118,7 +118,8 @@ MIGRATION = (
 )
 
 
-def ported(work: str, title: str, size: int, smoke_size: int, reference: str, limit: float) -> Row:
+def ported(work: str, title: str, size: int, smoke_size: int, reference: str | None = None,
+           limit: float = 1) -> Row:
     entrants = (Entrant("tine", "tine", program="run_tine_compat"), *field_of("jdk25"))
     return Row(work, title, work, size, smoke_size, entrants,
                (Within(limit, "jdk25"), Within(0.2, "jdk25", "peak_bytes")),
@@ -131,6 +132,14 @@ PORTED = (
     ported("recursive_task", "fib(35) by RecursiveTask", 35, 20, "fib", 1),
     ported("counted_completer", "map-reduce by CountedCompleter, 4 million leaves", 4 * MILLION,
            10_000, "mixed_sum", 1.2),
+    *(replace(ported(work, f"a million thenApply stages, {title}", MILLION, 1_000),
+              sweep=Sweep.ALL_CPUS)
+      for work, title in (("chain_pending", "in chains of 100 that are completed afterwards"),
+                          ("chain_complete", "each on a future that is complete"))),
+    ported("chain_async", "200,000 thenApplyAsync stages, in chains of 100", 200_000, 1_000),
+    ported("fixed_execute", "a fixed pool: execute, 200,000 times", 200_000, 1_000),
+    ported("fixed_batch", "a fixed pool: 200,000 submits, 100 at a time", 200_000, 1_000),
+    ported("fixed_each", "a fixed pool: submit and get, 5,000 times", 5_000, 100),
 )
 
 
@@ -187,6 +196,7 @@ ROWS = (TREE_SUM, *RACES, *TIME_STEPS, *COROUTINES, *PRIMITIVES, *PROGRAMS, *LAT
 
 # Names that pick several rows on the command line.
 GROUPS = {
+    "ported": tuple(row.name for row in PORTED),
     "headline": ("tree_sum", "fib", "skynet", "post_1", "post_4", "coroutine_reschedule",
                  "coroutine_tree", "sleeping_calls", "counted_completer",
                  *(row.name for row in TIME_STEPS)),

@@ -76,6 +76,7 @@ final class Runner {
     ForkJoinWorks.addTo(works, pool);
     LoopWorks.addTo(works, pool);
     PortedWorks.addTo(works, pool);
+    ServiceWorks.addTo(works, pool);
     SubmissionWorks.addTo(works, pool);
     Work work = works.get(arguments[0]).apply(Integer.parseInt(arguments[1]));
     System.out.println("ready JDK " + Runtime.version());

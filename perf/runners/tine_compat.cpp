@@ -1,8 +1,11 @@
-// The classes of ../jdk/PortedWorks.java, ported line by line.
+// ../jdk/PortedWorks.java and ../jdk/ServiceWorks.java, ported line by line.
 
+#include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <tine/compat/all.hpp>
 
@@ -12,6 +15,8 @@
 namespace bench {
 namespace {
 
+using tine::compat::ExecutorService;
+using tine::compat::ForkJoinPool;
 using tine::compat::make;
 using tine::compat::Ref;
 
@@ -72,8 +77,74 @@ class map_reducer : public tine::compat::CountedCompleter<std::uint64_t> {
 
 auto invoking(auto make_root) {
   return [make_root](settings given) {
-    const auto pool = std::make_shared<tine::compat::ForkJoinPool>(given.threads);
+    const auto pool = std::make_shared<ForkJoinPool>(given.threads);
     return timed({[=] { return pool->invoke(make_root(given.size)); }});
+  };
+}
+
+enum class chain_start { pending, complete };
+
+/// Stage i adds i. With a pool, the stages are asynchronous.
+std::uint64_t chains(std::size_t stages, chain_start start, const Ref<ForkJoinPool>& pool) {
+  constexpr std::size_t stages_per_chain = 100;
+  std::uint64_t sum = 0;
+  for (std::size_t first = 0; first < stages; first += stages_per_chain) {
+    const auto head = make<tine::compat::CompletableFuture<std::uint64_t>>();
+    if (start == chain_start::complete) {
+      head->complete(sum);
+    }
+    auto tail = head;
+    for (std::size_t stage = first; stage < std::min(first + stages_per_chain, stages); ++stage) {
+      const auto add = [stage](std::uint64_t total) { return total + stage; };
+      tail = pool == nullptr ? tail->thenApply(add) : tail->thenApplyAsync(add, pool);
+    }
+    head->complete(sum);
+    sum = tail->join();
+  }
+  return sum;
+}
+
+auto chaining(chain_start start, bool is_async) {
+  return [=](settings given) {
+    const Ref<ForkJoinPool> pool = is_async ? make<ForkJoinPool>(given.threads) : nullptr;
+    return timed({[=] { return chains(given.size, start, pool); }});
+  };
+}
+
+std::uint64_t execute_all(ExecutorService& pool, std::size_t tasks) {
+  std::atomic<std::uint64_t> sum{0};
+  tine::compat::CountDownLatch done(static_cast<int>(tasks));
+  for (std::size_t index = 0; index < tasks; ++index) {
+    pool.execute([&, index] {
+      sum += index;
+      done.countDown();
+    });
+  }
+  done.await();
+  return sum;
+}
+
+template <std::size_t Batch>
+std::uint64_t submit_in_batches(ExecutorService& pool, std::size_t tasks) {
+  std::uint64_t sum = 0;
+  std::vector<Ref<tine::compat::Future<std::size_t>>> futures;
+  futures.reserve(Batch);
+  for (std::size_t index = 0; index < tasks; ++index) {
+    futures.push_back(pool.submit([index] { return index; }));
+    if (futures.size() == Batch || index == tasks - 1) {
+      for (const auto& future : futures) {
+        sum += future->get();
+      }
+      futures.clear();
+    }
+  }
+  return sum;
+}
+
+auto on_fixed_pool(std::uint64_t (*work)(ExecutorService&, std::size_t)) {
+  return [work](settings given) {
+    const auto pool = tine::compat::Executors::newFixedThreadPool(given.threads);
+    return timed({[=] { return work(*pool, given.size); }});
   };
 }
 
@@ -84,6 +155,12 @@ catalog runner_catalog() {
       {"recursive_task", invoking([](std::size_t n) { return make<fibonacci>(n); })},
       {"counted_completer",
        invoking([](std::size_t count) { return make<map_reducer>(nullptr, 0U, count); })},
+      {"chain_pending", chaining(chain_start::pending, false)},
+      {"chain_complete", chaining(chain_start::complete, false)},
+      {"chain_async", chaining(chain_start::pending, true)},
+      {"fixed_execute", on_fixed_pool(execute_all)},
+      {"fixed_batch", on_fixed_pool(submit_in_batches<100>)},
+      {"fixed_each", on_fixed_pool(submit_in_batches<1>)},
   };
 }
 

@@ -96,7 +96,8 @@ class TINE_API CompletableFuture<Wildcard> : public virtual Future<> {
   template <class Fn>
   static Ref<CompletableFuture<Void>> runAsync(Fn&& runnable, detail::placement executor = {});
 
-  /// Takes over a native future. Cancelling the result cancels that, and the other way round.
+  /// Takes over a native future, and is completed on the common pool. Cancelling the result cancels
+  /// that, and the other way round.
   template <class T>
   static Ref<CompletableFuture<detail::void_as_null<T>>> from(future<T> source);
 

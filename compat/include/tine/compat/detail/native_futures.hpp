@@ -18,7 +18,7 @@ TINE_API Throwable error_from_native(const Throwable& error);
 TINE_API Throwable error_for_native(const Throwable& error);
 
 /// The continuation that completes a future from a native one. If it is dropped without having run,
-/// as by shutdown_now(), it cancels that future.
+/// as at a shutdown, it cancels that future.
 template <class T>
 class native_reader {
  public:
@@ -56,7 +56,7 @@ Ref<CompletableFuture<detail::void_as_null<T>>> CompletableFuture<>::from(future
   }
   detail::stage_maker::make_stage<Void>(
       detail::acts_on::either, detail::placement::here(),
-      [reading = source.then(std::move(reader))](detail::stage& self) mutable {
+      [reading = source.then(compute, std::move(reader))](detail::stage& self) mutable {
         if (self.decisive().isCancelled()) {
           reading.cancel();
         }
