@@ -21,6 +21,9 @@ namespace {
 /// A guess: more than ordinary code nests, and little of even the smallest stack.
 constexpr int deepest_nesting = 8;
 
+/// A large stack would hold more, but ThreadSanitizer aborts at 65,536 frames.
+constexpr int deepest_nesting_of_waits = 1000;
+
 bool try_postpone(postponed_call call) noexcept try {
   this_stack.postponed->push_back(call);
   return true;
@@ -48,8 +51,10 @@ void start_postponing(postponed_call first) noexcept {
 void make_postponed_calls() noexcept {
   // Each may wait in its turn, and so come back here.
   while (this_stack.postponed != nullptr && !this_stack.postponed->empty() &&
-         platform::stack_has_room()) {
+         this_stack.shallow_calls < deepest_nesting_of_waits && platform::stack_has_room()) {
+    ++this_stack.shallow_calls;
     make_newest_call();
+    --this_stack.shallow_calls;
   }
 }
 

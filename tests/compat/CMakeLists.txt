@@ -12,3 +12,10 @@ add_test(NAME compat_misuse COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-on
   ${CMAKE_CURRENT_SOURCE_DIR}/cxx17/headers.cpp)
 set_tests_properties(compat_misuse PROPERTIES PASS_REGULAR_EXPRESSION
   "abstract.*create_this_object_with_tine_compat_make.*operator delete.*protected")
+
+# With -isystem, as an installed tine is included, which hides most warnings.
+add_test(NAME compat_traps COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DTRAPS
+  -isystem ${PROJECT_SOURCE_DIR}/include -isystem ${PROJECT_SOURCE_DIR}/compat/include
+  ${CMAKE_CURRENT_SOURCE_DIR}/cxx17/headers.cpp)
+set_tests_properties(compat_traps PROPERTIES FAIL_REGULAR_EXPRESSION "error" PASS_REGULAR_EXPRESSION
+  "write this->fork.*Callable is copied;Callable is copied.*write this->fork")

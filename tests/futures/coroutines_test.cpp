@@ -236,7 +236,8 @@ struct waiting_link {
 task<void> keep(waiting_link /*link*/) { co_return; }
 
 TEST(coroutines, a_chain_of_frames_whose_members_wait_is_dropped_on_a_bounded_stack) {
-  fifo_executor target(small_stack());
+  // ThreadSanitizer limits the number of frames, which only a large stack can exceed.
+  fifo_executor target(has_thread_sanitizer() ? with_threads(2) : small_stack());
   promise<void> never;
   const future<void> pending = never.get_future();
   int waits = 0;

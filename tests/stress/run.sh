@@ -6,6 +6,7 @@ declare -rA full_count_tests=(
   [executors/executors_tests]='*.a_task_that_nobody_waits_for_*:*.destruction_runs_*:*.shutdown_refuses_outsiders_*:*.compensation_stops_*:*.spares_retire_*:*.a_full_queue_*:*.blocked_producers_*'
   [async/async_tests]='*.counts_stay_exact_*:random_mixes.*'
   [services/services_tests]='random_cancellation.*'
+  [compat/compat_tests]='completable*:thread_pools.*:blocking_queues.*:traps.*'
   [dump/dump_tests]='*.groups_similar_*:*.is_safe_beside_*'
   [process/process_tests]='static_objects.use_tine_*:plugins.can_be_unloaded_*:*.leave_every_signal_*'
 )
