@@ -108,7 +108,9 @@ class CompletableFuture : public Future<V>, public CompletableFuture<> {
 
   Ref<CompletableFuture> copy() { return copy_as(is_minimal_); }
   Ref<CompletableFuture> minimalCompletionStage() { return copy_as(true); }
-  Ref<CompletableFuture> toCompletableFuture() { return is_minimal_ ? copy_as(false) : this; }
+  Ref<CompletableFuture> toCompletableFuture() {
+    return is_minimal_ ? copy_as(false) : Ref<CompletableFuture>(this);
+  }
 
   // Stages with one input.
 
