@@ -146,8 +146,9 @@ class TINE_API shareable : public Object {
  public:
   ~shareable() override = default;
 
-  static void operator delete(void* block) noexcept { ::operator delete(block); }
-  static void operator delete(void* block, std::align_val_t alignment) noexcept {
+  // Always inline, or GCC at -O0 warns that they do not match the global operator new.
+  TINE_ALWAYS_INLINE static void operator delete(void* block) noexcept { ::operator delete(block); }
+  TINE_ALWAYS_INLINE static void operator delete(void* block, std::align_val_t alignment) noexcept {
     ::operator delete(block, alignment);
   }
 
