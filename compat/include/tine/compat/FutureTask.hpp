@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -29,21 +30,22 @@ class FutureTask : public detail::adapted<V> {
                            {detail::to_function<V>(std::forward<Fn>(callable)), true}) {}
 
   template <class Fn, class = detail::result_of<Fn>>
-  FutureTask(Fn&& runnable, V result)
+  FutureTask(Fn&& action, V result)
       : detail::adapted<V>(detail::adapter_kind::future_task,
-                           detail::body_of(std::forward<Fn>(runnable), std::move(result))) {
+                           detail::body_of(std::forward<Fn>(action), std::move(result))) {
     this->watch_for_end();
   }
 
  protected:
   /// For an ExecutorService.
   FutureTask(detail::adapter_kind kind, detail::task_body<V> body)
-      : detail::adapted<V>(kind, std::move(body)), may_override_done_(false) {}
+      : detail::adapted<V>(kind, std::move(body)), may_have_hooks_(false) {}
 
   /// Called by the thread that ends the task, in whichever way. An exception from it goes to the
   /// handler of tine::set_exception_handler.
   virtual void done() {}
 
+  /// run() ends the task by calling one of these two.
   virtual void set(V value) {
     const Ref<FutureTask> alive(this);
     this->complete(std::move(value));
@@ -55,16 +57,49 @@ class FutureTask : public detail::adapted<V> {
   bool runAndReset() { return this->run_and_reset(); }
 
  private:
+  using run_purpose = detail::adapter::run_purpose;
+
+  void keep_result(V& value) final {
+    if (may_have_hooks_) {
+      computed_.emplace(std::move(value));
+    } else {
+      detail::adapted<V>::keep_result(value);
+    }
+  }
+
+  // With hooks, a run for the result returns false, so that only they end the task.
+  bool try_run(run_purpose purpose) final {
+    if (!may_have_hooks_) {
+      return detail::adapter::try_run(purpose);
+    }
+    bool has_run = false;
+    detail::held_error failure;
+    TINE_TRY { has_run = detail::adapter::try_run(purpose); }
+    TINE_CATCH_ALL {
+      detail::core::rethrow_if_thread_is_ending();
+      failure.value = detail::core::caught_exception();
+    }
+    if (failure.value) {  // Outside the handler, so that a held_error lets go last.
+      setException(failure.value);
+    } else if (has_run && purpose == run_purpose::for_result && computed_) {
+      V value = std::move(*computed_);
+      computed_.reset();
+      set(std::move(value));
+    }
+    return has_run && purpose == run_purpose::one_of_many;
+  }
+
   void on_end() noexcept final {
     detail::adapter::on_end();
-    if (may_override_done_) {
+    if (may_have_hooks_) {
       detail::wake_joiners(*this);
       TINE_TRY { done(); }
       TINE_CATCH_ALL { detail::core::report_caught_exception(); }
     }
   }
 
-  const bool may_override_done_ = true;
+  const bool may_have_hooks_ = true;
+  std::optional<V> computed_;  // On its way from the body to set(), on the thread that runs it.
 };
 
 }  // namespace tine::compat

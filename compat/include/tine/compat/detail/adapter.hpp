@@ -64,12 +64,13 @@ class TINE_API adapter : public virtual ForkJoinTask<> {
 
   enum class run_purpose : std::uint8_t { for_result, one_of_many };
 
+  /// False if the body is gone, or is another thread's to run.
+  virtual bool try_run(run_purpose purpose);
+
  private:
   virtual void call_body(run_purpose purpose) = 0;
   virtual void drop_body() noexcept = 0;
 
-  /// False if the body is gone, or is another thread's to run.
-  bool try_run(run_purpose purpose);
   bool try_begin_run();
   void end_run(run_purpose purpose) noexcept;
   void drop_body_if_unused(std::unique_lock<core::adaptive_mutex> lock) noexcept;
@@ -103,6 +104,12 @@ class adapted : public Interface, public adapter {
   void run() override { run_as_runnable(); }
   V getRawResult() final { return result_.get(); }
 
+ protected:
+  /// Receives what the body returned.
+  virtual void keep_result(V& value) {
+    store_result(true, [&] { result_.set(std::move(value)); });
+  }
+
  private:
   void setRawResult(V value) final {
     store_result(false, [&] { result_.set(std::move(value)); });
@@ -111,7 +118,7 @@ class adapted : public Interface, public adapter {
   void call_body(run_purpose purpose) final {
     V value = body_();
     if (purpose == run_purpose::for_result) {
-      store_result(true, [&] { result_.set(std::move(value)); });
+      keep_result(value);
     }
   }
 
