@@ -55,9 +55,14 @@ class TimeUnit {
   template <class Rep, class Period>
   [[nodiscard]] constexpr std::int64_t convert(
       std::chrono::duration<Rep, Period> length) const noexcept {
-    const bool is_negative = length.count() < 0;
-    const std::int64_t nanos = Duration(is_negative ? -length : length).length().count();
-    return convert(is_negative ? -nanos : nanos, NANOSECONDS);
+    using limits = std::numeric_limits<std::int64_t>;
+    const long double amount = std::chrono::duration<long double, std::nano>(length).count() /
+                               static_cast<long double>(nanos_);
+    if (amount >= static_cast<long double>(limits::max())) {
+      return limits::max();
+    }
+    return amount > static_cast<long double>(limits::min()) ? static_cast<std::int64_t>(amount)
+                                                            : limits::min();
   }
 
   [[nodiscard]] constexpr std::int64_t toNanos(std::int64_t amount) const noexcept {
