@@ -19,6 +19,7 @@ class numbering_factory : public ThreadFactory {
     auto thread = make<Thread>(std::move(body), "pool-" + std::to_string(pool_) + "-thread-" +
                                                     std::to_string(++threads_made_));
     thread->setDaemon(false);
+    thread->setPriority(Thread::NORM_PRIORITY);
     return thread;
   }
 

@@ -35,7 +35,11 @@ bool is_on_daemon() noexcept {
 
 Thread::Thread() : Thread("Thread-" + std::to_string(unnamed_threads++)) {}
 
-Thread::Thread(std::string name) : Thread(std::move(name), is_on_daemon()) {}
+Thread::Thread(std::string name) : Thread(std::move(name), is_on_daemon()) {
+  if (const Thread* creator = detail::current_thread_if_known()) {
+    priority_ = creator->getPriority();
+  }
+}
 
 Thread::Thread(std::string name, bool is_daemon) noexcept
     : id_(++threads_made), is_daemon_(is_daemon), name_(std::move(name)) {}
