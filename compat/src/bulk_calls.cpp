@@ -71,7 +71,12 @@ class contest final : public detail::task_watcher {
 void ExecutorService::run_all(const detail::adapters& tasks, std::optional<Duration> timeout) {
   const detail::clock::time_point deadline = deadline_for(timeout);
   const absl::Cleanup cancel_rest = [&] { cancel_unfinished(tasks); };
+  // As in Java, only a ForkJoinPool is given tasks when the time is up.
+  const bool minds_time = kind_of_awaited_task() == detail::adapter_kind::future_task;
   for (detail::adapter* task : tasks) {
+    if (minds_time && detail::has_passed(deadline)) {
+      return;
+    }
     execute_adapter(*detail::non_null(task, "the task"));
   }
   // Newest first, which is where a worker's own are in its queue.
