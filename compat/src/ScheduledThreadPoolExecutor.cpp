@@ -34,6 +34,15 @@ ScheduledThreadPoolExecutor::~ScheduledThreadPoolExecutor() { detail::before_des
 
 void ScheduledThreadPoolExecutor::execute(Runnable command) { submit(std::move(command)); }
 
+void ScheduledThreadPoolExecutor::shutdownNowInto(const std::function<void(Runnable)>& unstarted) {
+  ThreadPoolExecutor::shutdownNowInto([&](Runnable task) {
+    if (auto* call = task.target<detail::task_call>()) {
+      call->only_cancels = true;
+    }
+    unstarted(std::move(task));
+  });
+}
+
 void ScheduledThreadPoolExecutor::execute_adapter(detail::adapter& task) {
   if (Runnable call = detail::task_call{&task}; !pool_->try_execute_in_order(call)) {
     reject_task(std::move(call));

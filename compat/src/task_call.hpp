@@ -6,9 +6,12 @@ namespace tine::compat::detail {
 
 /// A task as the target of a Runnable, where task_behind() can find it.
 struct task_call {
-  void operator()() const { task->run_as_runnable(); }
+  void operator()() const {
+    only_cancels ? static_cast<void>(task->cancel(false)) : task->run_as_runnable();
+  }
 
   Ref<adapter> task;
+  bool only_cancels = false;  ///< A scheduled pool has been stopped, and has handed it back.
 };
 
 }  // namespace tine::compat::detail

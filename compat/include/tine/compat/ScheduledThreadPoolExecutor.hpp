@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 
 #include <tine/compat/ScheduledExecutorService.hpp>
 #include <tine/compat/ThreadPoolExecutor.hpp>
@@ -30,6 +31,10 @@ class TINE_API ScheduledThreadPoolExecutor : public ThreadPoolExecutor,
 
   /// It changes nothing: a cancelled task that is not yet due is always removed at once.
   void setRemoveOnCancelPolicy(bool /*value*/) noexcept {}
+
+ protected:
+  /// As in Java, calling one of the Runnables only cancels its task.
+  void shutdownNowInto(const std::function<void(Runnable)>& unstarted) override;
 
  private:
   void execute_adapter(detail::adapter& task) final;
