@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <climits>
 #include <utility>
 
@@ -44,9 +45,7 @@ void ScheduledThreadPoolExecutor::shutdownNowInto(const std::function<void(Runna
 }
 
 void ScheduledThreadPoolExecutor::execute_adapter(detail::adapter& task) {
-  if (Runnable call = detail::task_call{&task}; !pool_->try_execute_in_order(call)) {
-    reject_task(std::move(call));
-  }
+  execute_when_due(task, detail::delay_kind::once, detail::clock::time_point::min());
 }
 
 detail::delay_list& ScheduledThreadPoolExecutor::list_of_delays() noexcept {
@@ -55,15 +54,25 @@ detail::delay_list& ScheduledThreadPoolExecutor::list_of_delays() noexcept {
 
 void ScheduledThreadPoolExecutor::execute_when_due(detail::adapter& task, detail::delay_kind kind,
                                                    detail::clock::time_point due) {
-  if (due <= detail::clock::now()) {
-    execute_adapter(task);
-    return;
-  }
   const std::shared_ptr<detail::thread_pool> pool = pool_;  // The task may end this object's life.
-  if (!pool->is_shut_down() && pool->delays().add(task, kind, due)) {
+  const detail::clock::time_point now = detail::clock::now();
+  const bool is_immediate = due <= now;
+  Runnable call = detail::task_call{&task};
+  const auto try_accept = [&] {
+    // One that is due goes by way of the timers too, if it would otherwise overtake another.
+    if (is_immediate && !pool->delays().has_overdue_task()) {
+      return pool->try_execute_in_order(call);
+    }
+    const bool is_once = kind == detail::delay_kind::once;
+    if (!pool->delays().add(task, is_immediate && is_once ? detail::delay_kind::immediate : kind,
+                            std::max(due, now))) {
+      return false;
+    }
     pool->start_core_worker(true);
-  } else {
-    reject_task(detail::task_call{&task});
+    return true;
+  };
+  if (pool->is_shut_down() || !try_accept()) {
+    reject_task(std::move(call));
   }
 }
 

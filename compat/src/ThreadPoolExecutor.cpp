@@ -7,6 +7,7 @@
 #include <tine/compat/Executors.hpp>
 #include <tine/compat/ThreadPoolExecutor.hpp>
 
+#include "current_thread.hpp"
 #include "thread_pool.hpp"
 #include "waiting_room.hpp"
 
@@ -53,6 +54,9 @@ void detail::before_destruction(ThreadPoolExecutor* doomed) noexcept {
   try {
     if (doomed->pool_->makes_daemons()) {
       doomed->pool_->delays().keep_when_closed(false);
+      if (detail::has_main_thread_ended()) {
+        doomed->pool_->stop([](const Runnable& /*abandoned*/) {});
+      }
     }
     doomed->ThreadPoolExecutor::close();
   } catch (...) {
@@ -156,6 +160,19 @@ int ThreadPoolExecutor::prestartAllCoreThreads() {
 }
 
 BlockingQueue<Runnable>& ThreadPoolExecutor::getQueue() const { return pool_->queue(); }
+
+bool ThreadPoolExecutor::remove_task(Object& task,
+                                     const std::function<bool(const Runnable&)>& holds_it) {
+  if (auto* delayed = dynamic_cast<detail::adapter*>(&task);
+      delayed != nullptr && pool_->delays().remove(*delayed)) {
+    return true;
+  }
+  bool is_found = false;
+  return getQueue().removeIf([&](const Runnable& queued) {
+    return (holds_it(queued) || detail::task_behind(queued) == &task) &&
+           !std::exchange(is_found, true);
+  });
+}
 
 void ThreadPoolExecutor::purge() {
   getQueue().removeIf([](const Runnable& queued) {

@@ -72,6 +72,7 @@ struct access {
     return task.try_exec(exec);
   }
   static stage* as_async_stage(any_task& task) noexcept { return task.as_async_stage(); }
+  static bool is_recursive_task(const any_task& task) noexcept { return task.is_recursive_task(); }
   static bool is_interruptible(const any_task& task) noexcept { return task.is_interruptible(); }
   static CountedCompleter<>* as_completer(any_task& task) noexcept { return task.as_completer(); }
 
@@ -116,6 +117,9 @@ struct access {
   }
 
   static Ref<Executor> lasting_ref(Executor& executor) { return executor.lasting_ref(); }
+  static bool waits_when_destroyed(const Executor& executor) noexcept {
+    return executor.waits_when_destroyed();
+  }
   static void cut_link(Executor& executor) noexcept { executor.cut_link(); }
   static void execute_async_stage(Executor& executor, stage& due) {
     executor.execute_async_stage(due);

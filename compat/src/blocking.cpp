@@ -106,8 +106,12 @@ bool block_until_done(any_task& task, on_interrupt reaction, clock::time_point d
   if (task.isDone() || has_passed(deadline)) {
     return task.isDone();
   }
-  if (deadline == no_deadline) {
-    refuse_if_posix_fork_was_meant(task);
+  // The delay is for a program that meant that call, and completes the task through a plain
+  // pointer.
+  if (deadline == no_deadline && was_posix_fork_called_for(task) &&
+      !block_until_done(task, reaction, deadline_after(std::chrono::seconds(1))) &&
+      was_posix_fork_called_for(task)) {
+    report_mistaken_posix_fork();
   }
   const compensation blocked;
   bool owes_interrupt = false;

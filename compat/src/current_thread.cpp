@@ -1,5 +1,6 @@
 #include "current_thread.hpp"
 
+#include <atomic>
 #include <exception>
 #include <memory>
 #include <utility>
@@ -20,7 +21,22 @@ struct forget_at_thread_exit {
   ~forget_at_thread_exit() { forget_own_object(); }
 };
 
+bool is_main_thread() noexcept { return ::gettid() == ::getpid(); }
+
+constinit std::atomic<bool> main_thread_has_ended{false};
+
+struct note_at_thread_exit {
+  ~note_at_thread_exit() { main_thread_has_ended = main_thread_has_ended || is_main_thread(); }
+};
+
+[[maybe_unused]] const bool is_loading_thread_watched = [] {
+  static thread_local const note_at_thread_exit at_exit;
+  return true;
+}();
+
 }  // namespace
+
+bool has_main_thread_ended() noexcept { return main_thread_has_ended; }
 
 void forget_own_object() noexcept {
   const std::unique_ptr<Ref<Thread>> forgotten(std::exchange(own_object, nullptr));
@@ -51,7 +67,7 @@ Thread& current_thread() {
     if (pool_state* pool = pool_state::of_this_worker()) {
       pool->seat_this_thread(make<ForkJoinWorkerThread>(*pool));
     } else {
-      become(::gettid() == ::getpid() ? make<Thread>("main") : make<Thread>());
+      become(is_main_thread() ? make<Thread>("main") : make<Thread>());
     }
   }
   return **own_object;

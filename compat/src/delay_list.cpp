@@ -53,8 +53,12 @@ bool delay_list::add(adapter& task, delay_kind kind, clock::time_point due, Runn
     if (is_closed_ || threads_.is_shut_down() || !threads_.takes_timers()) {
       return false;
     }
+    const auto listed_due = due_times_.insert(due);
+    absl::Cleanup undo = [&] {
+      entries_.erase(&task);
+      due_times_.erase(listed_due);
+    };
     entry& added = entries_[&task];
-    absl::Cleanup undo = [&] { entries_.erase(&task); };
     // The timer's reference keeps the key from being reused while it may still fire.
     timer alarm = post_after(ringer(), due - clock::now(),
                              [list = std::weak_ptr(kept), held = Ref<adapter>(&task)] {
@@ -63,7 +67,7 @@ bool delay_list::add(adapter& task, delay_kind kind, clock::time_point due, Runn
                                }
                              });
     std::move(undo).Cancel();
-    added = {&task, kind, std::move(on_timeout), std::move(alarm)};
+    added = {&task, kind, std::move(on_timeout), std::move(alarm), listed_due};
   }
   if (task.isDone()) {
     remove(task);  // It was cancelled while it had no entry.
@@ -71,17 +75,31 @@ bool delay_list::add(adapter& task, delay_kind kind, clock::time_point due, Runn
   return true;
 }
 
-void delay_list::remove(adapter& task) noexcept {
+delay_list::entry_map::node_type delay_list::extract_locked(const adapter* task) noexcept {
+  entry_map::node_type extracted = entries_.extract(task);
+  if (extracted) {
+    due_times_.erase(extracted.mapped().due);
+  }
+  return extracted;
+}
+
+bool delay_list::remove(adapter& task) noexcept {
   if (threads_.is_left_in_parent()) {
-    return;
+    return false;
   }
   std::unique_lock lock(mutex_);
-  const auto removed = entries_.extract(&task);
+  const auto removed = extract_locked(&task);
   lock.unlock();
   if (removed) {
     removed.mapped().alarm.cancel();
     finish_if_drained();
   }
+  return !removed.empty();
+}
+
+bool delay_list::has_overdue_task() const noexcept {
+  const std::lock_guard lock(mutex_);
+  return firing_ > 0 || (!due_times_.empty() && *due_times_.begin() <= clock::now());
 }
 
 Ref<adapter> delay_list::take_any() noexcept {
@@ -89,7 +107,7 @@ Ref<adapter> delay_list::take_any() noexcept {
   if (entries_.empty()) {
     return nullptr;
   }
-  const auto taken = entries_.extract(entries_.begin());
+  const auto taken = extract_locked(entries_.begin()->first);
   lock.unlock();
   taken.mapped().alarm.cancel();
   return taken.mapped().task;
@@ -97,7 +115,7 @@ Ref<adapter> delay_list::take_any() noexcept {
 
 void delay_list::fire(adapter& task) {
   std::unique_lock lock(mutex_);
-  const auto due = entries_.extract(&task);
+  const auto due = extract_locked(&task);
   if (!due) {
     return;
   }
@@ -150,7 +168,8 @@ void delay_list::sweep() {
     const adapter* reached = next->first;
     const delay_kind kind = next->second.kind;
     // At exit a timeout stays, since its task is queued already and may not end without it.
-    if ((is_closed_ && (keeps_none_ || kind == delay_kind::periodic)) ||
+    if ((is_closed_ &&
+         ((keeps_none_ && kind != delay_kind::immediate) || kind == delay_kind::periodic)) ||
         (has_no_timers && kind != delay_kind::timeout)) {
       Ref<adapter> task = next->second.task;
       lock.unlock();

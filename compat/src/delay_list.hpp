@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -17,9 +18,10 @@
 namespace tine::compat::detail {
 
 enum class delay_kind : std::uint8_t {
-  once,      ///< The task is submitted when due.
-  periodic,  ///< The same, but any shutdown cancels it.
-  timeout,   ///< The task has been submitted, and expires when due.
+  once,       ///< The task is submitted when due.
+  immediate,  ///< The same for one that is due already, and that no shutdown policy cancels.
+  periodic,   ///< The same as `once`, but any shutdown cancels it.
+  timeout,    ///< The task has been submitted, and expires when due.
 };
 
 /// What a delay_list needs from its pool.
@@ -56,7 +58,11 @@ class delay_list {
 
   /// False if the list is closed.
   bool add(adapter& task, delay_kind kind, clock::time_point due, Runnable on_timeout = nullptr);
-  void remove(adapter& task) noexcept;
+  /// False if it had no entry.
+  bool remove(adapter& task) noexcept;
+
+  /// Whether a task is due, and has yet to reach the pool.
+  [[nodiscard]] bool has_overdue_task() const noexcept;
 
   /// Refuses new entries, and cancels the periodic ones.
   void close();
@@ -81,13 +87,19 @@ class delay_list {
   [[nodiscard]] bool is_firing() const noexcept;
 
  private:
+  using due_times = std::multiset<clock::time_point>;
+
   struct entry {
     Ref<adapter> task;
     delay_kind kind = delay_kind::once;
     Runnable on_timeout;
     timer alarm;
+    due_times::iterator due;
   };
 
+  using entry_map = std::map<const adapter*, entry>;
+
+  entry_map::node_type extract_locked(const adapter* task) noexcept;
   fifo_executor& ringer();
   void fire(adapter& task);
   void finish_if_drained() noexcept;
@@ -96,7 +108,8 @@ class delay_list {
   const core::pool_handle threads_;
   const std::string pool_name_;
   mutable std::mutex mutex_;
-  std::map<const adapter*, entry> entries_;
+  entry_map entries_;
+  due_times due_times_;
   int firing_ = 0;  // Entries that have left the map and not yet reached the pool.
   bool is_closed_ = false;
   bool keeps_none_ = false;

@@ -37,14 +37,14 @@ void note_fork_in_child() noexcept { this_threads_last_fork = last_fork::as_chil
 
 }  // namespace
 
-void refuse_if_posix_fork_was_meant(any_task& awaited) {
+bool was_posix_fork_called_for(any_task& awaited) noexcept {
   // A queue holds a reference to a task from its fork to its end, and the joiner holds another.
   // The count is read first, since it falls only after the end.
-  if (this_threads_last_fork == last_fork::none || !access::has_one_reference(awaited) ||
-      awaited.isDone() || access::is_interruptible(awaited) ||
-      access::as_completer(awaited) != nullptr) {
-    return;
-  }
+  return this_threads_last_fork != last_fork::none && access::is_recursive_task(awaited) &&
+         access::has_one_reference(awaited) && !awaited.isDone();
+}
+
+void report_mistaken_posix_fork() {
   if (this_threads_last_fork == last_fork::as_child) {
     std::_Exit(EXIT_FAILURE);  // Nobody meant this process to exist, and its parent says so.
   }

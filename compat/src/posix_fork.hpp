@@ -4,8 +4,10 @@
 
 namespace tine::compat::detail {
 
-/// Call before blocking for `awaited` with no timeout. Throws IllegalStateException if this thread
-/// seems to have called POSIX fork where it meant to fork that task.
-void refuse_if_posix_fork_was_meant(any_task& awaited);
+/// Whether this thread seems to have called POSIX fork where it meant to fork `awaited`.
+bool was_posix_fork_called_for(any_task& awaited) noexcept;
+
+/// Throws IllegalStateException, or ends a process that such a call has made.
+[[noreturn]] void report_mistaken_posix_fork();
 
 }  // namespace tine::compat::detail

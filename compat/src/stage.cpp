@@ -8,6 +8,7 @@
 #include <tine/compat/detail/stage.hpp>
 #include <tine/detail/shallow_call.hpp>
 #include <tine/detail/unwinding.hpp>
+#include <tine/post.hpp>
 
 #include "access.hpp"
 
@@ -18,6 +19,17 @@ namespace {
 void drop_readers(stage_input* first) noexcept {
   while (first != nullptr) {
     access::adopt_reference(&std::exchange(first, first->next)->reader->future());
+  }
+}
+
+/// A pool's last reference waits for its tasks, and those may wait for what this thread does next.
+void drop_without_waiting(Ref<Executor> executor) noexcept {
+  if (access::has_one_reference(*executor) && access::waits_when_destroyed(*executor)) {
+    try {
+      post(io, [last = std::move(executor)] {});
+    } catch (const std::exception&) {
+      return;  // It has been dropped here after all.
+    }
   }
 }
 
@@ -125,8 +137,13 @@ bool stage::receive(stage_input& input) {
 
 void stage::hand_to_executor() {
   // The task lets go of where_'s reference, and may do so before this call returns.
-  const Ref<Executor> given = where_.executor();
-  access::execute_async_stage(given ? *given : ForkJoinPool::commonPool(), *this);
+  Ref<Executor> given = where_.executor();
+  if (!given) {
+    access::execute_async_stage(ForkJoinPool::commonPool(), *this);
+    return;
+  }
+  access::execute_async_stage(*given, *this);
+  drop_without_waiting(std::move(given));
 }
 
 bool stage::dispatch() {
@@ -147,7 +164,8 @@ void stage::run_as_task() {
   if (has_task_begun_.exchange(true)) {
     return;
   }
-  const Ref<Executor> executor = where_.executor();  // If it ends here, no reader is left waiting.
+  const Ref<Executor> executor =
+      where_.take_executor();  // If it ends here, no reader is left waiting.
   if (run(nullptr) && future_.readers_ != nullptr) {
     run_readers_of(&future_);
   }
@@ -182,7 +200,9 @@ bool stage::run(const Throwable& refusal) {
 }
 
 void stage::release_inputs() noexcept {
-  where_.forget_executor();
+  if (where_.executor()) {
+    drop_without_waiting(where_.take_executor());
+  }
   if (rule_ == waits_for::any) {
     decisive_->source = nullptr;  // The other inputs are their own completers' to clear.
     return;

@@ -3,6 +3,7 @@
 #include "thread_pool.hpp"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -75,26 +76,42 @@ bool thread_pool::try_execute_in_order(Runnable& task) {
 }
 
 void thread_pool::submit_due(adapter& task) {
-  if (Runnable call = task_call{&task}; !try_queue(call, phase::closed, size_limit::core)) {
+  if (Runnable call = task_call{&task}; !try_queue(call, phase::closed, size_limit::one)) {
     throw RejectedExecutionException("tine: " + name_ + " has been stopped");
   }
 }
 
 bool thread_pool::try_queue(Runnable& task, phase latest, size_limit wanted_workers) {
-  std::shared_ptr<thread_pool> alive;  // Once the lock is free, the task may end the pool's life.
+  if (phase_ > latest) {
+    return false;
+  }
+  const size_limit limit = core_size_ > 0 ? wanted_workers : size_limit::one;
+  std::shared_ptr<thread_pool> lacks_workers;
   {
-    const std::lock_guard lock(intake_);
+    intake_ += one_offer;
+    const core::scope_exit end([this] { end_offer(); });
     if (phase_ > latest || !queue_->offer(std::move(task))) {
       return false;
     }
     // A worker that retires lowers size_ and then looks at the queue, and this does the opposite.
-    if (size_ >= std::max(size_for(wanted_workers), 1)) {
-      return true;
-    }
-    alive = shared_from_this();
+    lacks_workers = size_ < size_for(limit) ? shared_from_this() : nullptr;
   }
-  start_core_worker(true);
+  if (lacks_workers) {
+    try_start_worker(limit, nullptr);
+  }
   return true;
+}
+
+// Once the count has fallen, the pool may terminate and be destroyed.
+void thread_pool::end_offer() noexcept {
+  std::shared_ptr<thread_pool> alive;
+  std::uint32_t seen = intake_;
+  do {
+    alive = seen == one_offer + intake_closed ? shared_from_this() : nullptr;
+  } while (!intake_.compare_exchange_weak(seen, seen - one_offer));
+  if (alive) {
+    begin_draining();
+  }
 }
 
 bool thread_pool::start_core_worker(bool at_least_one) {
@@ -104,7 +121,6 @@ bool thread_pool::start_core_worker(bool at_least_one) {
 }
 
 void thread_pool::advance_to(phase next) noexcept {
-  const std::lock_guard no_intake(intake_);
   const std::lock_guard lock(mutex_);
   if (phase_ >= next) {
     return;
@@ -126,6 +142,12 @@ void thread_pool::shut_down() {
 }
 
 void thread_pool::on_delays_drained() noexcept {
+  if (intake_.fetch_or(intake_closed) < one_offer) {
+    begin_draining();
+  }
+}
+
+void thread_pool::begin_draining() noexcept {
   advance_to(phase::draining);
   finish_if_done();
 }
@@ -146,7 +168,14 @@ void thread_pool::stop(const std::function<void(Runnable)>& unstarted) {
     });
     ++stoppers_;
     advance_to(phase::stopping);
-    queue_->drainTo(queued);
+    // An offer that began earlier may yet add its task, and may be waiting for room to do so.
+    for (bool was_last = false; !was_last;) {
+      was_last = intake_ < one_offer;
+      queue_->drainTo(queued);
+      if (!was_last) {
+        std::this_thread::yield();
+      }
+    }
     while (Ref<adapter> task = delays_.take_any()) {
       delayed.push_back(std::move(task));
     }

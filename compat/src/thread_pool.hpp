@@ -99,7 +99,7 @@ class thread_pool final : public std::enable_shared_from_this<thread_pool>, priv
   /// Leaves the settings as they were if they fail their check().
   void change_settings(absl::FunctionRef<void(thread_pool_settings&)> change);
 
-  /// Whether its newest worker is a daemon.
+  /// Whether its first worker was a daemon.
   [[nodiscard]] bool makes_daemons() const noexcept {
     return !is_left_in_parent() && makes_daemons_;
   }
@@ -131,6 +131,8 @@ class thread_pool final : public std::enable_shared_from_this<thread_pool>, priv
 
   /// False if the queue is full, or the pool is past `latest`.
   bool try_queue(Runnable& task, phase latest, size_limit wanted_workers);
+  void end_offer() noexcept;
+  void begin_draining() noexcept;
 
   /// Terminates the pool if no worker is left, unless one can be started for what is queued.
   void finish_if_done() noexcept;
@@ -150,6 +152,7 @@ class thread_pool final : public std::enable_shared_from_this<thread_pool>, priv
   void run_task(worker& self, const Runnable& task);
   Runnable next_task(worker& self);
   bool try_retire_locked(worker& self, bool has_timed_out);
+  void replace_if_failed(worker& self) noexcept;
   void uncount(worker& self) noexcept;
   void remove_worker(worker& self) noexcept;
 
@@ -160,9 +163,12 @@ class thread_pool final : public std::enable_shared_from_this<thread_pool>, priv
   delay_list delays_;
   hook_door door_for_termination_;
 
-  // Held from a look at the phase until the task is queued, and while the phase moves on. So a
-  // worker that sees `draining` and then an empty queue has missed nothing. Taken before mutex_.
-  alignas(core::cache_line) core::patient_mutex intake_;
+  // Counts the threads between their look at the phase and the end of their offer to the queue,
+  // which may block. Draining begins when it is closed and they have gone, so a worker that then
+  // finds the queue empty has missed nothing. Sequentially consistent, against phase_.
+  static constexpr std::uint32_t intake_closed = 1;
+  static constexpr std::uint32_t one_offer = 2;
+  alignas(core::cache_line) std::atomic<std::uint32_t> intake_{0};
 
   // These are read without a lock, and are all sequentially consistent.
   alignas(core::cache_line) std::atomic<phase> phase_{phase::running};

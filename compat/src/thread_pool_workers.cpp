@@ -85,9 +85,11 @@ bool thread_pool::try_start_worker(size_limit limit, Runnable* first) {
     return false;
   }
   access::mark_started(*thread);
-  makes_daemons_ = thread->isDaemon();
   lock.lock();
   added->thread = thread;
+  if (largest_size_ == 0) {
+    makes_daemons_ = thread->isDaemon();
+  }
   largest_size_ = std::max(largest_size_, size_.load());
   lock.unlock();
   if (first != nullptr) {
@@ -108,20 +110,16 @@ void thread_pool::serve_as_pending_worker() {
 
 void thread_pool::live(worker& self) {
   const absl::Cleanup leave = [&] {
-    const bool has_failed = self.is_counted;  // Only this thread changes it.
-    if (has_failed) {
-      uncount(self);
-      try {
-        try_start_worker(size_limit::maximum, nullptr);
-      } catch (...) {
-        core::report_lost_exception(std::current_exception());
-      }
-    }
+    replace_if_failed(self);
     remove_worker(self);
     finish_if_done();
     forget_own_object();
   };
-  const auto serve_self = [&] { serve(self); };
+  const auto serve_self = [&] {
+    // Before the thread's handler hears of a failure, since that may wait for another task.
+    const absl::Cleanup replace = [&] { replace_if_failed(self); };
+    serve(self);
+  };
   const absl::FunctionRef<void()> service = serve_self;
   become(self.thread);
   pending_service = &service;
@@ -222,6 +220,18 @@ bool thread_pool::try_retire_locked(worker& self, bool has_timed_out) {
   }
   self.is_counted = false;
   return true;
+}
+
+void thread_pool::replace_if_failed(worker& self) noexcept {
+  if (!self.is_counted) {  // It has retired. Only its own thread changes this.
+    return;
+  }
+  uncount(self);
+  try {
+    try_start_worker(size_limit::maximum, nullptr);
+  } catch (...) {
+    core::report_lost_exception(std::current_exception());
+  }
 }
 
 void thread_pool::uncount(worker& self) noexcept {

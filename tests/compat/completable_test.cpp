@@ -133,6 +133,9 @@ TEST_F(completable, values_need_be_neither_copyable_nor_default_constructible) {
           ->completeOnTimeout(nullptr, 1h);
   EXPECT_EQ(*boxed->join(), 2);
 
+  const auto boxes = futures::supplyAsync([] { return std::vector<box>(2); });
+  EXPECT_EQ(boxes->thenApply([](std::vector<box> all) { return all; })->join().size(), 2U);
+
   struct row {
     explicit row(int key) : id(key) {}
     const int id;
@@ -188,6 +191,18 @@ TEST(completable_on_pools, a_stage_keeps_a_pool_that_nobody_else_holds) {
   first->complete(1);
   completer_has_returned.countDown();
   EXPECT_EQ(second->join(), 2);
+}
+
+TEST(completable_on_pools, a_skipped_stage_does_not_wait_for_the_pool_that_it_held_last) {
+  const int_future first = pending_int();
+  const auto released = make<CountDownLatch>(1);
+  auto pool = Executors::newSingleThreadExecutor();
+  const auto waiting = pool->submit([released] { released->await(); });
+  const int_future skipped = first->thenApplyAsync(std::negate(), std::exchange(pool, nullptr));
+  first->cancel(false);
+  released->countDown();
+  waiting->get();
+  EXPECT_TRUE(skipped->isCompletedExceptionally());
 }
 
 int fibonacci_by_futures(ForkJoinPool& pool, int n) {

@@ -208,6 +208,24 @@ TEST(traps_of_fork, a_join_after_posix_fork_in_its_place_says_so) {
       {}, [&] { ForkJoinPool(1).invoke(make<action>(start_and_join)); }, "POSIX fork");
 }
 
+TEST(traps_of_fork, a_program_that_means_posix_fork_goes_on_as_before) {
+  test::in_fresh_process({}, [] {
+    const auto start_process = [] {
+      if (::fork() == 0) {
+        std::_Exit(0);
+      }
+    };
+    start_process();
+    ForkJoinPool pool(1);
+    const auto by_hand = make<fibonacci>(1);
+    const auto until_blocked = [&] {
+      return test::wait_for_count(pool, &executor_stats::blocked_threads, 1), 1;
+    };
+    const std::jthread completer([&] { by_hand->complete(until_blocked()); });
+    EXPECT_EQ(pool.invokeAny(std::vector{[&] { return start_process(), by_hand->join(); }}), 1);
+  });
+}
+
 class timed_fibonacci : public RecursiveTask<int> {
  public:
   explicit timed_fibonacci(int n) : n_(n) {}

@@ -138,16 +138,75 @@ TEST(thread_pools, a_pool_from_before_a_fork_refuses_tasks_and_can_be_destroyed)
   });
 }
 
+Ref<Thread> daemon_for(const Runnable& body) {
+  auto thread = make<Thread>(body);
+  thread->setDaemon(true);
+  return thread;
+}
+
 TEST(thread_pools, a_static_pool_of_daemons_with_a_distant_task_does_not_hold_up_the_exit) {
   test::in_fresh_process({}, [] {
-    static const auto pool = Executors::newScheduledThreadPool(1, [](const Runnable& body) {
-      auto thread = make<Thread>(body);
-      thread->setDaemon(true);
-      return thread;
-    });
+    static const auto pool = Executors::newScheduledThreadPool(1, daemon_for);
     EXPECT_FALSE(pool->scheduleAtFixedRate([] {}, 1h, 1h)->isDone());
     EXPECT_FALSE(pool->schedule([] {}, 1h)->isDone());
   });
+}
+
+TEST(thread_pools, a_static_pool_of_daemons_is_interrupted_at_exit) {
+  test::in_fresh_process({}, [] {
+    static CountDownLatch never(1);
+    static const auto pool = Executors::newFixedThreadPool(1, daemon_for);
+    EXPECT_FALSE(pool->submit([] { never.await(); })->isDone());
+  });
+}
+
+TEST(thread_pools, a_queue_whose_offer_blocks_holds_up_no_shutdown) {
+  struct blocking_offers : ArrayBlockingQueue<Runnable> {
+    blocking_offers() : ArrayBlockingQueue(1) {}
+    bool offer(Runnable&& task) override { return offers.countDown(), put(std::move(task)), true; }
+    CountDownLatch offers{2};
+  } queue;
+  ThreadPoolExecutor pool(1, 1, 0s, queue);
+  std::latch released(1);
+  pool.execute([&] { released.wait(); });
+  pool.execute([] {});
+  const std::jthread submitter([&] { pool.execute([] {}); });
+  queue.offers.await();
+  pool.shutdown();
+  EXPECT_EQ(pool.shutdownNow().size(), 2U);
+  released.count_down();
+}
+
+TEST(thread_pools, the_handler_of_a_failed_worker_may_wait_for_another_task) {
+  const auto retried = make<CompletableFuture<int>>();
+  Ref<ExecutorService> pool;
+  pool = Executors::newSingleThreadExecutor([&](const Runnable& body) {
+    auto thread = make<Thread>(body);
+    thread->setUncaughtExceptionHandler(
+        [&](const Ref<Thread>& /*failed*/, const Throwable& /*error*/) {
+          retried->complete(pool->submit([] { return 1; })->get());
+        });
+    return thread;
+  });
+  pool->execute([] { throw std::runtime_error("first try"); });
+  EXPECT_EQ(retried->join(), 1);
+}
+
+TEST(thread_pools, a_scheduled_pool_starts_no_task_ahead_of_one_that_is_due) {
+  ScheduledThreadPoolExecutor pool(1);
+  for (int round = 0; round < 100; ++round) {
+    const auto earlier = pool.schedule([] {}, 50us);
+    test::spin_until([&] { return earlier->getDelay().count() < -1'000; });
+    ASSERT_TRUE(pool.submit([&] { return earlier->isDone(); })->get());
+  }
+  EXPECT_TRUE(pool.remove(pool.schedule([] {}, 1h)));
+}
+
+TEST(blocking_queues, an_empty_poll_equals_null) {
+  LinkedBlockingQueue<std::shared_ptr<int>> queue;
+  queue.put(std::make_shared<int>());
+  EXPECT_TRUE(queue.poll() != nullptr);
+  EXPECT_TRUE(queue.poll() == nullptr);
 }
 
 using item_queue = BlockingQueue<std::unique_ptr<int>>;

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <climits>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -16,6 +19,27 @@ namespace detail {
 
 [[noreturn]] TINE_API TINE_COLD void throw_queue_full();
 [[noreturn]] TINE_API TINE_COLD void throw_queue_empty();
+
+/// An optional for items that compare with nullptr. So that Java's test for an empty queue keeps
+/// its meaning, this equals nullptr when it is empty.
+template <class T>
+struct nullable_item : std::optional<T> {
+  // NOLINTNEXTLINE(google-explicit-constructor): it stands in for its base
+  nullable_item(std::optional<T>&& item) : std::optional<T>(std::move(item)) {}
+
+  friend bool operator==(const nullable_item& item, std::nullptr_t /*null*/) { return !item; }
+  friend bool operator==(std::nullptr_t /*null*/, const nullable_item& item) { return !item; }
+  friend bool operator!=(const nullable_item& item, std::nullptr_t /*null*/) {
+    return item.has_value();
+  }
+  friend bool operator!=(std::nullptr_t /*null*/, const nullable_item& item) {
+    return item.has_value();
+  }
+};
+
+template <class T>
+using maybe = std::conditional_t<can_be_null<T> || std::is_same_v<T, std::string>, nullable_item<T>,
+                                 std::optional<T>>;
 
 }  // namespace detail
 
@@ -62,9 +86,9 @@ class BlockingQueue : public detail::shareable {
   // Taking.
 
   T take() { return *extract(detail::patience::endless()); }
-  std::optional<T> poll() { return extract(detail::patience::none()); }
-  std::optional<T> poll(Duration timeout) { return extract(detail::patience::of(timeout)); }
-  std::optional<T> poll(std::int64_t timeout, TimeUnit unit) {
+  detail::maybe<T> poll() { return extract(detail::patience::none()); }
+  detail::maybe<T> poll(Duration timeout) { return extract(detail::patience::of(timeout)); }
+  detail::maybe<T> poll(std::int64_t timeout, TimeUnit unit) {
     return poll(unit.toDuration(timeout));
   }
   T remove() { return present(poll()); }
@@ -90,7 +114,7 @@ class BlockingQueue : public detail::shareable {
   [[nodiscard]] virtual int remainingCapacity() const = 0;
   [[nodiscard]] bool isEmpty() const { return size() == 0; }
 
-  [[nodiscard]] std::optional<T> peek() const {
+  [[nodiscard]] detail::maybe<T> peek() const {
     std::optional<T> first;
     find([&](const T& queued) { return first.emplace(queued), true; });
     return first;

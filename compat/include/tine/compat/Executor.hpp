@@ -80,6 +80,7 @@ class TINE_API Executor : public detail::shareable {
   /// Waits for the calls that are coming through the link, and has it refuse later ones.
   void cut_link() noexcept;
 
+  [[nodiscard]] virtual bool waits_when_destroyed() const noexcept { return false; }
   virtual void execute_async_stage(detail::stage& due);
 
   std::atomic<detail::executor_link*> link_{nullptr};  // Holds a reference.

@@ -102,6 +102,7 @@ class TINE_API ExecutorService : public Executor {
   [[nodiscard]] virtual detail::adapter_kind kind_of_awaited_task() const noexcept {
     return detail::adapter_kind::future_task;
   }
+  [[nodiscard]] bool waits_when_destroyed() const noexcept final { return true; }
   virtual void execute_adapter(detail::adapter& task);
 
   void run_all(const detail::adapters& tasks, std::optional<Duration> timeout);

@@ -28,6 +28,8 @@ class RecursiveTask : public ForkJoinTask<V> {
   }
 
  private:
+  [[nodiscard]] bool is_recursive_task() const noexcept final { return true; }
+
   detail::result_cell<V> result_;
 };
 

@@ -9,7 +9,8 @@
 namespace tine::compat {
 
 /// A ThreadPoolExecutor of a fixed size that is a ScheduledExecutorService. tine's timers keep the
-/// tasks that are not yet due, so getQueue() has only those that are.
+/// tasks that are not yet due, so getQueue() has only those that are. A
+/// periodic task that has fallen behind waits for the tasks that came due during its last run.
 ///
 /// Its destructor waits for delayed tasks, as close() does. But if its threads are daemons, which
 /// Java would not wait for, the destructor cancels the tasks that are not yet due.

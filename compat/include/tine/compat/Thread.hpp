@@ -77,8 +77,8 @@ class TINE_API Thread : public Object {
   [[nodiscard]] std::int64_t threadId() const noexcept { return id_; }
   [[nodiscard]] std::int64_t getId() const noexcept { return id_; }
 
-  /// A ForkJoinPool's threads are daemons. Only a ScheduledThreadPoolExecutor looks at that, and
-  /// nothing looks at the priority.
+  /// A ForkJoinPool's threads are daemons. Only a ThreadPoolExecutor's destructor looks at that,
+  /// and nothing looks at the priority.
   [[nodiscard]] bool isDaemon() const noexcept { return is_daemon_.load(); }
   void setDaemon(bool on);
   [[nodiscard]] int getPriority() const noexcept { return priority_.load(); }

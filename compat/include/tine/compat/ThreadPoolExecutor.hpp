@@ -42,6 +42,7 @@ struct work_queue {
 ///
 /// It is an ordinary object or one from make(), and its destructor closes it. An ordinary object of
 /// a subclass must call close() in its own destructor, since the workers call its hooks.
+/// A pool of daemon threads that is destroyed at exit gets shutdownNow() first.
 class TINE_API ThreadPoolExecutor : public virtual ExecutorService {
  public:
   /// Throws RejectedExecutionException. It is the default.
@@ -119,14 +120,14 @@ class TINE_API ThreadPoolExecutor : public virtual ExecutorService {
 
   [[nodiscard]] BlockingQueue<Runnable>& getQueue() const;
 
-  /// Takes the queued task behind a future that submit() gave, or one that was passed as this Ref.
+  /// Takes the waiting task behind a future that submit() or schedule() gave, or one that was
+  /// passed as this Ref.
   template <class T>
   bool remove(const Ref<T>& task) {
-    return getQueue().removeIf([&, is_found = false](const Runnable& queued) mutable {
-      const Ref<T>* shared = queued.target<Ref<T>>();
-      return task && (shared != nullptr ? *shared == task : detail::task_behind(queued) == task) &&
-             !std::exchange(is_found, true);
-    });
+    return task && remove_task(*task, [&](const Runnable& queued) {
+             const Ref<T>* shared = queued.target<Ref<T>>();
+             return shared != nullptr && *shared == task;
+           });
   }
 
   /// Takes the queued tasks whose futures, from submit(), have been cancelled.
@@ -154,6 +155,7 @@ class TINE_API ThreadPoolExecutor : public virtual ExecutorService {
   friend void detail::before_destruction(ThreadPoolExecutor* doomed) noexcept;
 
   void reject_task(Runnable task);
+  bool remove_task(Object& task, const std::function<bool(const Runnable&)>& holds_it);
 
   const std::shared_ptr<detail::thread_pool> pool_;
 };

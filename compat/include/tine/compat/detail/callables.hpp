@@ -20,6 +20,15 @@ using void_as_null = std::conditional_t<std::is_void_v<Returned>, Void, std::dec
 template <class Fn>
 using result_of = void_as_null<std::invoke_result_t<std::decay_t<Fn>&>>;
 
+/// As std::is_copy_constructible, which wrongly says yes for a container of move-only items.
+template <class T, class = void>
+inline constexpr bool is_copyable = std::is_copy_constructible_v<T>;
+template <class T>
+inline constexpr bool
+    is_copyable<T, std::void_t<typename T::allocator_type,
+                               std::enable_if_t<!std::is_same_v<T, typename T::value_type>>>> =
+        std::is_copy_constructible_v<T>&& is_copyable<typename T::value_type>;
+
 template <class T>
 inline constexpr bool is_std_function = false;
 template <class Signature>

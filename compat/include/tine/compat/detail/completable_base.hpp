@@ -53,7 +53,7 @@ class placement {
 
   /// Null for the common pool.
   [[nodiscard]] const Ref<Executor>& executor() const noexcept { return executor_; }
-  void forget_executor() noexcept { executor_ = nullptr; }
+  Ref<Executor> take_executor() noexcept { return std::move(executor_); }
 
  private:
   /// Throws NullPointerException.

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <tine/compat/Future.hpp>
+#include <tine/compat/detail/callables.hpp>
 #include <tine/detail/adaptive_mutex.hpp>
 
 namespace tine::compat::detail {
@@ -39,7 +39,7 @@ class result_cell {
     if (!value_) {
       return null_result<V>();
     }
-    if constexpr (std::is_copy_constructible_v<V>) {
+    if constexpr (is_copyable<V>) {
       return *value_;
     } else {
       return std::move(*value_);

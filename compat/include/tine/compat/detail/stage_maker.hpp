@@ -27,7 +27,7 @@ struct next_future {
 
 /// How a stage sees an input's value: one that cannot be copied may be moved from.
 template <class T>
-using passed = std::conditional_t<std::is_copy_constructible_v<T>, const T&, T&&>;
+using passed = std::conditional_t<is_copyable<T>, const T&, T&&>;
 
 /// What `fn` returns, or nullptr if that is nothing.
 template <class Fn, class... Args>
@@ -48,7 +48,8 @@ auto apply_to(Fn& fn, Values&&... values) {
     return detail::call_for_value(fn);
   } else {
     static_assert(std::is_invocable_v<Fn&, std::decay_t<Values>...>,
-                  "tine: a stage's function must take its inputs by value or by const reference");
+                  "tine: a stage's function must take its inputs by value or by const reference, "
+                  "and an exception as a Throwable");
     return detail::call_for_value(fn, std::decay_t<Values>(std::forward<Values>(values))...);
   }
 }

@@ -296,6 +296,7 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::compat_fork, publi
   virtual void on_failure(const Throwable& /*error*/) {}
   virtual CountedCompleter<>* as_completer() noexcept { return nullptr; }
   virtual detail::stage* as_async_stage() noexcept { return nullptr; }
+  [[nodiscard]] virtual bool is_recursive_task() const noexcept { return false; }
   [[nodiscard]] virtual bool is_interruptible() const noexcept { return false; }
 
   detail::held_error error_;  // Guarded by the mutex of the task's waiting room.

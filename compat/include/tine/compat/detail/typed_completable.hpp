@@ -21,8 +21,9 @@ namespace tine::compat {
 ///
 /// A stage's function takes the value by value or by const reference, and one that returns nothing
 /// gives a future of Void. A value that cannot be copied goes to the first reader that moves from
-/// it. The function is dropped once it has run, or its future is complete. An `executor` is
-/// whatever converts to a Ref<Executor>, and is the common pool by default.
+/// it, as whenComplete, exceptionally and copy do to pass it on. The function is dropped once it
+/// has run, or its future is complete. An `executor` is whatever converts to a Ref<Executor>, and
+/// is the common pool by default.
 template <class V>
 class CompletableFuture : public Future<V>, public CompletableFuture<> {
   using maker = detail::stage_maker;
