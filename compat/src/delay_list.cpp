@@ -53,7 +53,7 @@ bool delay_list::add(adapter& task, delay_kind kind, clock::time_point due, Runn
     if (is_closed_ || threads_.is_shut_down() || !threads_.takes_timers()) {
       return false;
     }
-    const auto listed_due = due_times_.insert(due);
+    const auto listed_due = due_times_.emplace(due, &task);
     absl::Cleanup undo = [&] {
       entries_.erase(&task);
       due_times_.erase(listed_due);
@@ -63,7 +63,7 @@ bool delay_list::add(adapter& task, delay_kind kind, clock::time_point due, Runn
     timer alarm = post_after(ringer(), due - clock::now(),
                              [list = std::weak_ptr(kept), held = Ref<adapter>(&task)] {
                                if (const auto alive = list.lock()) {
-                                 alive->fire(*held);
+                                 alive->fire_up_to(*held);
                                }
                              });
     std::move(undo).Cancel();
@@ -99,7 +99,7 @@ bool delay_list::remove(adapter& task) noexcept {
 
 bool delay_list::has_overdue_task() const noexcept {
   const std::lock_guard lock(mutex_);
-  return firing_ > 0 || (!due_times_.empty() && *due_times_.begin() <= clock::now());
+  return firing_ > 0 || (!due_times_.empty() && due_times_.begin()->first <= clock::now());
 }
 
 Ref<adapter> delay_list::take_any() noexcept {
@@ -113,6 +113,19 @@ Ref<adapter> delay_list::take_any() noexcept {
   return taken.mapped().task;
 }
 
+void delay_list::fire_up_to(const adapter& task) {
+  for (Ref<adapter> first; first != &task;) {
+    std::unique_lock lock(mutex_);
+    if (!entries_.contains(&task)) {
+      return;
+    }
+    Ref<adapter> next = due_times_.begin()->second;
+    lock.unlock();
+    first = std::move(next);
+    fire(*first);
+  }
+}
+
 void delay_list::fire(adapter& task) {
   std::unique_lock lock(mutex_);
   const auto due = extract_locked(&task);
@@ -121,6 +134,7 @@ void delay_list::fire(adapter& task) {
   }
   ++firing_;
   lock.unlock();
+  due.mapped().alarm.cancel();
   const absl::Cleanup fired = [&] {
     lock.lock();
     --firing_;

@@ -5,7 +5,6 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 
@@ -87,7 +86,7 @@ class delay_list {
   [[nodiscard]] bool is_firing() const noexcept;
 
  private:
-  using due_times = std::multiset<clock::time_point>;
+  using due_times = std::multimap<clock::time_point, adapter*>;
 
   struct entry {
     Ref<adapter> task;
@@ -101,6 +100,9 @@ class delay_list {
 
   entry_map::node_type extract_locked(const adapter* task) noexcept;
   fifo_executor& ringer();
+  /// Fires the entries that are due ahead of the task's, and then that one. Their timers may be in
+  /// another order, since each was set by a delay and not by a time.
+  void fire_up_to(const adapter& task);
   void fire(adapter& task);
   void finish_if_drained() noexcept;
 
