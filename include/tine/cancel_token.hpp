@@ -43,6 +43,7 @@ class TINE_API cancel_token {
 
  private:
   friend struct detail::token_access;
+  friend class loop_options;
 
 #if __cplusplus >= 202002L && defined(__cpp_lib_jthread)
   /// `request_stop`, if given, is compiled where the sanitizer sees how it orders the callbacks.
@@ -51,6 +52,23 @@ class TINE_API cancel_token {
 #endif
 
   std::shared_ptr<detail::stop_state> state_;  // Opaque, so that C++17 and C++20 agree on it.
+};
+
+/// Makes tokens, and cancels them. Copies share their state, and every member is thread-safe.
+///
+///   tine::cancel_source stop;  // Another thread may call stop.cancel().
+///   tine::parallel_for(rows, check, stop.token());
+class TINE_API cancel_source {
+ public:
+  cancel_source();
+
+  [[nodiscard]] const cancel_token& token() const noexcept { return token_; }
+
+  /// Cancels the token for good.
+  void cancel() const noexcept;
+
+ private:
+  cancel_token token_;
 };
 
 namespace detail {

@@ -7,19 +7,19 @@
 #include <utility>
 
 #include <tine/detail/first_failure.hpp>
-#include <tine/join.hpp>
+#include <tine/detail/parallelism.hpp>
 
 namespace tine {
 namespace detail {
 
 template <std::size_t From, std::size_t To, class Callables>
-void invoke_between(Callables& callables, first_failure& failure) {
+void invoke_between(Callables& callables, algorithm_forks forks, first_failure& failure) {
   if constexpr (To - From == 1) {
     failure.attempt([&] { static_cast<void>(std::invoke(std::get<From>(std::move(callables)))); });
   } else if constexpr (To > From) {
     constexpr std::size_t middle = (From + To) / 2;
-    tine::join([&] { invoke_between<From, middle>(callables, failure); },
-               [&] { invoke_between<middle, To>(callables, failure); });
+    forks.join([&] { invoke_between<From, middle>(callables, forks, failure); },
+               [&] { invoke_between<middle, To>(callables, forks, failure); });
   }
 }
 
@@ -39,7 +39,7 @@ void parallel_invoke(Callables&&... callables) {
     auto all = std::forward_as_tuple(std::forward<Callables>(callables)...);
     const detail::algorithm_scope scope;
     detail::first_failure failure;
-    failure.attempt([&] { detail::invoke_between<0, sizeof...(Callables)>(all, failure); });
+    failure.attempt([&] { detail::invoke_between<0, sizeof...(Callables)>(all, {}, failure); });
     failure.rethrow();
   }
 }

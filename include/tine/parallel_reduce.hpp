@@ -8,7 +8,7 @@
 
 #include <tine/detail/indexing.hpp>
 #include <tine/detail/splitter.hpp>
-#include <tine/grain.hpp>
+#include <tine/loop_options.hpp>
 
 namespace tine {
 namespace detail {
@@ -22,12 +22,22 @@ struct reduce_fold {
   }
 
   void extend(T& so_far, std::size_t from, std::size_t to) const {
-    T total = std::move(so_far);  // A local, which the compiler can keep in a register.
-    items.visit(from, to, [&](auto&& item) {
-      total = merge(std::move(total), std::invoke(map, std::forward<decltype(item)>(item)));
-    });
-    so_far = std::move(total);
+    const auto add_items = [&](T& total) {
+      items.visit(from, to, [&](auto&& item) {
+        total = merge(std::move(total), std::invoke(map, std::forward<decltype(item)>(item)));
+      });
+    };
+    if constexpr (is_bulky<T>) {
+      add_items(so_far);
+    } else {
+      T total = std::move(so_far);  // A local, which the compiler can keep in a register.
+      add_items(total);
+      so_far = std::move(total);
+    }
   }
+
+  void absorb(T& left, T& right) const { left = merge(std::move(left), std::move(right)); }
+  static constexpr bool needs(std::size_t /*from*/) noexcept { return true; }
 
   template <class Right>
   T merge(T&& left, Right&& right) const {
@@ -49,19 +59,20 @@ constexpr bool can_reduce() {
 }
 
 template <class T, class Items, class Map, class Combine>
-T reduce_items(const Items& items, T init, Map& map, Combine& combine, grain cut) {
+T reduce_items(const Items& items, T& init, Map& map, Combine& combine,
+               const loop_options& options) {
   constexpr bool fits = can_reduce<T, decltype(items[0]), Map, Combine>();
   static_assert(fits,
                 "tine: the map of parallel_reduce must take one index or element, and its combine "
                 "two values of the type of init, as rvalues.");
   if constexpr (fits) {
-    if (items.size() > 0) {
-      using fold_type = reduce_fold<T, Items, Map, Combine>;
-      const fold_type fold{items, map, combine};
-      return fold.merge(std::move(init), splitter<fold_type>::run(fold, items.size(), cut));
+    using fold_type = reduce_fold<T, Items, Map, Combine>;
+    const fold_type fold{items, map, combine};
+    if (auto total = splitter<fold_type>::run(fold, items.size(), options)) {
+      call_as_leaf<T>([&] { fold.absorb(init, *total); });
     }
   }
-  return init;
+  return std::move(init);
 }
 
 /// An element as it is, or as an rvalue if it can only be moved.
@@ -82,31 +93,35 @@ struct move_if_uncopyable {
 ///
 /// `combine(T, T)` must be associative; it need not be commutative. `init` is used once, on the
 /// left, so it need not be an identity, and T need not be copyable. How the values are grouped
-/// varies between runs unless `cut` is tine::deterministic or an explicit grain. Threads and
+/// varies between runs unless `options` has tine::deterministic or an explicit grain. Threads and
 /// exceptions are as in parallel_for.
 ///
 ///   const auto product = [&](int i) { return a[i] * b[i]; };
 ///   double dot = tine::parallel_reduce(0, n, 0.0, product, std::plus{});
 template <class First, class Last, class T, class Map, class Combine,
           class = detail::if_indices<First, Last>>
-T parallel_reduce(First first, Last last, T init, Map&& map, Combine&& combine, grain cut = {}) {
-  return detail::reduce_items(detail::index_span<First, Last>(first, last), std::move(init), map,
-                              combine, cut);
+T parallel_reduce(First first, Last last, T init, Map&& map, Combine&& combine,
+                  const loop_options& options = {}) {
+  return detail::reduce_items(detail::index_span<First, Last>(first, last), init, map, combine,
+                              options);
 }
 
 /// Combines `init` and `map(element)` for each element of `range`.
 template <class Range, class T, class Map, class Combine,
           class Iterator = detail::iterator_of<Range>,
-          class = std::enable_if_t<!std::is_convertible_v<Combine, grain>>>
-T parallel_reduce(Range&& range, T init, Map&& map, Combine&& combine, grain cut = {}) {
+          class = std::enable_if_t<!std::is_convertible_v<Combine, loop_options>>>
+T parallel_reduce(Range&& range, T init, Map&& map, Combine&& combine,
+                  const loop_options& options = {}) {
   return detail::reduce_items(detail::element_span<Iterator>(std::begin(range), std::end(range)),
-                              std::move(init), map, combine, cut);
+                              init, map, combine, options);
 }
 
 /// Combines `init` and the elements of `range`. Elements that cannot be copied are moved from.
-template <class Range, class T, class Combine, class = detail::iterator_of<Range>>
-T parallel_reduce(Range&& range, T init, Combine&& combine, grain cut = {}) {
-  return tine::parallel_reduce(range, std::move(init), detail::move_if_uncopyable{}, combine, cut);
+template <class Range, class T, class Combine, class Iterator = detail::iterator_of<Range>>
+T parallel_reduce(Range&& range, T init, Combine&& combine, const loop_options& options = {}) {
+  const detail::move_if_uncopyable map;
+  return detail::reduce_items(detail::element_span<Iterator>(std::begin(range), std::end(range)),
+                              init, map, combine, options);
 }
 
 }  // namespace tine

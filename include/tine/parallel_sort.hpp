@@ -20,21 +20,14 @@ namespace tine {
 template <class Iterator, class Compare = std::less<>,
           class Element = typename std::iterator_traits<Iterator>::value_type>
 void parallel_sort(Iterator first, Iterator last, Compare less = {}) {
-  static_assert(detail::is_random_access<Iterator>, "parallel_sort needs random access");
-  static_assert(std::is_lvalue_reference_v<decltype(*first)>,
-                "elements behind a proxy, as in vector<bool>, cannot be written in parallel");
-  constexpr bool fits = std::is_invocable_v<Compare&, decltype(*first), decltype(*first)>;
-  static_assert(fits,
-                "tine: parallel_sort needs a comparison that takes two elements, or elements that "
-                "have an operator<.");
   if constexpr (std::is_same_v<Element, std::string> &&
                 (std::is_same_v<Compare, std::less<>> ||
                  std::is_same_v<Compare, std::less<Element>>)) {
-    if (detail::string_sort::try_run(first, last)) {
+    if (last - first > 0 && detail::string_sort::try_run(first, last)) {
       return;
     }
   }
-  if constexpr (fits) {
+  if constexpr (detail::can_sort<Iterator, Compare>()) {
     detail::quicksort<Iterator, Compare>::run(first, last, less);
   }
 }

@@ -26,6 +26,7 @@ namespace tine {
 namespace detail {
 
 class listed_fork;
+class scheduler;
 struct group_access;
 
 /// What a group's constructor learns the slow way once per thread, to stay inline afterwards.
@@ -292,7 +293,7 @@ class TINE_API task_group {
   void join_children();
   void adopt(detail::group_job& forked);
   void show_child(detail::group_job& forked);
-  void adopt_listed(detail::group_job& forked);
+  void adopt_listed(detail::group_job& forked, detail::scheduler* chosen = nullptr);
   void finish_child() noexcept;
   TINE_COLD void record_failure();  // In a handler. It rethrows only the thread's end.
   std::exception_ptr take_failure() noexcept;

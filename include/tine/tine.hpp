@@ -6,6 +6,7 @@
 #include <tine/blocking_executor.hpp>
 #include <tine/cancel_token.hpp>
 #include <tine/channel.hpp>
+#include <tine/concurrency.hpp>
 #include <tine/context.hpp>
 #include <tine/coroutine.hpp>
 #include <tine/diagnose.hpp>
@@ -18,12 +19,20 @@
 #include <tine/fifo_executor.hpp>
 #include <tine/future.hpp>
 #include <tine/join.hpp>
+#include <tine/loop_options.hpp>
 #include <tine/managed_block.hpp>
+#include <tine/parallel_find.hpp>
+#include <tine/parallel_fold.hpp>
 #include <tine/parallel_for.hpp>
+#include <tine/parallel_for_chunks.hpp>
 #include <tine/parallel_invoke.hpp>
+#include <tine/parallel_pipeline.hpp>
 #include <tine/parallel_reduce.hpp>
 #include <tine/parallel_scan.hpp>
 #include <tine/parallel_sort.hpp>
+#include <tine/parallel_stable_sort.hpp>
+#include <tine/parallel_walk.hpp>
+#include <tine/per_thread.hpp>
 #include <tine/post.hpp>
 #include <tine/profile.hpp>
 #include <tine/promise.hpp>
@@ -39,6 +48,7 @@
 #include <tine/sleep.hpp>
 #include <tine/submit.hpp>
 #include <tine/tag.hpp>
+#include <tine/task_graph.hpp>
 #include <tine/task_group.hpp>
 #include <tine/task_label.hpp>
 #include <tine/task_queue.hpp>

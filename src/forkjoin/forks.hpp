@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include <absl/functional/function_ref.h>
 
 #include <tine/detail/fork_context.hpp>
@@ -13,6 +15,12 @@ struct group_access {
   /// The group may be destroyed at once.
   static void finish_child(task_group& group) noexcept { group.finish_child(); }
   static const frame* home_of(const task_group& group) noexcept { return group.home_; }
+
+  /// As task_group::fork(), for a child that is to run on `pool` whichever thread forks it.
+  template <class Fn>
+  static void fork_on(scheduler& pool, task_group& group, Fn fn) {
+    group.adopt_listed(*new task_group::pooled_child<Fn>(group, std::move(fn)), &pool);
+  }
 };
 
 /// The frame that holds the job's join or group, if one does.

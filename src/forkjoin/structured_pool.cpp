@@ -1,10 +1,8 @@
 #include "forkjoin/structured_pool.hpp"
 
 #include <tine/detail/fork_context.hpp>
-#include <tine/detail/parallelism.hpp>
 #include <tine/registry.hpp>
 
-#include "forkjoin/span_profiler.hpp"
 #include "platform/fp_mode.hpp"
 #include "scheduler/executor_access.hpp"
 
@@ -31,15 +29,6 @@ guest_scope::~guest_scope() {
     guest.meter.emit(worker_event::task_end);
     guest.scheduler.threads.guests.dismiss(guest);
   }
-}
-
-int structured_parallelism() {
-  if (span_profiler::behind(this_fork_context) != nullptr) {
-    return profiled_cores;
-  }
-  scheduler& pool = structured_pool();
-  pool.threads.mark_used();
-  return pool.threads.count.parallelism();
 }
 
 }  // namespace tine::detail

@@ -185,7 +185,7 @@ void task_group::show_child(detail::group_job& forked) {
   std::move(undo).Cancel();
 }
 
-void task_group::adopt_listed(detail::group_job& forked) {
+void task_group::adopt_listed(detail::group_job& forked, detail::scheduler* chosen) {
   const auto destroy = [](detail::group_job* unwanted) { unwanted->destroy(); };
   std::unique_ptr<detail::group_job, decltype(destroy)> unadopted(&forked);
   if (auto* profiler = detail::span_profiler::behind(detail::this_fork_context)) {
@@ -194,7 +194,7 @@ void task_group::adopt_listed(detail::group_job& forked) {
     pending_.fetch_add(one_child, std::memory_order_relaxed);  // This thread will run it.
     return;
   }
-  detail::scheduler& pool = detail::structured_pool();
+  detail::scheduler& pool = chosen != nullptr ? *chosen : detail::structured_pool();
   auto* listed = new detail::listed_fork(forked, pool);
   static_cast<void>(unadopted.release());
   {

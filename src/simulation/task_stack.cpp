@@ -3,6 +3,9 @@
 #include <utility>
 
 #include <tine/detail/context.hpp>
+#include <tine/detail/thread_slots.hpp>
+
+#include "sync/thread_numbers.hpp"
 
 namespace tine::detail {
 
@@ -15,7 +18,10 @@ task_stack::task_stack()
         }
       }) {}
 
-task_stack::~task_stack() { fiber_.resume(); }
+task_stack::~task_stack() {
+  fiber_.resume();
+  give_thread_number_back(number_);
+}
 
 void task_stack::assign(step next) noexcept {
   step_ = std::move(next);
@@ -44,6 +50,7 @@ void task_stack::swap_thread_locals() noexcept {
   std::swap(others_.innermost_task, innermost_running_task);
   std::swap(others_.notes, this_threads_notes);
   std::swap(others_.calls, this_stack);
+  std::swap(number_, this_threads_number);
 }
 
 }  // namespace tine::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include <absl/functional/any_invocable.h>
 
 #include <tine/detail/fork_context.hpp>
@@ -47,6 +49,7 @@ class task_stack {
 
   step step_;             // Empty between steps.
   thread_locals others_;  // The stack's own while it is paused, and its resumer's while it runs.
+  std::uint32_t number_ = 0;  // Swapped with those, but kept from step to step.
   platform::fiber fiber_;
 };
 

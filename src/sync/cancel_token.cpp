@@ -86,6 +86,12 @@ std::stop_token cancel_token::to_stop_token(
   return state_->source.get_token();
 }
 
+cancel_source::cancel_source() : token_(detail::make_cancel_token()) {}
+
+void cancel_source::cancel() const noexcept {
+  detail::token_access::cancel(cancel_token(token_));  // A copy, since a callback may destroy this.
+}
+
 cancel_token detail::make_cancel_token() {
   cancel_token made;
   token_access::state_of(made) = std::make_shared<stop_state>();

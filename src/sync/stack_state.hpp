@@ -6,6 +6,7 @@
 
 namespace tine::detail {
 
+class concurrency_cap;
 struct driver_loop;
 class keep_alive_guard;
 struct postponed_calls;
@@ -29,9 +30,11 @@ struct stack_state {
   running_child* innermost_child = nullptr;
   keep_alive_guard* innermost_guard = nullptr;
   span_profiler* profiler = nullptr;
+  concurrency_cap* cap = nullptr;
   postponed_calls* postponed = nullptr;
   int shallow_calls = 0;
   bool is_inside_a_cut_off = false;
+  bool is_offering_runner = false;
   bool is_marked = false;
   std::uint32_t marked_turn = 0;  ///< A worker's next turn is other work.
   work_marks marks;

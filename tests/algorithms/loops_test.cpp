@@ -230,6 +230,26 @@ TEST(Splitting, GivesEachOfAFewSlowItemsItsOwnWorker) {
   EXPECT_TRUE(all_running.try_wait());
 }
 
+TEST(Splitting, SharesAShortLoopWhereverItTurnsSlow) {
+  work_stealing_pool pool(with_exactly(2));
+  for (const int first_slow : {32, 300, 700}) {
+    std::atomic<bool> is_slow{false};
+    std::latch far_apart_items(2);
+    const auto body = [&](int index) {
+      if (is_slow && index == first_slow) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));  // The slowness under test.
+      } else if (is_slow && (index == first_slow + 150 || index == 999)) {
+        far_apart_items.arrive_and_wait();
+      }
+    };
+    for (int round = 0; round <= 20; ++round) {
+      is_slow = round == 20;
+      submit(pool, [&] { parallel_for(0, round == 0 ? 100'000 : 1'000, body); }).get();
+    }
+    EXPECT_TRUE(far_apart_items.try_wait());
+  }
+}
+
 TEST(Splitting, SharesALoopThatUsedToBeShort) {
   work_stealing_pool pool(with_exactly(2));
   std::atomic<bool> is_slow{false};

@@ -7,9 +7,11 @@
 #include <numeric>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <tine/parallel_sort.hpp>
+#include <tine/parallel_stable_sort.hpp>
 
 #include "algorithms/algorithm_test.hpp"
 #include "support/capture.hpp"
@@ -48,6 +50,43 @@ TEST_P(Sort, IntegersOfEveryShape) {
       }
     }
   });
+}
+
+TEST_P(Sort, RecordsStablyAndNot) {
+  using record = std::pair<std::uint64_t, std::string>;
+  const auto by_key = [](const record& left, const record& right) {
+    return left.first < right.first;
+  };
+  in_place([&] {
+    for (const std::size_t size : sizes(20'000)) {
+      for (const std::size_t keys : {std::size_t{3}, size + 1}) {
+        std::deque<record> records;
+        for (std::size_t index = 0; index < size; ++index) {
+          records.emplace_back(random() % keys, std::to_string(index));
+        }
+        ASSERT_TRUE(sorts_as_the_standard_does(records));
+        std::deque<record> expected = records;
+        std::ranges::stable_sort(expected, by_key);
+        parallel_stable_sort(records, by_key);
+        ASSERT_EQ(records, expected);
+      }
+    }
+  });
+}
+
+TEST_P(Sort, StablyLeaksNothingWhenTheComparisonThrows) {
+  const auto shared = std::make_shared<int>();
+  std::vector<std::pair<std::uint64_t, std::shared_ptr<int>>> records(10'000, {0, shared});
+  for (const int comparisons : {10, 50'000, 115'000}) {
+    std::ranges::for_each(records, [&](auto& record) { record.first = random(); });
+    std::atomic<int> left{comparisons};
+    const auto less = [&](const auto& one, const auto& other) {
+      return --left == 0 ? throw std::range_error("less") : one.first < other.first;
+    };
+    in_place([&] { EXPECT_THROW(parallel_stable_sort(records, less), std::range_error); });
+  }
+  records.clear();
+  EXPECT_EQ(shared.use_count(), 1);
 }
 
 TEST_P(Sort, RangesLargeEnoughToPartitionInParallel) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <exception>
 #include <utility>
 
@@ -8,13 +9,21 @@
 
 namespace tine::detail {
 
+/// Throws the task_cancelled of an algorithm whose token has cut it short.
+[[noreturn]] TINE_API TINE_COLD void throw_cut_short();
+
 /// Keeps the first exception of an algorithm's pieces, and stops the pieces that come after it.
 /// The whole algorithm is an attempt too, or a join's bad_alloc would pass a kept exception by.
 ///
-/// Relaxed: the flag only elects the keeper, and the joins order error_ before rethrow().
+/// Relaxed: the marks only elect the keeper, and the joins order error_ before rethrow().
 class first_failure {
  public:
-  [[nodiscard]] bool has_failed() const noexcept { return failed_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool has_failed() const noexcept {
+    return marks_.load(std::memory_order_relaxed) != 0;
+  }
+
+  /// Stops the pieces for a cancellation. An exception that comes later still takes its place.
+  void cut_short() noexcept { marks_.fetch_or(is_cut_short, std::memory_order_relaxed); }
 
   /// Throws nothing. A piece that ends its thread counts as a failure.
   template <class Piece>
@@ -24,24 +33,23 @@ class first_failure {
         std::forward<Piece>(piece)();
       }
     }
-    TINE_CATCH_ALL {
-      if (failed_.exchange(true, std::memory_order_relaxed)) {
-        report_caught_exception();
-      } else {
-        error_ = caught_exception();
-        rethrow_if_thread_is_ending();
-      }
-    }
+    TINE_CATCH_ALL { keep_caught_exception(); }
   }
 
   void rethrow() {
-    if (has_failed()) {
-      std::rethrow_exception(std::exchange(error_, nullptr));
+    if (TINE_UNLIKELY(has_failed())) {
+      error_ != nullptr ? std::rethrow_exception(std::exchange(error_, nullptr))
+                        : throw_cut_short();
     }
   }
 
  private:
-  std::atomic<bool> failed_{false};
+  static constexpr std::uint8_t has_error = 1;
+  static constexpr std::uint8_t is_cut_short = 2;
+
+  TINE_API TINE_COLD void keep_caught_exception();
+
+  std::atomic<std::uint8_t> marks_{0};
   std::exception_ptr error_;
 };
 

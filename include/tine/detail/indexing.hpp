@@ -14,6 +14,9 @@ namespace tine::detail {
 template <class First, class Last>
 using if_indices = std::enable_if_t<std::is_integral_v<First> && std::is_integral_v<Last>>;
 
+template <class Iterator>
+using if_iterator = typename std::iterator_traits<Iterator>::iterator_category;
+
 template <class Range>
 using iterator_of = decltype(std::begin(std::declval<Range&>()));
 
@@ -34,6 +37,20 @@ inline constexpr bool is_multi_pass =
 template <class Iterator>
 Iterator advanced(Iterator from, std::size_t count) {
   return from + static_cast<typename std::iterator_traits<Iterator>::difference_type>(count);
+}
+
+/// Explains, at compile time, what cannot be sorted.
+template <class Iterator, class Compare>
+constexpr bool can_sort() {
+  using reference = decltype(*std::declval<Iterator&>());
+  static_assert(is_random_access<Iterator>, "parallel_sort needs random access");
+  static_assert(std::is_lvalue_reference_v<reference>,
+                "elements behind a proxy, as in vector<bool>, cannot be written in parallel");
+  constexpr bool fits = std::is_invocable_v<Compare&, reference, reference>;
+  static_assert(fits,
+                "tine: parallel_sort needs a comparison that takes two elements, or elements that "
+                "have an operator<.");
+  return fits;
 }
 
 /// The integers from `first` up to `last`, in the type that the two have in common.
@@ -63,6 +80,9 @@ class index_span {
     return static_cast<index>(first_ + offset);
   }
 
+  /// The bound of a chunk, at an offset up to size().
+  [[nodiscard]] index bound(std::size_t offset) const noexcept { return (*this)[offset]; }
+
   /// Counts in the index itself, so that the loop compiles as a hand-written one does.
   template <class Visit>
   void visit(std::size_t from, std::size_t to, Visit each) const {
@@ -82,10 +102,11 @@ template <class Iterator, bool = is_random_access<Iterator>>
 class element_span {
  public:
   element_span(Iterator first, Iterator last)
-      : first_(first), size_(static_cast<std::size_t>(last - first)) {}
+      : first_(first), size_(last - first > 0 ? static_cast<std::size_t>(last - first) : 0) {}
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   decltype(auto) operator[](std::size_t offset) const { return *advanced(first_, offset); }
+  [[nodiscard]] Iterator bound(std::size_t offset) const { return advanced(first_, offset); }
 
   template <class Visit>
   void visit(std::size_t from, std::size_t to, Visit each) const {
@@ -110,10 +131,12 @@ class element_span<Iterator, false> {
     for (; first != last; ++first) {
       positions_.push_back(first);
     }
+    positions_.push_back(last);
   }
 
-  [[nodiscard]] std::size_t size() const noexcept { return positions_.size(); }
+  [[nodiscard]] std::size_t size() const noexcept { return positions_.size() - 1; }
   decltype(auto) operator[](std::size_t offset) const { return *positions_[offset]; }
+  [[nodiscard]] Iterator bound(std::size_t offset) const { return positions_[offset]; }
 
   template <class Visit>
   void visit(std::size_t from, std::size_t to, Visit each) const {
@@ -125,5 +148,18 @@ class element_span<Iterator, false> {
  private:
   std::vector<Iterator> positions_;
 };
+
+/// The items between two bounds, which are integers or iterators.
+template <class First, class Last, class = if_indices<First, Last>>
+index_span<First, Last> items_between(First first, Last last) {
+  return {first, last};
+}
+template <class Iterator, class = if_iterator<Iterator>>
+element_span<Iterator> items_between(Iterator first, Iterator last) {
+  return {first, last};
+}
+
+template <class First, class Last>
+using items_for = decltype(detail::items_between(std::declval<First>(), std::declval<Last>()));
 
 }  // namespace tine::detail

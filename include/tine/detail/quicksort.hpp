@@ -7,9 +7,9 @@
 #include <type_traits>
 #include <utility>
 
+#include <tine/detail/block_partition.hpp>
 #include <tine/detail/first_failure.hpp>
 #include <tine/detail/parallelism.hpp>
-#include <tine/join.hpp>
 
 namespace tine::detail {
 
@@ -21,7 +21,7 @@ class quicksort {
   static void run(Iterator first, Iterator last, Compare& less) {
     const difference size = last - first;
     if (size <= smallest_partitioned) {
-      std::sort(first, last, std::ref(less));
+      std::sort(first, size > 0 ? last : first, std::ref(less));
       return;
     }
     if (std::is_sorted(first, last, std::ref(less))) {
@@ -72,8 +72,8 @@ class quicksort {
         std::iter_swap(first, pivot);
       }
       if (last - first >= smallest_forked) {
-        tine::join([&] { failure_.attempt([&] { sort(first, pivot, depth_left); }); },
-                   [&] { failure_.attempt([&] { sort(above, last, depth_left); }); });
+        forks_.join([&] { failure_.attempt([&] { sort(first, pivot, depth_left); }); },
+                    [&] { failure_.attempt([&] { sort(above, last, depth_left); }); });
         return;
       }
       sort(first, pivot, depth_left);
@@ -119,8 +119,9 @@ class quicksort {
   Iterator partition(Iterator first, Iterator last, Predicate goes_left) {
     if (last - first > share_) {
       const Iterator middle = first + (last - first) / 2;
-      const auto ends = tine::join([&] { return partition(first, middle, goes_left); },
-                                   [&] { return partition(middle, last, goes_left); });
+      std::pair ends(first, middle);
+      forks_.join([&] { ends.first = partition(first, middle, goes_left); },
+                  [&] { ends.second = partition(middle, last, goes_left); });
       const difference misplaced = std::min(middle - ends.first, ends.second - middle);
       swap_ranges(ends.first, ends.second - misplaced, misplaced);
       return ends.first + (ends.second - middle);
@@ -136,23 +137,24 @@ class quicksort {
       }
       return boundary;
     } else {
-      return std::partition(first, last, goes_left);
+      return detail::block_partition(first, last, goes_left);
     }
   }
 
-  static void swap_ranges(Iterator one, Iterator other, difference count) {
+  void swap_ranges(Iterator one, Iterator other, difference count) {
     if (count <= smallest_shared_partition) {
       std::swap_ranges(one, one + count, other);
       return;
     }
     const difference half = count / 2;
-    tine::join([&] { swap_ranges(one, other, half); },
-               [&] { swap_ranges(one + half, other + half, count - half); });
+    forks_.join([&] { swap_ranges(one, other, half); },
+                [&] { swap_ranges(one + half, other + half, count - half); });
   }
 
   Iterator begin_;
   Compare& less_;
   difference share_;
+  const algorithm_forks forks_;
   first_failure failure_;
 };
 

@@ -90,11 +90,11 @@ class string_sort {
     key* const to = end_of_tie(from, last);
     for (; from != first && (from - 1)->digit == from->digit; --from) {
     }
-    tine::join([=] { sort_ties(first, from, depth); },
-               [=] {
-                 sort_tie(from, to, depth);
-                 sort_ties(to, last, depth);
-               });
+    algorithm_forks().join([=] { sort_ties(first, from, depth); },
+                           [=] {
+                             sort_tie(from, to, depth);
+                             sort_ties(to, last, depth);
+                           });
   }
 
   /// Each tied string is two cache misses away, so all are sent for before the first is compared.

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <iterator>
+#include <type_traits>
+#include <utility>
+
+#include <tine/detail/chunking.hpp>
+#include <tine/detail/splitter.hpp>
+#include <tine/loop_options.hpp>
+
+namespace tine {
+namespace detail {
+
+/// Whether `combine` changes its left argument and returns nothing.
+template <class T, class Combine, class = void>
+inline constexpr bool combines_in_place = false;
+template <class T, class Combine>
+inline constexpr bool combines_in_place<
+    T, Combine, std::enable_if_t<std::is_void_v<std::invoke_result_t<Combine&, T&, T>>>> = true;
+
+template <class T, class Chunks, class Body, class Combine>
+struct accumulating_fold {
+  T start(std::size_t from, std::size_t to) const {
+    T total(identity);
+    extend(total, from, to);
+    return total;
+  }
+
+  void extend(T& so_far, std::size_t from, std::size_t to) const {
+    chunks.visit(from, to, [&](auto first, auto last) {
+      static_assert(std::is_void_v<decltype(std::invoke(body, so_far, first, last))>,
+                    "tine: the body of parallel_fold must change its first argument, which it "
+                    "takes by reference, and return nothing.");
+      if constexpr (std::is_scalar_v<T>) {
+        T total = so_far;  // A local, which the compiler can keep in a register.
+        std::invoke(body, total, first, last);
+        so_far = total;
+      } else {
+        std::invoke(body, so_far, first, last);
+      }
+    });
+  }
+
+  void absorb(T& left, T& right) const {
+    if constexpr (combines_in_place<T, Combine>) {
+      std::invoke(combine, left, std::move(right));
+    } else {
+      T both = std::invoke(combine, std::move(left), std::move(right));  // It may refer to `left`.
+      left = std::move(both);
+    }
+  }
+
+  static constexpr bool needs(std::size_t /*from*/) noexcept { return true; }
+
+  const T& identity;
+  const Chunks& chunks;
+  Body& body;
+  Combine& combine;
+};
+
+}  // namespace detail
+
+/// Accumulates [first, last) in place, chunk by chunk and in order, and returns the total.
+///
+/// `body(into, from, to)` adds a chunk to `into`, which starts as a copy of `identity`. Another
+/// such copy is made only when a thread takes over part of the range, or with a grain, for each
+/// chunk. `combine(left, right)` joins the values of neighbouring parts: it returns the result, or
+/// takes `left` by reference and returns nothing. It must be associative, and need not be
+/// commutative. The bounds and the chunks are as in parallel_for_chunks; the tiles of a box come
+/// row by row. An empty range gives `identity`.
+///
+///   Counts total = tine::parallel_fold(bytes.begin(), bytes.end(), Counts{},
+///       [](Counts& into, auto from, auto to) { for (; from != to; ++from) ++into[*from]; }, add);
+template <class First, class Last, class T, class Body, class Combine,
+          class Chunks = detail::chunks_for<First, Last>,
+          class = std::enable_if_t<!std::is_convertible_v<Combine, loop_options>>>
+T parallel_fold(First first, Last last, const T& identity, Body&& body, Combine&& combine,
+                const loop_options& options = {}) {
+  using bound = typename Chunks::bound;
+  constexpr bool fits = std::is_invocable_v<Body&, T&, bound&, bound&>;
+  static_assert(
+      fits,
+      "tine: the body of parallel_fold must take a reference to a value of the identity's "
+      "type, and the two bounds of a chunk.");
+  if constexpr (fits) {
+    using fold = detail::accumulating_fold<T, Chunks, std::remove_reference_t<Body>,
+                                           std::remove_reference_t<Combine>>;
+    const Chunks chunks = detail::chunks_between(first, last, options.cut());
+    if (auto total = detail::splitter<fold>::run({identity, chunks, body, combine}, chunks.size(),
+                                                 detail::in_units(options.cut()), options)) {
+      return std::move(*total);
+    }
+  }
+  return identity;
+}
+
+/// Accumulates `range` in place and in order: `body(into, from, to)` adds the elements between two
+/// iterators to a copy of `identity`, and `combine` joins such copies.
+template <class Range, class T, class Body, class Combine, class = detail::iterator_of<Range>>
+T parallel_fold(Range&& range, const T& identity, Body&& body, Combine&& combine,
+                const loop_options& options = {}) {
+  return tine::parallel_fold(std::begin(range), std::end(range), identity, body, combine, options);
+}
+
+}  // namespace tine
