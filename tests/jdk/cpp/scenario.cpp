@@ -19,6 +19,11 @@ std::map<std::string, void (*)()>& all_scenarios() {
   return all;
 }
 
+std::string& label_prefix() {
+  static std::string prefix;
+  return prefix;
+}
+
 std::string class_name(const std::exception& error) {
   const std::unique_ptr<char, decltype(&std::free)> demangled(
       abi::__cxa_demangle(typeid(error).name(), nullptr, nullptr, nullptr), &std::free);
@@ -49,6 +54,14 @@ class blocks_once final : public ManagedBlocker {
  private:
   Runnable body_;
 };
+
+template <class V>
+std::string held_by(CompletableFuture<V>& done) {
+  std::string text;
+  done.handle(
+      [&](const V& value, const Throwable& error) { text = error ? show(error) : show(value); });
+  return text;
+}
 
 }  // namespace
 
@@ -100,15 +113,31 @@ std::string show(ForkJoinTask<>* task) {
   return task == nullptr ? "null" : dynamic_cast<named&>(*task).name;
 }
 
-void print(const std::string& label, const std::string& value) {
-  std::cout << label + ": " + value + "\n" << std::flush;
+std::string show(const std::optional<int>& item) { return item ? show(*item) : "null"; }
+
+std::string show(const std::vector<int>& items) {
+  event_log list;
+  for (const int item : items) {
+    list.add(show(item));
+  }
+  return list.take();
 }
 
-void attempt_void(const std::string& label, const Runnable& body) {
-  attempt(label, [&] {
-    body();
-    return std::string("returns");
-  });
+std::string outcome(const Ref<Future<int>>& future) {
+  switch (const state now = future->state()) {
+    case state::SUCCESS:
+      return "SUCCESS " + show(future->resultNow());
+    case state::FAILED:
+      return "FAILED " + show(future->exceptionNow());
+    default:
+      return show(now);
+  }
+}
+
+void about(const std::string& subject) { label_prefix() = subject + ", "; }
+
+void print(const std::string& label, const std::string& value) {
+  std::cout << label_prefix() + label + ": " + value + "\n" << std::flush;
 }
 
 void pause(int millis) { std::this_thread::sleep_for(std::chrono::milliseconds(millis)); }
@@ -247,6 +276,66 @@ int block_until_rejected(ForkJoinPool& pool, gate& barrier, int most) {
 std::string thread_name() { return Thread::currentThread()->getName(); }
 
 int processors() { return work_stealing_pool().stats().parallelism; }
+
+Callable<int> giving(int value) {
+  return [value] { return value; };
+}
+
+Callable<int> throwing(const std::string& name) {
+  return [name] { return boom(name); };
+}
+
+Runnable noting(event_log& log, const std::string& name) {
+  return [&log, name] { log.add(name); };
+}
+
+Runnable staying(stop_point& stop) {
+  return [&stop] { stop.stay(); };
+}
+
+Runnable staying_until_interrupted(stop_point& stop) {
+  return [&stop] { stop.stay_until_interrupted(); };
+}
+
+Ref<Thread> started(const Runnable& body) {
+  auto thread = make<Thread>(body);
+  thread->start();
+  return thread;
+}
+
+int manual_executor::run_all() {
+  int count = 0;
+  for (; !tasks.empty(); ++count) {
+    const Runnable oldest = std::move(tasks.front());
+    tasks.pop_front();
+    oldest();
+  }
+  return count;
+}
+
+Ref<Executor> rejecting_executor() {
+  return [](const Runnable& /*task*/) { throw RejectedExecutionException(); };
+}
+
+promise pending() { return make<CompletableFuture<int>>(); }
+
+promise completed(int value) { return CompletableFuture<>::completedFuture(value); }
+
+promise failed(const Throwable& error) { return CompletableFuture<>::failedFuture<int>(error); }
+
+std::string held(const Ref<CompletableFuture<>>& future) {
+  if (!future->isDone()) {
+    return "pending";
+  }
+  return instanceOf<CompletableFuture<int>>(future)
+             ? held_by(*cast<CompletableFuture<int>>(future))
+             : held_by(*cast<CompletableFuture<Void>>(future));
+}
+
+std::string awaited(const Ref<CompletableFuture<>>& future) {
+  eventually([&] { return future->isDone(); });
+  return held(future);
+}
 
 }  // namespace tine::compat::scenarios
 

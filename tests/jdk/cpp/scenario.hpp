@@ -4,9 +4,11 @@
 
 #include <concepts>
 #include <condition_variable>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -44,6 +46,8 @@ std::string show(std::nullptr_t null);
 std::string show(const Throwable& error);
 std::string show(state value);
 std::string show(ForkJoinTask<>* task);
+std::string show(const std::optional<int>& item);
+std::string show(const std::vector<int>& items);
 std::string show(std::integral auto number) {
   if constexpr (std::is_same_v<decltype(number), bool>) {
     return number ? "true" : "false";
@@ -51,6 +55,12 @@ std::string show(std::integral auto number) {
     return std::to_string(number);
   }
 }
+
+/// A future's state, with its value or its exception. It does not wait.
+std::string outcome(const Ref<Future<int>>& future);
+
+/// Starts each later label with `subject`, for a scenario that goes through a table.
+void about(const std::string& subject);
 
 void print(const std::string& label, const std::string& value);
 
@@ -66,7 +76,12 @@ void attempt(const std::string& label, const auto& call) {
   }
 }
 
-void attempt_void(const std::string& label, const Runnable& body);
+void attempt_void(const std::string& label, const auto& body) {
+  attempt(label, [&] {
+    body();
+    return std::string("returns");
+  });
+}
 
 /// Gives something that must not happen the time to happen.
 void pause(int millis);
@@ -75,6 +90,13 @@ void pause(int millis);
 bool eventually(const std::function<bool()>& condition);
 
 void interrupt_self();
+
+/// Prints what `body` does on an interrupted thread, and whether the flag stays. Clears the flag.
+void attempt_interrupted(const std::string& label, const auto& body) {
+  interrupt_self();
+  attempt_void(label, body);
+  see(label + ", flag", Thread::interrupted());
+}
 
 /// Returns with the flag clear.
 void sleep_until_interrupted();
@@ -165,5 +187,39 @@ std::string thread_name();
 
 /// The usable CPUs, as the native pools count them.
 int processors();
+
+// Bodies for executors. Sharing their types keeps the build short.
+Callable<int> giving(int value);
+Callable<int> throwing(const std::string& name);
+Runnable noting(event_log& log, const std::string& name);
+Runnable staying(stop_point& stop);
+Runnable staying_until_interrupted(stop_point& stop);
+
+/// Runs `body` on a new thread.
+Ref<Thread> started(const Runnable& body);
+
+/// Keeps its tasks until the scenario runs them.
+struct manual_executor : Executor {
+  void execute(Runnable command) override { tasks.push_back(std::move(command)); }
+
+  /// Runs them on this thread, oldest first, and counts them.
+  int run_all();
+
+  std::deque<Runnable> tasks;
+};
+
+Ref<Executor> rejecting_executor();
+
+using promise = Ref<CompletableFuture<int>>;
+
+promise pending();
+promise completed(int value);
+promise failed(const Throwable& error);
+
+/// The value or the very exception that a future hands to its stages, or "pending".
+std::string held(const Ref<CompletableFuture<>>& future);
+
+/// The same, once the future is complete. Unlike join(), the wait runs no stage.
+std::string awaited(const Ref<CompletableFuture<>>& future);
 
 }  // namespace tine::compat::scenarios

@@ -3,7 +3,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.*;
 import java.util.concurrent.locks.LockSupport;
@@ -13,7 +15,9 @@ import java.util.function.Predicate;
 /** The words that scenarios are written in. cpp/scenario.hpp has the same ones. */
 abstract sealed class Topic
     permits Arguments, Outcomes, Adapters, Interruption, Queues, Common, Shutdown, Blocking,
-        Workers, Bulk, Completers, Scheduling, Timeouts {
+        Workers, Bulk, Completers, Scheduling, Timeouts, Services, ScheduledServices,
+        CompletionServices, FutureTasks, Factories, ThreadPools, Rejection, ScheduledPools,
+        Completables, Stages, Dependents, BlockingQueues, Synchronizers, Threads, TimeUnits {
   @Retention(RetentionPolicy.RUNTIME)
   @interface Scenario {}
 
@@ -55,9 +59,26 @@ abstract sealed class Topic
     return String.valueOf(value);
   }
 
+  /** A future's state, with its value or its exception. It does not wait. */
+  static String outcome(Future<?> future) {
+    var now = future.state();
+    return switch (now) {
+      case SUCCESS -> "SUCCESS " + future.resultNow();
+      case FAILED -> "FAILED " + show(future.exceptionNow());
+      default -> show(now);
+    };
+  }
+
+  private static String labelPrefix = "";
+
+  /** Starts each later label with {@code subject}, for a scenario that goes through a table. */
+  static void about(String subject) {
+    labelPrefix = subject + ", ";
+  }
+
   /** Prints one observation. Labels are unique within a scenario. */
   static void see(String label, Object value) {
-    System.out.println(label + ": " + show(value));
+    System.out.println(labelPrefix + label + ": " + show(value));
   }
 
   /** Prints what {@code call} returns or throws. */
@@ -98,6 +119,13 @@ abstract sealed class Topic
 
   static void interruptSelf() {
     Thread.currentThread().interrupt();
+  }
+
+  /** Prints what {@code body} does on an interrupted thread, and whether the flag stays. */
+  static void attemptInterrupted(String label, Body body) {
+    interruptSelf();
+    attemptVoid(label, body);
+    see(label + ", flag", Thread.interrupted());
   }
 
   /** Returns with the flag clear. */
@@ -295,5 +323,89 @@ abstract sealed class Topic
 
   static String threadName() {
     return Thread.currentThread().getName();
+  }
+
+  static Callable<Integer> giving(int value) {
+    return () -> value;
+  }
+
+  static Callable<Integer> throwing(String name) {
+    return () -> boom(name);
+  }
+
+  static Runnable noting(Log log, String name) {
+    return () -> log.add(name);
+  }
+
+  static Runnable staying(Stop stop) {
+    return stop::stay;
+  }
+
+  static Runnable stayingUntilInterrupted(Stop stop) {
+    return stop::stayUntilInterrupted;
+  }
+
+  static Runnable unchecked(Body body) {
+    return () -> job(() -> {
+      body.run();
+      return 0;
+    }).compute();
+  }
+
+  /** Runs {@code body} on a new thread. */
+  static Thread started(Body body) {
+    var thread = new Thread(unchecked(body));
+    thread.start();
+    return thread;
+  }
+
+  /** Keeps its tasks until the scenario runs them. */
+  static final class ManualExecutor implements Executor {
+    final Deque<Runnable> tasks = new ArrayDeque<>();
+
+    @Override
+    public void execute(Runnable command) {
+      tasks.add(command);
+    }
+
+    /** Runs them on this thread, oldest first, and counts them. */
+    int runAll() {
+      int count = 0;
+      for (; !tasks.isEmpty(); count++) {
+        tasks.remove().run();
+      }
+      return count;
+    }
+  }
+
+  static Executor rejectingExecutor() {
+    return task -> {
+      throw new RejectedExecutionException();
+    };
+  }
+
+  static CompletableFuture<Integer> pending() {
+    return new CompletableFuture<>();
+  }
+
+  static CompletableFuture<Integer> completed(int value) {
+    return CompletableFuture.completedFuture(value);
+  }
+
+  static CompletableFuture<Integer> failed(Throwable error) {
+    return CompletableFuture.failedFuture(error);
+  }
+
+  /** The value or the very exception that a future hands to its stages, or "pending". */
+  static String held(CompletableFuture<?> future) {
+    return future.isDone()
+        ? future.handle((value, error) -> show(error != null ? error : value)).join()
+        : "pending";
+  }
+
+  /** The same, once the future is complete. Unlike {@code join}, the wait runs no stage. */
+  static String awaited(CompletableFuture<?> future) {
+    eventually(future::isDone);
+    return held(future);
   }
 }

@@ -1,3 +1,5 @@
+import static java.util.stream.Collectors.joining;
+
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.constantpool.MemberRefEntry;
 import java.lang.classfile.constantpool.PoolEntry;
@@ -6,27 +8,77 @@ import java.lang.reflect.*;
 import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.*;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 
 /**
- * Reads the scenarios' class files and names each public or protected member of this JDK's
- * fork/join types that none of them calls. An abstract method also counts as used when a scenario
- * implements it, since the JDK then makes the call.
+ * Reads the scenarios' class files and names each public or protected member of this JDK's types
+ * that tine has and none of them calls. An abstract method also counts as used when a scenario
+ * implements it, since the JDK then makes the call. Outside the fork/join types, a call through an
+ * interface or a base class counts for the overrides of its method.
  */
 final class UnusedMembers {
-  static final List<Class<?>> TYPES = List.of(
+  static final List<Class<?>> FORK_JOIN_TYPES = List.of(
       ForkJoinPool.class, ForkJoinPool.ManagedBlocker.class,
       ForkJoinPool.ForkJoinWorkerThreadFactory.class, ForkJoinTask.class, RecursiveTask.class,
       RecursiveAction.class, CountedCompleter.class, ForkJoinWorkerThread.class, Future.class,
       Future.State.class, Delayed.class, Comparable.class);
 
-  /** Thread groups and enum reflection have no meaning in C++. */
-  static List<Member> notPortable() throws NoSuchMethodException {
-    return List.of(
-        ForkJoinWorkerThread.class.getDeclaredConstructor(
-            ThreadGroup.class, ForkJoinPool.class, boolean.class),
-        Future.State.class.getMethod("values"),
-        Future.State.class.getMethod("valueOf", String.class));
+  static final List<Class<?>> OTHER_TYPES = List.of(
+      Executor.class, ExecutorService.class, AbstractExecutorService.class,
+      ScheduledExecutorService.class, CompletionService.class, ExecutorCompletionService.class,
+      FutureTask.class, Executors.class, ThreadFactory.class, ThreadPoolExecutor.class,
+      RejectedExecutionHandler.class, ThreadPoolExecutor.AbortPolicy.class,
+      ThreadPoolExecutor.CallerRunsPolicy.class, ThreadPoolExecutor.DiscardPolicy.class,
+      ThreadPoolExecutor.DiscardOldestPolicy.class, ScheduledThreadPoolExecutor.class,
+      CompletionStage.class, CompletableFuture.class, BlockingQueue.class,
+      LinkedBlockingQueue.class, ArrayBlockingQueue.class, SynchronousQueue.class,
+      CountDownLatch.class, Semaphore.class, AtomicReference.class, Thread.class, TimeUnit.class);
+
+  /** What tine does not have, as patterns for "Type.member(ParameterTypes)". */
+  static final List<String> ABSENT = List.of(
+      ".*[(,]ThreadGroup.*",
+      "State.(values|valueOf).*",
+      "(?!ForkJoinPool|ThreadPoolExecutor|TimeUnit).*toString.*",
+      "AbstractExecutorService.newTaskFor.*",
+      "Executors.(.*PerTask|unconfigurable|privileged|callable.Privileged).*",
+      "ThreadPoolExecutor.finalize.*",
+      "ScheduledThreadPoolExecutor.(decorateTask|get.*Policy|setContinueExisting).*",
+      "CompletableFuture.(obtrude|newIncompleteFuture).*",
+      ".*Queue.(iterator|spliterator|forEach|containsAll|removeAll|retainAll|toArray.Object).*",
+      "Semaphore.getQueuedThreads.*",
+      "TimeUnit.(values|timedWait|toChronoUnit|of).*",
+      "Thread.join.long,int.");
+
+  /** For these types, it is shorter to name the members that tine has. */
+  static final Map<Class<?>, String> ONLY = Map.of(
+      AtomicReference.class, "new|get|set|getAndSet|compareAndSet|getAndUpdate|updateAndGet",
+      Thread.class,
+      "new|currentThread|start|run|join|isAlive|sleep|yield|onSpinWait|interrupt|interrupted"
+          + "|isInterrupted|threadId|getId|(is|set)Daemon"
+          + "|[gs]et(Name|Priority|UncaughtExceptionHandler)");
+
+  /** The compiler copies a constant's value, so its use leaves no trace. */
+  static boolean isConstant(Member member) {
+    return member instanceof Field field && field.getType().isPrimitive();
+  }
+
+  static boolean isInTine(Member member) {
+    String name = member instanceof Constructor ? "new" : member.getName();
+    String parameters = member instanceof Executable executable
+        ? Stream.of(executable.getParameterTypes()).map(Class::getSimpleName).collect(joining(","))
+        : "";
+    String text = member.getDeclaringClass().getSimpleName() + "." + name + "(" + parameters + ")";
+    return name.matches(ONLY.getOrDefault(member.getDeclaringClass(), ".*"))
+        && ABSENT.stream().noneMatch(text::matches);
+  }
+
+  /** Whether one of {@code used} is a method of a supertype that {@code member} overrides. */
+  static boolean overridesAny(Member member, Set<Member> used) {
+    return member instanceof Method method && used.stream().anyMatch(
+        other -> other instanceof Method base && base.getName().equals(method.getName())
+            && base.getDeclaringClass().isAssignableFrom(method.getDeclaringClass())
+            && Arrays.equals(base.getParameterTypes(), method.getParameterTypes()));
   }
 
   static List<Member> declared(Class<?> type) {
@@ -81,19 +133,24 @@ final class UnusedMembers {
   }
 
   public static void main(String[] args) throws Exception {
-    var unused = new ArrayList<Member>();
-    TYPES.forEach(type -> unused.addAll(declared(type)));
-    int visible = Modifier.PUBLIC | Modifier.PROTECTED;
-    unused.removeIf(member -> (member.getModifiers() & visible) == 0);
-    unused.removeAll(notPortable());
-    int total = unused.size();
+    var used = new HashSet<Member>();
     try (var classFiles = Files.newDirectoryStream(Path.of(args[0]), "*.class")) {
       for (Path classFile : classFiles) {
         if (!classFile.getFileName().toString().startsWith("UnusedMembers")) {
-          unused.removeAll(usedBy(classFile));
+          used.addAll(usedBy(classFile));
         }
       }
     }
+    var unused = new ArrayList<Member>();
+    FORK_JOIN_TYPES.forEach(type -> unused.addAll(declared(type)));
+    OTHER_TYPES.forEach(type -> unused.addAll(declared(type)));
+    int visible = Modifier.PUBLIC | Modifier.PROTECTED;
+    unused.removeIf(member -> (member.getModifiers() & visible) == 0);
+    unused.removeIf(member -> isConstant(member) || !isInTine(member));
+    int total = unused.size();
+    unused.removeAll(used);
+    unused.removeIf(
+        member -> OTHER_TYPES.contains(member.getDeclaringClass()) && overridesAny(member, used));
     unused.forEach(member -> System.out.println("no scenario uses " + member));
     System.out.printf("the scenarios use %d of %d members%n", total - unused.size(), total);
     System.exit(unused.isEmpty() ? 0 : 1);

@@ -14,6 +14,7 @@ class TINE_API Executors {
 
   static Ref<ExecutorService> newFixedThreadPool(
       int nThreads, Ref<ThreadFactory> threadFactory = defaultThreadFactory());
+  /// Unlike Java's, a single-thread executor is the pool itself, and can be cast to its class.
   static Ref<ExecutorService> newSingleThreadExecutor(
       Ref<ThreadFactory> threadFactory = defaultThreadFactory());
   static Ref<ExecutorService> newCachedThreadPool(
