@@ -171,7 +171,7 @@ Ref<CompletableFuture<Void>> CompletableFuture<>::runAfterEitherAsync(
 template <class V>
 template <class Fn>
 Ref<CompletableFuture<V>> CompletableFuture<V>::completeAsync(Fn&& supplier,
-                                                              detail::placement executor) {
+                                                              const detail::placement& executor) {
   static_cast<void>(checked_outcome());
   const Ref<Executor> chosen = executor.executor() ? executor.executor() : defaultExecutor();
   Ref<CompletableFuture> self(this);

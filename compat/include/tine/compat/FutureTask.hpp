@@ -25,6 +25,7 @@ template <class V>
 class FutureTask : public detail::adapted<V> {
  public:
   template <class Fn, class = detail::result_of<Fn>>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): it takes only callables
   explicit FutureTask(Fn&& callable)
       : detail::adapted<V>(detail::adapter_kind::future_task,
                            {detail::to_function<V>(std::forward<Fn>(callable)), true}) {}

@@ -94,6 +94,7 @@ class Ref {
   /// From a lambda, where Java would take one, and for an Executor from a tag or an executor.
   template <class Source, class U = T,
             class = decltype(detail::ref_conversion<U>::from(std::declval<Source>()))>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): it takes only what from() does
   Ref(Source&& source) : Ref(detail::ref_conversion<U>::from(std::forward<Source>(source))) {}
 
   TINE_ALWAYS_INLINE Ref& operator=(Ref other) noexcept {

@@ -83,7 +83,7 @@ class CompletableFuture : public Future<V>, public CompletableFuture<> {
   }
 
   template <class Fn>
-  Ref<CompletableFuture> completeAsync(Fn&& supplier, detail::placement executor = {});
+  Ref<CompletableFuture> completeAsync(Fn&& supplier, const detail::placement& executor = {});
 
   /// As in Java, the stages that a timeout sets off run on the one thread that keeps all timeouts.
   Ref<CompletableFuture> orTimeout(Duration timeout) {
