@@ -121,6 +121,7 @@ SCENARIO(completables, cancelling_interrupts_nothing_and_spares_the_source) {
   see("the source", held(running));
   see("cancel", running->cancel(true));
   stop.released.open();
+  pool->close();  // The stage holds a Ref too, so dropping this one would not wait.
 }
 
 SCENARIO(completables, a_stopped_pool_leaves_its_stages_pending) {
@@ -197,6 +198,7 @@ SCENARIO(completables, delayed_executors) {
   const auto pool = Executors::newSingleThreadExecutor();
   awaited(statics::runAsync(Runnable([] { see("given", thread_name()); }),
                             statics::delayedExecutor(1, TimeUnit::MILLISECONDS, pool)));
+  pool->close();
   see("not due",
       held(statics::supplyAsync(giving(1), statics::delayedExecutor(1, TimeUnit::HOURS))));
   attempt_void("null executor", [] { statics::delayedExecutor(1, TimeUnit::HOURS, nullptr); });

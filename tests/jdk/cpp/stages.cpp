@@ -161,6 +161,7 @@ SCENARIO(stages, which_thread_runs_each_form) {
     }
     see(each.name, threads.take());
   }
+  given->close();
 }
 
 SCENARIO(stages, the_executor_rejects) {
