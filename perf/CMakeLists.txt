@@ -17,7 +17,7 @@ target_compile_options(matrix_leaf PRIVATE -O3 -march=native -funroll-loops -fPI
 add_library(bench_harness STATIC
   harness/harness.cpp harness/main.cpp harness/process.cpp
   programs/fan_out.cpp programs/particles.cpp programs/spatial_index.cpp
-  works/balanced_tree.cpp works/kernels.cpp works/tally.cpp)
+  works/balanced_tree.cpp works/kernels.cpp works/switching.cpp works/tally.cpp)
 tine_strict(bench_harness)
 target_include_directories(bench_harness PUBLIC .)
 target_compile_definitions(bench_harness PUBLIC
@@ -25,8 +25,8 @@ target_compile_definitions(bench_harness PUBLIC
   BENCH_TINE="tine ${PROJECT_VERSION}, $<CONFIG> build")
 target_link_libraries(bench_harness PUBLIC Threads::Threads matrix_leaf
   PRIVATE absl::flags absl::flags_parse absl::strings)
-# Its own unit at -O3, so that no runner's inlining changes the work.
-set_source_files_properties(works/kernels.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# Units of their own at -O3, so that no runner's inlining changes the work.
+set_source_files_properties(works/kernels.cpp works/switching.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 function(add_runner name)
   add_executable(run_${name} runners/${name}.cpp)
@@ -38,6 +38,7 @@ add_subdirectory(call_shapes)
 add_subdirectory(diagnosis)
 
 add_runner(tine tine::tine)
+add_runner(tine_switching tine::tine)
 add_runner(tine_compat tine::compat)
 add_runner(tine_service tine::tine absl::cleanup)
 add_runner(tine_probes tine::tine)

@@ -26,6 +26,12 @@ Duration checked_millis(std::int64_t millis) {
   return TimeUnit::MILLISECONDS.toDuration(millis);
 }
 
+/// Never started, and never destroyed, since threads may fail during exit.
+Thread& holder_of_default_handler() {
+  static const auto* const holder = new Ref<Thread>(make<Thread>("default handler"));
+  return **holder;
+}
+
 bool is_on_daemon() noexcept {
   const Thread* creator = detail::current_thread_if_known();
   return creator != nullptr && creator->isDaemon();
@@ -161,6 +167,14 @@ void Thread::setPriority(int newPriority) {
     throw IllegalArgumentException("tine: a thread's priority must be from 1 to 10");
   }
   priority_ = newPriority;
+}
+
+Thread::UncaughtExceptionHandler Thread::getDefaultUncaughtExceptionHandler() {
+  return holder_of_default_handler().getUncaughtExceptionHandler();
+}
+
+void Thread::setDefaultUncaughtExceptionHandler(UncaughtExceptionHandler handler) {
+  holder_of_default_handler().setUncaughtExceptionHandler(std::move(handler));
 }
 
 Thread::UncaughtExceptionHandler Thread::getUncaughtExceptionHandler() const {

@@ -76,7 +76,8 @@ Thread& current_thread() {
 void report_uncaught(const Throwable& error) noexcept {
   try {
     Thread& self = current_thread();
-    if (const Thread::UncaughtExceptionHandler handler = self.getUncaughtExceptionHandler()) {
+    const Thread::UncaughtExceptionHandler own = self.getUncaughtExceptionHandler();
+    if (const auto handler = own ? own : Thread::getDefaultUncaughtExceptionHandler()) {
       handler(&self, error);
     } else {
       core::report_lost_exception(error);

@@ -24,4 +24,5 @@ target_link_libraries(example_asio_basics PRIVATE Boost::headers)
 
 add_subdirectory(gateway)
 add_subdirectory(indexer)
+add_subdirectory(onetbb)
 add_subdirectory(server)

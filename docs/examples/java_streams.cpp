@@ -1,8 +1,10 @@
 // The usual forms of Java's parallel streams, as the manual's page on porting from Java gives them.
 
+#include <algorithm>
 #include <cassert>
 #include <cstddef>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <vector>
 
@@ -23,23 +25,25 @@ numbers mapped(const numbers& in) {
 }
 
 numbers filtered(const numbers& in) {
-  const auto keep_odd = [](int number) { return is_odd(number) ? numbers{number} : numbers{}; };
-  const auto append = [](numbers left, const numbers& right) {
-    left.insert(left.end(), right.begin(), right.end());
-    return left;
+  const auto keep_odd = [](numbers& into, auto from, auto to) {
+    std::copy_if(from, to, std::back_inserter(into), is_odd);
   };
-  return tine::parallel_reduce(in, numbers{}, keep_odd, append);
+  const auto append = [](numbers& left, const numbers& right) {
+    left.insert(left.end(), right.begin(), right.end());
+  };
+  return tine::parallel_fold(in, numbers{}, keep_odd, append);
 }
 
 counts grouped(const numbers& in) {
-  const auto count_one = [](int number) { return counts{{number % 2, 1}}; };
-  const auto add = [](counts left, const counts& right) {
-    for (const auto& [key, count] : right) {
-      left[key] += count;
-    }
-    return left;
+  const auto count = [](counts& into, auto from, auto to) {
+    std::for_each(from, to, [&](int number) { ++into[number % 2]; });
   };
-  return tine::parallel_reduce(in, counts{}, count_one, add);
+  const auto add = [](counts& left, const counts& right) {
+    for (const auto& [key, more] : right) {
+      left[key] += more;
+    }
+  };
+  return tine::parallel_fold(in, counts{}, count, add);
 }
 
 }  // namespace
@@ -51,14 +55,14 @@ int main() {
   assert(grouped(in) == (counts{{0, 1}, {1, 2}}));
   assert(tine::parallel_reduce(in, 0, square, std::plus{}) == 14);
   assert(tine::parallel_reduce(in, 0, is_odd, std::plus{}) == 2);
-  assert(tine::parallel_reduce(in, false, is_odd, std::logical_or{}));
+  assert(tine::parallel_any_of(in, is_odd));
+  assert(*tine::parallel_find_if(in, is_odd) == 3);
 
   tine::parallel_for(in, [](int& number) { number *= 2; });
-  tine::parallel_sort(in);
+  tine::parallel_stable_sort(in);
   assert(in == (numbers{2, 4, 6}));
 
   tine::work_stealing_pool pool;
-  const int sum =
-      tine::submit(pool, [&] { return tine::parallel_reduce(in, 0, std::plus{}); }).get();
+  const int sum = tine::run_on(pool, [&] { return tine::parallel_reduce(in, 0, std::plus{}); });
   assert(sum == 12);
 }

@@ -7,6 +7,7 @@ from .model import Entrant, Row, Sweep, Target, field_of
 from .primitive_rows import PRIMITIVES
 from .program_rows import PROGRAMS
 from .service_rows import SERVICE
+from .switching_rows import SWITCHING
 from .targets import AHEAD_OF_EVERY_PEER, BEHIND_NO_PEER, AtMost, Faster, Within
 from .time_step_rows import OPENMP, SPINNING, TIME_STEPS
 
@@ -192,7 +193,7 @@ UNEVEN_GROWTH = {"fib": (40, 11.1), "queens": (14, 32.0), "matrix": (1152, 11.4)
 GROWTH = tuple(growth(row.name, *UNEVEN_GROWTH.get(row.name, (None, 10))) for row in RACES)
 
 ROWS = (TREE_SUM, *RACES, *TIME_STEPS, *COROUTINES, *PRIMITIVES, *PROGRAMS, *LATENCY, *SPINNING,
-        *MEMORY, *MIGRATION, *PORTED, *MANY_CORES, *GROWTH, *SERVICE)
+        *MEMORY, *MIGRATION, *PORTED, *SWITCHING, *MANY_CORES, *GROWTH, *SERVICE)
 
 # Names that pick several rows on the command line.
 GROUPS = {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "programs/fan_out.hpp"
 #include "programs/particles.hpp"
@@ -11,6 +12,7 @@
 #include "works/fork_join.hpp"
 #include "works/loops.hpp"
 #include "works/submissions.hpp"
+#include "works/switching.hpp"
 #include "works/time_steps.hpp"
 
 namespace bench {
@@ -41,6 +43,33 @@ struct serial_peer {
     fork_each(count, [&](std::size_t index) { total += item(index); });
     return total;
   }
+
+  static void stable_sort(auto& elements) { std::stable_sort(elements.begin(), elements.end()); }
+  static void for_tiles(std::size_t side, const auto& body) { body(1U, side - 1, 1U, side - 1); }
+
+  static byte_counts histogram(const std::vector<std::uint8_t>& bytes) {
+    byte_counts counts{};
+    count_bytes(counts, bytes.data(), bytes.data() + bytes.size());
+    return counts;
+  }
+
+  static void walk(std::size_t root, const auto& visit) {
+    for (std::vector<std::size_t> open{root}; !open.empty();) {
+      const std::size_t item = open.back();
+      open.pop_back();
+      visit(item, [&](std::size_t next) { open.push_back(next); });
+    }
+  }
+
+  static void pipeline(std::size_t /*limit*/, auto read, auto parse, auto write) {
+    while (const auto line = read()) {
+      write(parse(*line));
+    }
+  }
+
+  static auto make_graph(std::size_t tasks, const edge_list& /*edges*/, auto body) {
+    return [tasks, body] { fork_each(tasks, body); };
+  }
 };
 
 /// Makes every call: it is never inlined, and this file is built without tail-call elimination.
@@ -60,6 +89,8 @@ catalog runner_catalog() {
   catalog works;
   add_fork_join_works<serial_peer>(works);
   add_loop_works<serial_peer>(works);
+  add_switching_works<serial_peer>(works);
+  add_graph_works<serial_peer>(works);
   add_time_step_works<serial_peer>(works);
   works["fib"] = rooted<serial_peer>(plain_fib);
   works["tree_sum"] = tree_sums<serial_peer, plain_tree_sum>;

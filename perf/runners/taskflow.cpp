@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <taskflow/algorithm/for_each.hpp>
 #include <taskflow/algorithm/reduce.hpp>
@@ -18,6 +20,7 @@
 #include "works/fork_join.hpp"
 #include "works/loops.hpp"
 #include "works/submissions.hpp"
+#include "works/switching.hpp"
 
 namespace bench {
 namespace {
@@ -90,6 +93,18 @@ class taskflow_peer {
 
   void sort(auto& elements) { call(tf::make_sort_task(elements.begin(), elements.end())).get(); }
 
+  auto make_graph(std::size_t tasks, const edge_list& edges, auto body) {
+    const auto graph = std::make_shared<tf::Taskflow>();
+    std::vector<tf::Task> nodes;
+    for (std::size_t task = 0; task < tasks; ++task) {
+      nodes.push_back(graph->emplace([body, task] { body(task); }));
+    }
+    for (const auto& [before, after] : edges) {
+      nodes[before].precede(nodes[after]);
+    }
+    return [this, graph] { executor_.run(*graph).wait(); };
+  }
+
  private:
   static inline tf::Executor* current = nullptr;
   tf::Executor executor_;
@@ -101,6 +116,7 @@ catalog runner_catalog() {
   catalog works;
   add_fork_join_works<taskflow_peer>(works);
   add_loop_works<taskflow_peer>(works);
+  add_graph_works<taskflow_peer>(works);
   add_call_works<taskflow_peer>(works);
   add_post_works<taskflow_peer>(works);
   works["particles"] = particles<taskflow_peer>;

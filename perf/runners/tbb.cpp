@@ -1,16 +1,23 @@
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <execution>
 #include <functional>
 #include <future>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/blocked_range2d.h>
+#include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_for_each.h>
 #include <oneapi/tbb/parallel_invoke.h>
+#include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/parallel_reduce.h>
 #include <oneapi/tbb/parallel_sort.h>
 #include <oneapi/tbb/partitioner.h>
@@ -24,6 +31,7 @@
 #include "works/fork_join.hpp"
 #include "works/loops.hpp"
 #include "works/submissions.hpp"
+#include "works/switching.hpp"
 #include "works/time_steps.hpp"
 
 namespace bench {
@@ -98,6 +106,56 @@ class structured_peer {
 
   static void sort(auto& elements) { tbb::parallel_sort(elements.begin(), elements.end()); }
 
+  /// oneTBB has none of its own. libstdc++'s parallel algorithms run on it.
+  static void stable_sort(auto& elements) {
+    std::stable_sort(std::execution::par, elements.begin(), elements.end());
+  }
+
+  /// By the form of parallel_reduce that accumulates in place.
+  static byte_counts histogram(const std::vector<std::uint8_t>& bytes) {
+    struct counter {
+      explicit counter(const std::uint8_t* all) : data(all) {}
+      counter(const counter& other, tbb::split /*tag*/) : data(other.data) {}
+      void operator()(const index_range& part) {
+        count_bytes(counts, data + part.begin(), data + part.end());
+      }
+      void join(const counter& right) { add_counts(counts, right.counts); }
+
+      const std::uint8_t* data;
+      byte_counts counts{};
+    } total(bytes.data());
+    tbb::parallel_reduce(index_range(0, bytes.size()), total);
+    return total.counts;
+  }
+
+  static void for_tiles(std::size_t side, const auto& body) {
+    using tile = tbb::blocked_range2d<std::size_t>;
+    tbb::parallel_for(tile(1, side - 1, 1, side - 1), [&](const tile& part) {
+      body(part.rows().begin(), part.rows().end(), part.cols().begin(), part.cols().end());
+    });
+  }
+
+  static void walk(std::size_t root, const auto& visit) {
+    tbb::parallel_for_each(&root, &root + 1, [&](std::size_t item, tbb::feeder<std::size_t>& more) {
+      visit(item, [&](std::size_t next) { more.add(next); });
+    });
+  }
+
+  static void pipeline(std::size_t limit, auto read, auto parse, auto write) {
+    constexpr auto in_order = tbb::filter_mode::serial_in_order;
+    const auto read_or_stop = [&](tbb::flow_control& flow) {
+      std::optional<std::string> line = read();
+      if (!line) {
+        flow.stop();
+      }
+      return std::move(line).value_or("");
+    };
+    tbb::parallel_pipeline(
+        limit, tbb::make_filter<void, std::string>(in_order, read_or_stop) &
+                   tbb::make_filter<std::string, std::string>(tbb::filter_mode::parallel, parse) &
+                   tbb::make_filter<std::string, void>(in_order, write));
+  }
+
  private:
   sized_arena arena_;
 };
@@ -135,16 +193,28 @@ class queueing_peer {
   sized_arena arena_;
 };
 
+sampler local_values(settings given) {
+  return timed_per_unit(given.size, [given] {
+    tbb::enumerable_thread_specific<std::uint64_t> sums;
+    for (std::size_t index = 0; index < given.size; ++index) {
+      sums.local() += index;
+    }
+    return *sums.begin();
+  });
+}
+
 }  // namespace
 
 catalog runner_catalog() {
   catalog works;
   add_fork_join_works<structured_peer>(works);
   add_loop_works<structured_peer>(works);
+  add_switching_works<structured_peer>(works);
   add_time_step_works<structured_peer>(works);
   add_time_step_works<affinity_peer>(works, "affine_");
   add_call_works<queueing_peer>(works);
   add_post_works<queueing_peer>(works);
+  works["local_value"] = local_values;
   works["particles"] = particles<structured_peer>;
   works["spatial_index"] = spatial_index<structured_peer>;
   return works;

@@ -87,6 +87,15 @@ SCENARIO(threads, an_uncaught_exception) {
   see("alive", thread->isAlive());
 }
 
+SCENARIO(threads, the_default_handler) {
+  see("none at first", Thread::getDefaultUncaughtExceptionHandler() == nullptr);
+  Thread::setDefaultUncaughtExceptionHandler(
+      [](const Ref<Thread>& /*ended*/, Throwable error) { see("handled", error); });
+  const auto thread = make<Thread>(throwing("a"));
+  thread->start();
+  thread->join();
+}
+
 SCENARIO(threads, sleeping_and_interrupts) {
   const auto start = std::chrono::steady_clock::now();
   Thread::sleep(5);

@@ -76,6 +76,15 @@ final class Threads extends Topic {
   }
 
   @Scenario
+  static void theDefaultHandler() throws Exception {
+    see("none at first", Thread.getDefaultUncaughtExceptionHandler() == null);
+    Thread.setDefaultUncaughtExceptionHandler((ended, error) -> see("handled", error));
+    var thread = new Thread(() -> boom("a"));
+    thread.start();
+    thread.join();
+  }
+
+  @Scenario
   static void anUncaughtException() throws Exception {
     var thread = new Thread(() -> boom("a"));
     thread.setUncaughtExceptionHandler((ended, error) -> {

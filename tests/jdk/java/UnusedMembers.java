@@ -56,7 +56,7 @@ final class UnusedMembers {
       Thread.class,
       "new|currentThread|start|run|join|isAlive|sleep|yield|onSpinWait|interrupt|interrupted"
           + "|isInterrupted|threadId|getId|(is|set)Daemon"
-          + "|[gs]et(Name|Priority|UncaughtExceptionHandler)");
+          + "|[gs]et(Name|Priority|(Default)?UncaughtExceptionHandler)");
 
   /** The compiler copies a constant's value, so its use leaves no trace. */
   static boolean isConstant(Member member) {

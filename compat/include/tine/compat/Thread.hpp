@@ -84,7 +84,11 @@ class TINE_API Thread : public Object {
   [[nodiscard]] int getPriority() const noexcept { return priority_.load(); }
   void setPriority(int newPriority);
 
-  /// With none set, exceptions go to the handler of tine::set_exception_handler.
+  /// For the threads that have none of their own. With neither, exceptions go to the handler of
+  /// tine::set_exception_handler.
+  static UncaughtExceptionHandler getDefaultUncaughtExceptionHandler();
+  static void setDefaultUncaughtExceptionHandler(UncaughtExceptionHandler handler);
+
   [[nodiscard]] UncaughtExceptionHandler getUncaughtExceptionHandler() const;
   void setUncaughtExceptionHandler(UncaughtExceptionHandler handler);
 
