@@ -35,7 +35,8 @@ TINE_API int max_concurrency();
 ///
 /// `pool` is a work_stealing_pool or its tag; any other executor throws std::invalid_argument. If
 /// the caller's algorithms use that pool already, this is a plain call. Otherwise it is refused as
-/// tine::submit is. The result or exception of `fn` reaches the caller.
+/// tine::submit is, and also where a full pool would run it in the caller. The result or exception
+/// of `fn` reaches the caller.
 ///
 ///   tine::run_on(background, [&] { tine::parallel_sort(rows); });
 template <class Pool, class Fn,
@@ -48,9 +49,10 @@ std::invoke_result_t<Fn> run_on(Pool&& pool, Fn&& fn) {
 
 /// Calls `fn` on this thread, and has its algorithms use at most `threads` threads at a time.
 ///
-/// The limit is for all of them together, nested ones included, and counts the caller. It does not
-/// bind a join, a task_group or a task that `fn` starts itself. Limits may nest, and each then
-/// holds. Throws std::invalid_argument if `threads` is below 1.
+/// The limit is for all of them together, nested ones included, and counts the caller. It need not
+/// bind a join, a task_group or a task that `fn` starts itself, nor a pipeline's stage that names a
+/// target. Limits may nest, and each then holds. Throws std::invalid_argument if `threads` is
+/// below 1.
 ///
 ///   tine::with_max_concurrency(2, [&] { tine::parallel_for(files, compress); });
 template <class Fn>

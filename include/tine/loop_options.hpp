@@ -10,7 +10,8 @@ namespace tine {
 
 /// The optional last argument of a loop: a grain, a cancel_token, or `{grain, token}`.
 ///
-/// Once the token is cancelled, the loop skips what has not started. If that leaves anything
+/// A loop looks at the token before each chunk, each piece of a given grain, or else each 16 items.
+/// Once that is cancelled, it skips the rest. If that leaves anything
 /// undone, it throws task_cancelled when the running calls have ended.
 class loop_options {
  public:
@@ -25,13 +26,11 @@ class loop_options {
   /// How finely the loop is to cut its range.
   [[nodiscard]] grain cut() const noexcept { return cut_; }
 
-  /// Whether there is a token, and it has been cancelled.
-  [[nodiscard]] bool is_cancelled() const noexcept {
-    return token_.state_ != nullptr && token_.is_cancelled();
-  }
+  /// Whether there is a token that could be cancelled.
+  [[nodiscard]] bool has_token() const noexcept { return token_.state_ != nullptr; }
 
-  /// The token, which is never cancelled if none was given.
-  [[nodiscard]] const cancel_token& token() const noexcept { return token_; }
+  /// Whether there is a token, and it has been cancelled.
+  [[nodiscard]] bool is_cancelled() const noexcept { return has_token() && token_.is_cancelled(); }
 
  private:
   grain cut_;

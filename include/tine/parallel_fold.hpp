@@ -20,6 +20,19 @@ template <class T, class Combine>
 inline constexpr bool combines_in_place<
     T, Combine, std::enable_if_t<std::is_void_v<std::invoke_result_t<Combine&, T&, T>>>> = true;
 
+/// Whether `fn` names its first parameter's type, and takes that by value or by const reference.
+template <class Fn, class T, class... Rest>
+auto leaves_first_argument(int /*preferred*/)
+    -> decltype(std::declval<Fn&>()({std::declval<T>()}, std::declval<Rest>()...),
+                std::true_type());
+template <class Fn, class T, class... Rest>
+std::false_type leaves_first_argument(...);
+
+template <class Fn, class T, class... Rest>
+inline constexpr bool changes_in_place =
+    std::is_void_v<std::invoke_result_t<Fn&, T&, Rest...>> &&
+    !decltype(detail::leaves_first_argument<Fn, T, Rest...>(0))::value;
+
 template <class T, class Chunks, class Body, class Combine>
 struct accumulating_fold {
   T start(std::size_t from, std::size_t to) const {
@@ -30,7 +43,7 @@ struct accumulating_fold {
 
   void extend(T& so_far, std::size_t from, std::size_t to) const {
     chunks.visit(from, to, [&](auto first, auto last) {
-      static_assert(std::is_void_v<decltype(std::invoke(body, so_far, first, last))>,
+      static_assert(changes_in_place<Body, T, decltype(first)&, decltype(last)&>,
                     "tine: the body of parallel_fold must change its first argument, which it "
                     "takes by reference, and return nothing.");
       if constexpr (std::is_scalar_v<T>) {
@@ -45,6 +58,9 @@ struct accumulating_fold {
 
   void absorb(T& left, T& right) const {
     if constexpr (combines_in_place<T, Combine>) {
+      static_assert(changes_in_place<Combine, T, T>,
+                    "tine: the combine of parallel_fold must return its result, or take its first "
+                    "argument by reference.");
       std::invoke(combine, left, std::move(right));
     } else {
       T both = std::invoke(combine, std::move(left), std::move(right));  // It may refer to `left`.
@@ -64,12 +80,12 @@ struct accumulating_fold {
 
 /// Accumulates [first, last) in place, chunk by chunk and in order, and returns the total.
 ///
-/// `body(into, from, to)` adds a chunk to `into`, which starts as a copy of `identity`. Another
-/// such copy is made only when a thread takes over part of the range, or with a grain, for each
-/// chunk. `combine(left, right)` joins the values of neighbouring parts: it returns the result, or
-/// takes `left` by reference and returns nothing. It must be associative, and need not be
-/// commutative. The bounds and the chunks are as in parallel_for_chunks; the tiles of a box come
-/// row by row. An empty range gives `identity`.
+/// `body(into, from, to)` adds a chunk to `into`, which it takes as `T&` or `auto&`, and which
+/// starts as a copy of `identity`. Another such copy is made only when a thread takes over part of
+/// the range, or with a grain, for each chunk. `combine(left, right)` joins the values of
+/// neighbouring parts: it returns the result, or takes `left` by reference and returns nothing. It
+/// must be associative, and need not be commutative. The bounds and the chunks are as in
+/// parallel_for_chunks; the tiles of a box come row by row. An empty range gives `identity`.
 ///
 ///   Counts total = tine::parallel_fold(bytes.begin(), bytes.end(), Counts{},
 ///       [](Counts& into, auto from, auto to) { for (; from != to; ++from) ++into[*from]; }, add);

@@ -24,7 +24,7 @@ namespace tine {
 ///   long total = std::accumulate(hits.begin(), hits.end(), 0L);
 template <class T>
 class per_thread {
-  struct alignas(detail::cache_line) alignas(T) node {
+  struct alignas(alignof(T) > detail::cache_line ? alignof(T) : detail::cache_line) node {
     T value;
     node* older;
   };

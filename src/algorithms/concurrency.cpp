@@ -75,7 +75,10 @@ void call_on(executor& pool, function_view call) {
     call();
     return;
   }
-  submit(pool, [call, cap = this_stack.cap] {
+  submit(pool, [call, &chosen, cap = this_stack.cap] {
+    if (&chosen != &structured_pool()) {  // It is full, and has left the task to its caller.
+      chosen.refuse(scheduler::refusal::full);
+    }
     const cap_scope inherited(cap);
     call();
   }).get();

@@ -174,13 +174,14 @@ class pipeline final : private work_list {
            turnstiles_[at].enter(arrived, stages_[at].order);
   }
 
-  /// True if the carrier's stage has a target, and it has gone there.
+  /// True if the carrier's stage has a target other than the runners' pool, and it has gone there.
   bool try_send_away(carrier& admitted) {
     const destination target = stages_[admitted.stage].target;
-    if (target) {
-      target.post(new posted_task<bound_call_for<visit>>(std::in_place, visit(*this, admitted)));
+    if (!target || (target.pool != nullptr && runs_on(*target.pool))) {
+      return false;
     }
-    return static_cast<bool>(target);
+    target.post(new posted_task<bound_call_for<visit>>(std::in_place, visit(*this, admitted)));
+    return true;
   }
 
   void* run_entry(void* entry, work_lane& lane) override {
@@ -201,7 +202,8 @@ class pipeline final : private work_list {
   void run_away(carrier& first) {
     for (carrier* admitted = &first; admitted != nullptr && may_go_on();) {
       const onward next = call_stage(*admitted);
-      if (next.own != nullptr && !try_send_away(*next.own)) {
+      // A full target may run a stage inside the post, so a runner begins each new round.
+      if (next.own != nullptr && (next.own->stage == 0 || !try_send_away(*next.own))) {
         add_from_outside(next.own);
       }
       admitted = next.follower;

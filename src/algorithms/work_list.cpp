@@ -13,7 +13,7 @@
 #include "forkjoin/forks.hpp"
 #include "forkjoin/structured_pool.hpp"
 #include "platform/futex.hpp"
-#include "scheduler/scheduler.hpp"
+#include "scheduler/executor_access.hpp"
 #include "sync/simulator.hpp"
 #include "sync/stop_state.hpp"
 
@@ -116,6 +116,13 @@ void work_list::add(work_lane& lane, std::span<void* const> entries) {
 void work_list::add_from_outside(void* entry) {
   outsiders_lane_.push({&entry, 1});
   offer_runner();
+  // The caller may be the only thread that can run it, and only a return wakes that.
+  note_departure();
+  note_return();
+}
+
+bool work_list::runs_on(const executor& target) const {
+  return &executor_access::scheduler_of(target) == &pool_;
 }
 
 bool work_list::may_go_on() noexcept {
@@ -197,6 +204,7 @@ void work_list::run_as_offered() {
   }
   const scope_exit give_back([own] { own->is_taken = false; });
   const cap_scope inherited(cap_);
+  const context_scope as_the_caller(context_);  // Not as the entry that had it offered.
   serve(*own);
 }
 

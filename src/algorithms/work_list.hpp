@@ -13,10 +13,15 @@
 #include <span>
 
 #include <tine/cancel_token.hpp>
+#include <tine/detail/context.hpp>
 #include <tine/detail/first_failure.hpp>
 #include <tine/task_group.hpp>
 
 #include "algorithms/work_lane.hpp"
+
+namespace tine {
+class executor;
+}
 
 namespace tine::detail {
 
@@ -47,6 +52,9 @@ class work_list {
   void add_from_outside(void* entry);
   /// The list may be destroyed at once.
   void note_return() noexcept;
+
+  /// Whether the runners work for this executor.
+  [[nodiscard]] bool runs_on(const executor& target) const;
 
   void cut_short() noexcept { failure_.cut_short(); }
 
@@ -87,6 +95,7 @@ class work_list {
   const cancel_token token_;
   scheduler& pool_;
   concurrency_cap* const cap_;
+  const context_snapshot context_;
   first_failure failure_;
   std::atomic<work_lane*> newest_lane_;
 

@@ -6,6 +6,7 @@
 #include <latch>
 #include <memory>
 #include <optional>
+#include <semaphore>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -15,6 +16,7 @@
 
 #include "algorithms/algorithm_test.hpp"
 #include "support/capture.hpp"
+#include "support/request_ids.hpp"
 #include "support/waiting.hpp"
 
 namespace tine::test {
@@ -179,6 +181,47 @@ TEST(Pipeline, RunsEachStageWhereItSaysAndOverlapsThoseThatBlock) {
   run_on(pool, [&] {
     parallel_pipeline(4, in_order_stage(counting_to(4)), parallel_stage(io, wait_on_io),
                       parallel_stage(wait_on_pool));
+  });
+}
+
+TEST(Pipeline, NeedsNoThreadOfItsPoolButTheCaller) {
+  work_stealing_pool pool(with_exactly(1));
+  std::binary_semaphore answered(1);
+  int sum = 0;
+  const auto ask = [&, next = counting_to(20)]() mutable { return answered.acquire(), next(); };
+  const auto answer = [&](owned_int item) { sum += *item, answered.release(); };
+  run_on(pool, [&] { parallel_pipeline(4, in_order_stage(io, ask), serial_stage(pool, answer)); });
+  EXPECT_EQ(sum, 190);
+}
+
+TEST(Pipeline, DoesNotNestOnATargetThatLeavesItsStagesToTheCaller) {
+  executor_options options = with_exactly(1);
+  options.queue_capacity = 1;
+  options.when_full = when_full::run_in_caller;
+  fifo_executor full(options);
+  const occupation busy(full, 1);
+  post(full, nothing);
+  int items = 0;
+  parallel_pipeline(1, in_order_stage(full, counting_to(20'000)),
+                    serial_stage(full, [&](owned_int /*item*/) { ++items; }));
+  EXPECT_EQ(items, 20'000);
+}
+
+TEST(Walk, RunsEveryItemInTheCallersContext) {
+  const request_ids_carried carried;
+  work_stealing_pool pool(with_exactly(2));
+  std::latch both_running(2);
+  run_on(pool, [&] {
+    request_id = 7;
+    parallel_walk({0}, [&](int item, feeder<int>& more) {
+      EXPECT_EQ(request_id, 7);
+      if (item == 0) {
+        request_id = 8;
+        more.add(1);
+        request_id = 7;
+      }
+      both_running.arrive_and_wait();
+    });
   });
 }
 

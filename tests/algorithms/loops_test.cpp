@@ -13,6 +13,7 @@
 #include <thread>
 #include <vector>
 
+#include <tine/concurrency.hpp>
 #include <tine/parallel_for.hpp>
 #include <tine/parallel_invoke.hpp>
 #include <tine/parallel_reduce.hpp>
@@ -246,6 +247,23 @@ TEST(Splitting, SharesAShortLoopWhereverItTurnsSlow) {
       is_slow = round == 20;
       submit(pool, [&] { parallel_for(0, round == 0 ? 100'000 : 1'000, body); }).get();
     }
+    EXPECT_TRUE(far_apart_items.try_wait());
+  }
+}
+
+TEST(Splitting, SharesASlowTailCallAfterCall) {
+  work_stealing_pool pool(with_exactly(2));
+  for (int call = 0; call < 3; ++call) {
+    std::latch far_apart_items(2);
+    run_on(pool, [&] {
+      parallel_for(0, 2'000, [&](int index) {
+        if (index == 1'800) {
+          std::this_thread::sleep_for(std::chrono::milliseconds(1));  // The slowness under test.
+        } else if (index == 1'870 || index == 1'950) {
+          far_apart_items.arrive_and_wait();
+        }
+      });
+    });
     EXPECT_TRUE(far_apart_items.try_wait());
   }
 }

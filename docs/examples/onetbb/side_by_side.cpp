@@ -326,7 +326,7 @@ auto pipeline_onetbb(const numbers& in) {
   };
   tbb::parallel_pipeline(
       8, tbb::make_filter<void, int>(tbb::filter_mode::serial_in_order, read) &
-             tbb::make_filter<int, std::string>(tbb::filter_mode::parallel, spell) &
+             tbb::make_filter<int, std::string>(tbb::filter_mode::parallel, &spell) &
              tbb::make_filter<std::string, void>(tbb::filter_mode::serial_in_order, write));
   return text;
 }

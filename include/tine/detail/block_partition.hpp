@@ -46,12 +46,12 @@ Iterator block_partition(Iterator first, Iterator last, Predicate goes_left) {
   for (difference untested = last - first; untested > 0;) {
     if (left.is_empty()) {
       left.find_among(next_block(right.is_empty() ? untested / 2 : untested),
-                      [&](int offset) { return !goes_left(first[offset]); });
+                      [&](int offset) { return !goes_left(*(first + offset)); });
       untested -= left.size;
     }
     if (right.is_empty()) {
       right.find_among(next_block(untested),
-                       [&](int offset) { return goes_left(last[-1 - offset]); });
+                       [&](int offset) { return goes_left(*(last - 1 - offset)); });
       untested -= right.size;
     }
     for (auto pairs = std::min(left.end - left.next, right.end - right.next); pairs > 0; --pairs) {

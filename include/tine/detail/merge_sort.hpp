@@ -99,8 +99,8 @@ class merge_sort {
     for (difference next = 0; next < size; ++next) {
       element inserted = std::move(from[next]);
       Output hole = to + next;
-      for (; hole != to && less_(inserted, hole[-1]); --hole) {
-        *hole = std::move(hole[-1]);
+      for (; hole != to && less_(inserted, *(hole - 1)); --hole) {
+        *hole = std::move(*(hole - 1));
       }
       *hole = std::move(inserted);
     }

@@ -72,8 +72,12 @@ class splitter {
   static constexpr std::size_t short_loops_per_piece = 2;
   static constexpr std::size_t shares_per_piece = 8;  // With a worker that is awake, 1 us.
   static constexpr std::size_t looks_per_piece = 32;
-  // What an earlier call measured is trusted for no more than one of this many parts of the loop.
-  static constexpr std::size_t looks_when_trusting = 8;
+  // Any item may be the first slow one, so no estimate is trusted for more than a part of the loop.
+  // A look that reads the clock each time is worth it after 150 ns of work, or at these few parts.
+  static constexpr std::size_t fewest_looks = 64;
+  static constexpr std::size_t timed_looks_per_piece = 128;
+  static constexpr std::size_t fewest_timed_looks = 8;
+  static constexpr std::size_t items_between_looks_at_token = 16;
   // A look breaks the body's loop, which a trivial body feels. A long loop needs fewer.
   static constexpr std::size_t looks_per_loop = 2048;
   // In a simulation the seed, and not the clock, sizes the pieces: up to this many fixed ones.
@@ -85,6 +89,8 @@ class splitter {
       : fold_(std::move(fold)),
         options_(options),
         shortest_step_(size / looks_per_loop),
+        longest_step_(options.has_token() ? items_between_looks_at_token - 1
+                                          : static_cast<std::size_t>(largest_piece)),
         is_fixed_(is_fixed) {}
 
   void split_evenly(partial& whole, std::size_t size, grain cut) {
@@ -116,7 +122,7 @@ class splitter {
   /// For a loop that was brief a moment ago. `piece` comes in as it was then.
   void share_equally(partial& whole, std::size_t size, std::size_t shares, std::size_t& piece) {
     const std::size_t shortest_share = piece / (2 * shares_per_piece);
-    longest_step_ = size / std::max(looks_when_trusting, 2 * shares);
+    longest_step_ = std::min(longest_step_, size / std::max(fewest_timed_looks, 2 * shares));
     shortest_step_ = piece / shares_per_piece;
     piece = first_piece_ = std::max((size - 1) / shares + 1, shortest_share);
     split(whole, 0, size, piece);
@@ -125,13 +131,16 @@ class splitter {
   /// A loop that was not worth sharing the last time it ran starts out on the caller alone, waking
   /// nobody, and is shared only if it proves slower. `piece` comes in as it was then.
   void feel_the_way(partial& whole, std::size_t size, std::size_t& piece, bool runs_alone) {
+    const clock::time_point start = clock::now();
     std::size_t done = 0;
     if (runs_alone || size <= piece / short_loops_per_piece) {
       const clock::duration patience = runs_alone ? loop_rhythm::longest_brief_loop : piece_time;
-      const clock::time_point start = clock::now();
+      const std::size_t longest =
+          std::min({longest_step_, size / fewest_timed_looks,
+                    std::max(size / fewest_looks, piece / timed_looks_per_piece)});
       bool is_quick = true;
       while (is_quick && done < size) {
-        const std::size_t step = std::min(done * looks_per_piece, size / looks_when_trusting) + 1;
+        const std::size_t step = std::min(done * looks_per_piece, longest) + 1;
         const std::size_t end = done + std::min(step, size - done);
         fold_into(whole, done, end);
         done = end;
@@ -142,10 +151,13 @@ class splitter {
       }
     }
     const algorithm_scope scope;
+    longest_step_ = std::min(longest_step_, size / fewest_looks);
     piece = 1;
     if (done < size) {
       split(whole, done, size, piece);
     }
+    // Cheap items at the end must not pass for the whole loop next time.
+    piece = std::min(piece, resized(1, size, clock::now() - start));
   }
 
   /// `piece` belongs to this thread, and follows what it measures.
@@ -245,7 +257,7 @@ class splitter {
   const loop_options& options_;
   const algorithm_forks forks_;
   std::size_t shortest_step_;
-  std::size_t longest_step_ = static_cast<std::size_t>(largest_piece);
+  std::size_t longest_step_;
   std::size_t first_piece_ = 1;  // What a thief starts with.
   bool is_fixed_;
   first_failure failure_;
