@@ -81,7 +81,8 @@ Throwable CompletableFuture<>::exceptionNow() {
 int CompletableFuture<>::getNumberOfDependents() {
   const std::lock_guard lock(mutex_);
   int count = 0;
-  for (const detail::stage_input* each = checked_outcome() == outcome::pending ? readers_ : nullptr;
+  for (const detail::stage_input* each = checked_outcome() == outcome::pending ? newest_reader()
+                                                                               : nullptr;
        each != nullptr; each = each->next) {
     count += each->reader->future().read_outcome() == outcome::pending ? 1 : 0;
   }

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include <tine/compat/CountDownLatch.hpp>
 #include <tine/compat/exceptions.hpp>
 
@@ -12,8 +10,13 @@ CountDownLatch::CountDownLatch(int count) : count_(count) {
 }
 
 void CountDownLatch::countDown() {
+  for (int seen = count_; seen > 1;) {
+    if (count_.compare_exchange_weak(seen, seen - 1)) {
+      return;
+    }
+  }
   const detail::wait_guard guard(lock_);
-  count_ = std::max(count_ - 1, 0);
+  count_ = 0;
 }
 
 std::int64_t CountDownLatch::getCount() const {

@@ -42,7 +42,8 @@ stage_input* reversed(stage_input* first) noexcept {
 }
 
 /// Gives each of a list of readers its source, and puts the list ahead of `rest`.
-stage_input* hand_out(Ref<any_future> source, stage_input* first, stage_input* rest) noexcept {
+TINE_ALWAYS_INLINE stage_input* hand_out(Ref<any_future> source, stage_input* first,
+                                         stage_input* rest) noexcept {
   stage_input* last = first;
   for (; last->next != nullptr; last = last->next) {
     last->source = source;
@@ -77,19 +78,35 @@ bool stage::read(any_future& source, stage_input& input) {
   return receive(input);
 }
 
+TINE_ALWAYS_INLINE bool stage::try_join_readers(any_future& source, stage_input& input) noexcept {
+  Object& own = future_;
+  // The list's reference. Relaxed: joining the list publishes it.
+  is_alone() ? own.word_.store(status::reference, std::memory_order_relaxed)
+             : static_cast<void>(own.add_reference());
+  input.next = nullptr;
+  if (stage_input* none = nullptr; source.readers_.compare_exchange_strong(none, &input) ||
+                                   try_join_later_readers(source, input)) {
+    return true;
+  }
+  own.drop_reference();  // The caller has another.
+  return false;
+}
+
 // A future that stays pending may collect readers that have been completed in another way, such as
 // those of anyOf. They are swept out whenever the list may have doubled.
-bool stage::try_join_readers(any_future& source, stage_input& input) {
+bool stage::try_join_later_readers(any_future& source, stage_input& input) noexcept {
   stage_input* swept = nullptr;
   const core::scope_exit drop_swept([&] { drop_readers(swept); });
   const std::lock_guard lock(source.mutex_);
   if (source.read_outcome() != outcome::pending) {
     return false;
   }
+  // The list is not empty, and so changes only under the lock.
+  input.next = source.readers_.exchange(&input);
   if (source.readers_until_sweep_-- == 0) {
     constexpr std::uint32_t fewest_between_sweeps = 8;  // A guess.
     source.readers_until_sweep_ = fewest_between_sweeps;
-    for (stage_input** link = &source.readers_; *link != nullptr;) {
+    for (stage_input** link = &input.next; *link != nullptr;) {
       stage_input& each = **link;
       if (each.reader->future_.read_outcome() == outcome::pending) {
         ++source.readers_until_sweep_;
@@ -99,10 +116,16 @@ bool stage::try_join_readers(any_future& source, stage_input& input) {
       }
     }
   }
-  Ref<any_future> for_list(&input.reader->future_);
-  access::leak_reference(for_list);
-  input.next = std::exchange(source.readers_, &input);
   return true;
+}
+
+TINE_ALWAYS_INLINE stage_input* stage::take_readers(any_future& completed, bool is_alone) noexcept {
+  if (!is_alone) {
+    return completed.readers_.exchange(completed.no_more_readers());
+  }
+  stage_input* newest = completed.newest_reader();
+  completed.readers_.store(nullptr, std::memory_order_relaxed);  // No other thread can look.
+  return newest;
 }
 
 bool stage::receive(stage_input& input) {
@@ -114,6 +137,10 @@ bool stage::receive(stage_input& input) {
       return future_.try_fail_wrapped(std::current_exception());
     }
   }
+  return note_arrival(input) && (where_.is_async() && !is_skipped_ ? dispatch() : run(nullptr));
+}
+
+TINE_ALWAYS_INLINE bool stage::note_arrival(stage_input& input) noexcept {
   stage_input* decisive = &input;
   if (input_count_ > 1 && rule_ == waits_for::any) {
     if (inputs_missing_.exchange(0) == 0) {
@@ -132,7 +159,7 @@ bool stage::receive(stage_input& input) {
   decisive_ = decisive;
   const bool has_failed = decisive->source->read_outcome() != outcome::value;
   is_skipped_ = outcomes_ == (has_failed ? acts_on::value : acts_on::failure);
-  return where_.is_async() && !is_skipped_ ? dispatch() : run(nullptr);
+  return true;
 }
 
 void stage::hand_to_executor() {
@@ -160,15 +187,26 @@ bool stage::dispatch() {
   }
 }
 
-void stage::run_as_task() {
+stage* stage::run_as_task(bool may_keep_successor) {
   if (has_task_begun_.exchange(true)) {
-    return;
+    return nullptr;
   }
   const Ref<Executor> executor =
       where_.take_executor();  // If it ends here, no reader is left waiting.
-  if (run(nullptr) && future_.readers_ != nullptr) {
-    run_readers_of(&future_);
+  stage_input* const only = run(nullptr) ? take_readers(future_, is_alone()) : nullptr;
+  if (only == nullptr) {
+    return nullptr;
   }
+  stage& next = *only->reader;
+  const bool is_for_own = may_keep_successor && next.where_.is_async() && next.input_count_ == 1 &&
+                          !next.is_following_ && next.where_.executor() == executor;
+  if (only->next != nullptr || !is_for_own) {
+    run_readers(&future_, only);
+    return nullptr;
+  }
+  only->source = &future_;
+  next.note_arrival(*only);
+  return &next;
 }
 
 bool stage::run(const Throwable& refusal) {
@@ -199,7 +237,7 @@ bool stage::run(const Throwable& refusal) {
   return has_completed;
 }
 
-void stage::release_inputs() noexcept {
+TINE_ALWAYS_INLINE void stage::release_inputs() noexcept {
   if (where_.executor()) {
     drop_without_waiting(where_.take_executor());
   }
@@ -212,7 +250,7 @@ void stage::release_inputs() noexcept {
   }
 }
 
-bool stage::try_claim() noexcept {
+TINE_ALWAYS_INLINE bool stage::try_claim() noexcept {
   if (!is_alone()) {
     return !is_action_claimed_.exchange(true);
   }
@@ -248,20 +286,23 @@ bool stage::follow(Ref<any_future> next) {
 // The JDK's order: the future's own readers newest first, and each one's readers before the next,
 // oldest first.
 void stage::run_readers_of(Ref<any_future> completed) noexcept {
-  if (completed->readers_ == nullptr) {
-    return;
+  if (stage_input* newest = take_readers(*completed, false)) {
+    run_readers(std::move(completed), newest);
   }
+}
+
+void stage::run_readers(Ref<any_future> completed, stage_input* newest) noexcept {
   const auto run_all = [](void* first) noexcept {
     for (auto* due = static_cast<stage_input*>(first); due != nullptr;) {
       stage_input& input = *std::exchange(due, due->next);
       Ref<any_future> reader = access::adopt_reference(&input.reader->future_);
-      if (input.reader->receive(input) && reader->readers_ != nullptr) {
-        stage_input* oldest = reversed(std::exchange(reader->readers_, nullptr));
-        due = hand_out(std::move(reader), oldest, due);
+      stage& next = *input.reader;
+      if (stage_input* later =
+              next.receive(input) ? take_readers(*reader, next.is_alone()) : nullptr) {
+        due = hand_out(std::move(reader), reversed(later), due);
       }
     }
   };
-  stage_input* newest = std::exchange(completed->readers_, nullptr);
   core::call_shallowly(run_all, hand_out(std::move(completed), newest, nullptr));
 }
 
@@ -274,7 +315,8 @@ bool stage::leads_to(const any_future& awaited) const {
       return true;
     }
     const std::lock_guard lock(each.mutex_);
-    const stage_input* input = each.read_outcome() == outcome::pending ? each.readers_ : nullptr;
+    const stage_input* input =
+        each.read_outcome() == outcome::pending ? each.newest_reader() : nullptr;
     for (; input != nullptr && reached.size() < most_futures; input = input->next) {
       reached.emplace_back(&input->reader->future_);
     }
@@ -285,5 +327,5 @@ bool stage::leads_to(const any_future& awaited) const {
 }  // namespace tine::compat::detail
 
 void tine::compat::CompletableFuture<>::abandon_readers() noexcept {
-  detail::drop_readers(readers_);
+  detail::drop_readers(newest_reader());
 }

@@ -2,6 +2,7 @@
 
 #include "blocking.hpp"
 #include "local_queue.hpp"
+#include "pool_state.hpp"
 #include "waiting_room.hpp"
 
 namespace tine::compat::detail {
@@ -9,14 +10,24 @@ namespace {
 
 class stage_task : public RecursiveAction {
  public:
-  explicit stage_task(stage& due) noexcept : due_(due), alive_(&due.future()) {}
+  explicit stage_task(stage& due) noexcept : due_(&due), alive_(&due.future()) {}
+
+  bool is_run_by_joiner = false;  ///< Its successor may be of no use to that.
 
  private:
-  void compute() override { due_.run_as_task(); }
-  stage* as_async_stage() noexcept override { return &due_; }
+  // Queueing each stage of a chain would have idle workers pass the chain to and fro.
+  void compute() override {
+    constexpr int most_in_a_row = 64;  // A guess. Then other work gets its turn.
+    for (int run = 1; due_ != nullptr; ++run) {
+      due_ = due_->run_as_task(run < most_in_a_row && !is_run_by_joiner &&
+                               !is_worker_of_stopping_pool());
+      alive_ = access::adopt_reference(due_ != nullptr ? &due_->future() : nullptr);
+    }
+  }
+  stage* as_async_stage() noexcept override { return due_; }
 
-  stage& due_;
-  const Ref<any_future> alive_;
+  stage* due_;
+  Ref<any_future> alive_;
 };
 
 }  // namespace
@@ -39,6 +50,7 @@ void help_with_stages(const any_future& awaited, absl::FunctionRef<bool()> is_do
     if (!next) {
       return;
     }
+    dynamic_cast<stage_task&>(*next).is_run_by_joiner = true;
     access::execute(*next);
   }
 }

@@ -33,8 +33,8 @@ struct chunk_fold : plain_fold {
 ///
 /// The bounds are integers or iterators. They may also be two std::arrays of integers, the corners
 /// of a box of two or more dimensions; `from` and `to` are then the corners of a tile. No chunk is
-/// empty, and there are at most a few dozen for each thread unless `options` has a grain, so `body`
-/// may do some setting up. Threads and exceptions are as in parallel_for.
+/// empty, and there are at most a few hundred for each thread unless `options` has a grain, so
+/// `body` may do some setting up. Threads and exceptions are as in parallel_for.
 ///
 ///   tine::parallel_for_chunks(v.begin(), v.end(), [](auto from, auto to) { std::fill(from, to, 0);
 ///   });

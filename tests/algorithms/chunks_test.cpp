@@ -55,7 +55,7 @@ TEST_P(Chunks, AreFewHoweverLongEachTakesToSetUp) {
     parallel_for_chunks(0, INT_MAX, [&](int /*from*/, int /*to*/) {
       chunks += std::vector<char>(1 << 20).back() + 1;
     });
-    EXPECT_LE(chunks, 32 * max_concurrency());
+    EXPECT_LE(chunks, 128 * max_concurrency());
     parallel_for_chunks(
         0, 100, [](int from, int to) { EXPECT_LE(to - from, 7); }, grain(7));
   });

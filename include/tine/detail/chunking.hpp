@@ -19,9 +19,13 @@
 
 namespace tine::detail {
 
+/// The last unit leaves the other threads idle for under 1% of the loop.
+inline constexpr std::size_t units_of_line_per_thread = 128;
+/// Measured on a stencil: smaller tiles lose more at their edges than they gain in balance.
+inline constexpr std::size_t tiles_per_thread = 32;
+
 /// The most items in a unit.
-inline std::size_t unit_for(std::size_t items, grain cut) {
-  constexpr std::size_t units_per_thread = 32;  // A guess: the last leaves others idle for 3%.
+inline std::size_t unit_for(std::size_t items, grain cut, std::size_t units_per_thread) {
   if (grain_access::is_fixed(cut) || items == 0) {
     return grain_access::fixed_piece(cut, items);
   }
@@ -42,7 +46,7 @@ class line_chunks {
   using bound = decltype(std::declval<const Items&>().bound(0));
 
   line_chunks(Items items, grain cut)
-      : items_(std::move(items)), unit_(unit_for(items_.size(), cut)) {}
+      : items_(std::move(items)), unit_(unit_for(items_.size(), cut, units_of_line_per_thread)) {}
 
   [[nodiscard]] std::size_t size() const noexcept { return units_in(items_.size(), unit_); }
 
@@ -77,7 +81,7 @@ class box_chunks {
         throw_invalid_argument("tine: a box has more points than a std::size_t can count");
       }
     }
-    shrink_tile_to(unit_for(points, cut));
+    shrink_tile_to(unit_for(points, cut, tiles_per_thread));
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return tiles_; }

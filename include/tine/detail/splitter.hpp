@@ -11,6 +11,7 @@
 #include <tine/detail/loop_rhythm.hpp>
 #include <tine/detail/parallelism.hpp>
 #include <tine/detail/partial_value.hpp>
+#include <tine/detail/rough_timer.hpp>
 #include <tine/detail/simulating.hpp>
 #include <tine/detail/timeout.hpp>
 #include <tine/loop_options.hpp>
@@ -131,7 +132,7 @@ class splitter {
   /// A loop that was not worth sharing the last time it ran starts out on the caller alone, waking
   /// nobody, and is shared only if it proves slower. `piece` comes in as it was then.
   void feel_the_way(partial& whole, std::size_t size, std::size_t& piece, bool runs_alone) {
-    const clock::time_point start = clock::now();
+    const rough_timer timer;
     std::size_t done = 0;
     if (runs_alone || size <= piece / short_loops_per_piece) {
       const clock::duration patience = runs_alone ? loop_rhythm::longest_brief_loop : piece_time;
@@ -144,7 +145,7 @@ class splitter {
         const std::size_t end = done + std::min(step, size - done);
         fold_into(whole, done, end);
         done = end;
-        is_quick = clock::now() - start < patience;
+        is_quick = timer.elapsed() < patience;
       }
       if (is_quick) {
         return;
@@ -157,7 +158,7 @@ class splitter {
       split(whole, done, size, piece);
     }
     // Cheap items at the end must not pass for the whole loop next time.
-    piece = std::min(piece, resized(1, size, clock::now() - start));
+    piece = std::min(piece, resized(1, size, timer.elapsed()));
   }
 
   /// `piece` belongs to this thread, and follows what it measures.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include <tine/compat/detail/wait_lock.hpp>
@@ -23,7 +24,9 @@ class TINE_API CountDownLatch : public detail::shareable {
   bool await_with(detail::patience allowed);
 
   mutable detail::wait_lock lock_;
-  int count_;
+  // Sequentially consistent. It reaches zero only under the lock, since a waiter may then destroy
+  // it.
+  std::atomic<int> count_;
 };
 
 }  // namespace tine::compat

@@ -10,6 +10,7 @@
 
 #include <tine/compat/Future.hpp>
 #include <tine/compat/detail/copy_warning.hpp>
+#include <tine/detail/block_pool.hpp>
 
 namespace tine::compat::detail {
 
@@ -59,6 +60,26 @@ inline constexpr bool
     has_run_or_call<Class, std::void_t<decltype(detail::run_or_call(std::declval<Class&>()))>> =
         true;
 
+/// A callable that a std::function cannot hold in itself. libstdc++'s then creates it with `new`,
+/// and so in the block pool, from which another thread frees it much faster than from the heap.
+template <class Fn>
+struct pooled_callable : core::pooled<pooled_callable<Fn>> {
+  decltype(auto) operator()() { return std::invoke(fn); }
+
+  Fn fn;
+};
+
+/// A Ref stays as it is, for std::function::target().
+template <class Fn>
+auto pooled_if_large(Fn fn) {
+  if constexpr (can_be_null<Fn> ||
+                (std::is_trivially_copyable_v<Fn> && sizeof(Fn) <= 2 * sizeof(void*))) {
+    return fn;
+  } else {
+    return pooled_callable<Fn>{{}, std::move(fn)};
+  }
+}
+
 /// `fn` as a std::function that returns `Result`, which is empty if `fn` is null.
 template <class Result, class Fn>
 std::function<Result()> to_function(Fn&& fn) {
@@ -75,9 +96,10 @@ std::function<Result()> to_function(Fn&& fn) {
     return detail::to_function<Result>(
         [shared = std::make_shared<Class>(std::forward<Fn>(fn))] { return (*shared)(); });
   } else if constexpr (std::is_void_v<Returned> && !std::is_void_v<Result>) {
-    return [fn = Class(std::forward<Fn>(fn))]() mutable { return fn(), nullptr; };
+    return detail::pooled_if_large(
+        [fn = Class(std::forward<Fn>(fn))]() mutable { return fn(), nullptr; });
   } else {
-    return std::forward<Fn>(fn);
+    return detail::pooled_if_large(std::forward<Fn>(fn));
   }
 }
 

@@ -173,7 +173,7 @@ class TINE_API CompletableFuture<Wildcard> : public virtual Future<> {
  protected:
   CompletableFuture() noexcept = default;
   ~CompletableFuture() override {
-    if (TINE_UNLIKELY(readers_ != nullptr)) {
+    if (TINE_UNLIKELY(newest_reader() != nullptr)) {
       abandon_readers();
     }
   }
@@ -187,6 +187,17 @@ class TINE_API CompletableFuture<Wildcard> : public virtual Future<> {
   // Acquire: pairs with the release in try_settle(), after which the result is safe to read.
   [[nodiscard]] detail::outcome read_outcome() const noexcept {
     return outcome_.load(std::memory_order_acquire);
+  }
+
+  /// What readers_ holds once the completer has taken them.
+  [[nodiscard]] detail::stage_input* no_more_readers() noexcept {
+    return reinterpret_cast<detail::stage_input*>(&readers_);
+  }
+
+  /// Acquire: pairs with the update in stage::try_join_readers().
+  [[nodiscard]] detail::stage_input* newest_reader() noexcept {
+    detail::stage_input* newest = readers_.load(std::memory_order_acquire);
+    return newest != no_more_readers() ? newest : nullptr;
   }
 
   /// For the members that a minimal stage lacks.
@@ -243,12 +254,12 @@ class TINE_API CompletableFuture<Wildcard> : public virtual Future<> {
   std::atomic<detail::outcome> outcome_{detail::outcome::pending};
   bool is_minimal_ = false;  // Constant once another thread can reach the future.
 
-  // The mutex guards the next three while the future is pending. Afterwards, the readers are those
-  // of the thread that completed it.
+  // The mutex guards the next three while the future is pending, except that the first reader joins
+  // without it. Afterwards, the readers are for the thread that completed the future to take.
   bool is_awaited_ = false;
   detail::core::adaptive_mutex mutex_;
   std::uint32_t readers_until_sweep_ = 0;
-  detail::stage_input* readers_ = nullptr;  // Newest first.
+  std::atomic<detail::stage_input*> readers_{nullptr};  // Newest first.
 
   detail::held_error error_;
 };

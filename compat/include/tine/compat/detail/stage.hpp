@@ -51,7 +51,10 @@ class TINE_API stage {
   void start_without_input();
 
   /// What an executor is given. Its caller holds a reference.
-  void run_as_task();
+  ///
+  /// With `may_keep_successor`, if its last act would be to hand a stage to the same executor, it
+  /// returns that stage and a reference to it instead, for the caller to run.
+  stage* run_as_task(bool may_keep_successor = false);
 
   /// Runs the stages that read a future, and those that this completes in turn, in constant stack.
   static void run_readers_of(Ref<any_future> completed) noexcept;
@@ -89,12 +92,17 @@ class TINE_API stage {
   bool read(any_future& source, stage_input& input);
   bool receive(stage_input& input);
   bool dispatch();
+  /// False unless `input` was the last that the stage waited for.
+  bool note_arrival(stage_input& input) noexcept;
+  static void run_readers(Ref<any_future> completed, stage_input* newest) noexcept;
   bool run(const Throwable& refusal);
 
   bool try_claim() noexcept;
   void hand_to_executor();
   void release_inputs() noexcept;
-  static bool try_join_readers(any_future& source, stage_input& input);
+  bool try_join_readers(any_future& source, stage_input& input) noexcept;
+  static bool try_join_later_readers(any_future& source, stage_input& input) noexcept;
+  static stage_input* take_readers(any_future& completed, bool is_alone) noexcept;
 
   any_future& future_;
   stage_input* inputs_ = nullptr;
