@@ -20,12 +20,7 @@ struct waiter : core::list_node<> {
   [[nodiscard]] bool is_notified() const noexcept { return now == state::notified; }
 
   /// Returns when notified, interrupted or past the deadline.
-  void pause(bool is_next, bool is_interruptible, clock::time_point deadline) {
-    // About what a sleep and a wake-up cost together, at two microseconds each.
-    constexpr int looks = 10;
-    for (int look = 0; is_next && look < looks && !is_notified(); ++look) {
-      core::patient_mutex::stay_away();
-    }
+  void pause(bool is_interruptible, clock::time_point deadline) {
     if (state expected = state::awake; now.compare_exchange_strong(expected, state::asleep)) {
       const compensation blocked(at_thread_limit::block_anyway);
       const auto notified = [this] { return is_notified(); };
@@ -38,12 +33,31 @@ struct waiter : core::list_node<> {
   std::atomic<state> now{state::awake};  // Only `asleep` is stored without the lock.
 };
 
+// Meanwhile nobody in the line is woken. So while items come fast, one thread takes them all and
+// the rest stay asleep.
+bool wait_guard::spin_for(wait_line& line, const std::function<bool()>& ready) {
+  constexpr int looks = 10;  // Of 2 us each: about what a sleep and a wake-up cost together.
+  line.has_spinner_ = true;
+  bool is_ready = false;
+  for (int look = 0; look < looks && !is_ready; ++look) {
+    unlock_and_wake();
+    core::patient_mutex::stay_away();
+    lock_.mutex.lock();
+    is_ready = ready();
+  }
+  line.has_spinner_ = false;
+  return is_ready;
+}
+
 wait_end wait_guard::wait(wait_line& line, bool is_fair, const std::function<bool()>& ready) {
   if (allowed_.timeout.count() == 0) {
     return wait_end::timed_out;
   }
   const clock::time_point deadline =
       allowed_.timeout == core::longest_timeout ? no_deadline : clock::now() + allowed_.timeout;
+  if (!is_fair && !line.has_spinner_ && spin_for(line, ready)) {
+    return wait_end::ready;
+  }
   waiter self(ready);
   line.waiters_.push_back(self);
   ++line.length_;
@@ -55,10 +69,9 @@ wait_end wait_guard::wait(wait_line& line, bool is_fair, const std::function<boo
   for (;;) {
     self.now = waiter::state::awake;
     {
-      const bool was_next = is_next();
       unlock_and_wake();
       const absl::Cleanup relock = [this] { lock_.mutex.lock(); };
-      self.pause(was_next, allowed_.is_interruptible, deadline);
+      self.pause(allowed_.is_interruptible, deadline);
     }
     if (const Thread* thread = current_thread_if_known();
         allowed_.is_interruptible && thread != nullptr && thread->isInterrupted()) {
@@ -74,7 +87,7 @@ wait_end wait_guard::wait(wait_line& line, bool is_fair, const std::function<boo
 }
 
 void wait_guard::notify(wait_line& line) noexcept {
-  if (line.length_ == 0) {
+  if (line.length_ == 0 || line.has_spinner_) {
     return;
   }
   waiter& first = line.waiters_.front();

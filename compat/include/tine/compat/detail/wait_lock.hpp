@@ -43,6 +43,7 @@ class wait_line {
 
   core::intrusive_list<waiter> waiters_;
   int length_ = 0;
+  bool has_spinner_ = false;  // A thread that has yet to join, and keeps looking for itself.
 };
 
 struct wait_lock {
@@ -92,6 +93,7 @@ class TINE_API wait_guard {
   void notify(wait_line& line) noexcept;
 
  private:
+  bool spin_for(wait_line& line, const std::function<bool()>& ready);
   void unlock_and_wake() noexcept;
 
   wait_lock& lock_;
