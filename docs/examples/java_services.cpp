@@ -34,6 +34,13 @@ void share_a_runnable() {
   assert(count->words == 4);
 }
 
+void bound_the_queue() {
+  ThreadPoolExecutor pool(2, 8, 60, TimeUnit::SECONDS, make<ArrayBlockingQueue<Runnable>>(100),
+                          make<ThreadPoolExecutor::CallerRunsPolicy>());
+  const int answer = pool.submit([] { return 42; })->get();
+  assert(answer == 42);
+}
+
 int fetch_price(const std::string& item) {
   if (item != "tea") {
     throw IllegalArgumentException("no such item");
@@ -74,7 +81,6 @@ class mirror_search : public RecursiveTask<bool> {
 
   WeakReference<mirror_search> sibling;
 
- private:
   bool compute() override {
     if (const Ref<mirror_search> other = sibling.get(); other && has_file_) {
       other->cancel(false);
@@ -82,6 +88,7 @@ class mirror_search : public RecursiveTask<bool> {
     return has_file_;
   }
 
+ private:
   bool has_file_;
 };
 
@@ -102,6 +109,7 @@ int main() {
   const int tea = tine::compat::total_for("tea");
   const int unknown = tine::compat::total_for("ale");
   assert(tea == 35 && unknown == 0);
+  tine::compat::bound_the_queue();
   tine::compat::produce_and_consume();
   tine::compat::refer_to_a_sibling();
 }

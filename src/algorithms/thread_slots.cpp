@@ -32,23 +32,23 @@ void* thread_slots::find() {
     const std::size_t size = std::max(fewest_slots, std::bit_ceil(number + 1));
     auto slots = std::make_unique<void*[]>(size);  // NOLINT(*-avoid-c-arrays): a header reads it
     if (newest != nullptr) {
-      std::copy_n(newest->slots, newest->size, slots.get());
+      std::copy_n(newest->values, newest->size, slots.get());
     }
     newest = new table{size, nullptr, newest};
-    newest->slots = slots.release();
+    newest->values = slots.release();
     newest_.store(newest, std::memory_order_release);  // Pairs with find_quickly().
   }
-  return newest->slots[number];
+  return newest->values[number];
 }
 
 void thread_slots::set(void* own) noexcept {
   const std::lock_guard lock(mutex_);
-  newest_.load(std::memory_order_relaxed)->slots[this_threads_number] = own;
+  newest_.load(std::memory_order_relaxed)->values[this_threads_number] = own;
 }
 
 void thread_slots::clear() noexcept {
   for (table* each = newest_.exchange(nullptr); each != nullptr;) {
-    delete[] each->slots;
+    delete[] each->values;
     delete std::exchange(each, each->older);
   }
 }

@@ -16,7 +16,7 @@ namespace tine::detail {
 /// The whole algorithm is an attempt too, or a join's bad_alloc would pass a kept exception by.
 ///
 /// Relaxed: the marks only elect the keeper, and the joins order error_ before rethrow().
-class first_failure {
+class TINE_API first_failure {
  public:
   [[nodiscard]] bool has_failed() const noexcept {
     return marks_.load(std::memory_order_relaxed) != 0;
@@ -47,7 +47,7 @@ class first_failure {
   static constexpr std::uint8_t has_error = 1;
   static constexpr std::uint8_t is_cut_short = 2;
 
-  TINE_API TINE_COLD void keep_caught_exception();
+  TINE_COLD void keep_caught_exception();
 
   std::atomic<std::uint8_t> marks_{0};
   std::exception_ptr error_;

@@ -25,7 +25,7 @@ class TINE_API thread_slots {
   [[nodiscard]] TINE_ALWAYS_INLINE void* find_quickly() const noexcept {
     const std::uint32_t number = this_threads_number;
     const table* newest = newest_.load(std::memory_order_acquire);  // Pairs with find().
-    return TINE_LIKELY(newest != nullptr && number < newest->size) ? newest->slots[number]
+    return TINE_LIKELY(newest != nullptr && number < newest->size) ? newest->values[number]
                                                                    : nullptr;
   }
 
@@ -40,7 +40,7 @@ class TINE_API thread_slots {
   /// A slot is written only by its thread, and copied to a larger table, both under the mutex.
   struct table {
     std::size_t size;
-    void** slots;
+    void** values;
     table* older;  // Kept, since a thread may still be reading it.
   };
 

@@ -11,12 +11,16 @@ namespace tine::compat {
 class RejectedExecutionHandler;
 class ThreadPoolExecutor;
 
+namespace detail {
+
 template <>
-struct detail::ref_conversion<RejectedExecutionHandler> {
+struct ref_conversion<RejectedExecutionHandler> {
   template <class Fn,
             class = std::enable_if_t<std::is_invocable_v<Fn&, Runnable, ThreadPoolExecutor&>>>
   static Ref<RejectedExecutionHandler> from(Fn rejectedExecution);
 };
+
+}  // namespace detail
 
 /// What a ThreadPoolExecutor does with a task that it cannot take. That class has the four usual
 /// ones, and a lambda with the arguments of rejectedExecution() converts to a Ref of one.

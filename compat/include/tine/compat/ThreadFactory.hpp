@@ -10,11 +10,15 @@ namespace tine::compat {
 
 class ThreadFactory;
 
+namespace detail {
+
 template <>
-struct detail::ref_conversion<ThreadFactory> {
+struct ref_conversion<ThreadFactory> {
   template <class Fn, class = std::enable_if_t<std::is_invocable_r_v<Ref<Thread>, Fn&, Runnable>>>
   static Ref<ThreadFactory> from(Fn newThread);
 };
+
+}  // namespace detail
 
 /// Makes the Thread objects of a ThreadPoolExecutor. A lambda converts to a Ref of one:
 ///
