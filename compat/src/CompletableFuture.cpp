@@ -45,7 +45,8 @@ Ref<Executor> detail::placement::lasting(const Ref<Executor>& executor) {
 
 Ref<Executor> CompletableFuture<>::defaultExecutor() { return &ForkJoinPool::commonPool(); }
 
-Ref<Executor> CompletableFuture<>::delayedExecutor(Duration delay, detail::placement executor) {
+Ref<Executor> CompletableFuture<>::delayedExecutor(Duration delay,
+                                                   const detail::placement& executor) {
   const Ref<Executor> base = executor.executor() ? executor.executor() : defaultExecutor();
   return [delay, base](Runnable task) {
     if (!task) {

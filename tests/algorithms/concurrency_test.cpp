@@ -141,6 +141,7 @@ TEST(PerThread, CountsRightWithSparesNestedLoopsAndOutsideCallers) {
   };
   {
     std::vector<std::jthread> callers;
+    callers.reserve(20);
     for (int caller = 0; caller < 20; ++caller) {
       callers.emplace_back([&, caller] { caller % 2 == 0 ? count() : run_on(pool, count); });
     }

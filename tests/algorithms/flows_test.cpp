@@ -153,9 +153,10 @@ TEST_P(Flows, APipelineStopsAtAnExceptionInAnyStageAndFreesItsItems) {
     for (int failing = 0; failing < 4; ++failing) {
       const auto shared = std::make_shared<int>();
       const auto step = [failing](int stage) {
-        return [=, calls = std::make_shared<std::atomic<int>>(0)](std::shared_ptr<int> item) {
-          return stage == failing && ++*calls == 50 ? throw std::range_error("stage") : item;
-        };
+        return
+            [=, calls = std::make_shared<std::atomic<int>>(0)](const std::shared_ptr<int>& item) {
+              return stage == failing && ++*calls == 50 ? throw std::range_error("stage") : item;
+            };
       };
       const auto endless = [&, first = step(0)] { return std::optional(first(shared)); };
       EXPECT_THROW(parallel_pipeline(8, in_order_stage(io, endless), parallel_stage(step(1)),

@@ -209,20 +209,22 @@ TEST(blocking_queues, an_empty_poll_equals_null) {
   EXPECT_TRUE(queue.poll() == nullptr);
 }
 
+/// Repeats `attempt` until it succeeds, through any interrupt.
+void until_done(const std::function<bool()>& attempt) {
+  for (bool is_done = false; !is_done;) {
+    try {
+      is_done = attempt();
+    } catch (const InterruptedException&) {
+      continue;
+    }
+  }
+}
+
 using item_queue = BlockingQueue<std::unique_ptr<int>>;
 
 TEST(blocking_queues, each_item_arrives_once_through_timeouts_and_interrupts) {
   using item = std::unique_ptr<int>;
   const int items = test::sized(2'000, 200'000);
-  const auto retry = [](const auto& attempt) {
-    for (bool is_done = false; !is_done;) {
-      try {
-        is_done = attempt();
-      } catch (const InterruptedException&) {
-        continue;
-      }
-    }
-  };
   for (const Ref<item_queue>& queue : std::vector<Ref<item_queue>>{
            make<LinkedBlockingQueue<item>>(3), make<ArrayBlockingQueue<item>>(1, true),
            make<SynchronousQueue<item>>(), make<SynchronousQueue<item>>(true)}) {
@@ -234,14 +236,14 @@ TEST(blocking_queues, each_item_arrives_once_through_timeouts_and_interrupts) {
     for (const Duration wait : {Duration(20us), Duration(1h), Duration(1h)}) {
       threads.push_back(make<Thread>([&, wait] {
         for (int index = 1; index <= items; ++index) {
-          retry([&, held = std::make_shared<item>(std::make_unique<int>(index))] {
+          until_done([&, held = std::make_shared<item>(std::make_unique<int>(index))] {
             return queue->offer(std::move(*held), wait);
           });
         }
       }));
       threads.push_back(make<Thread>([&, wait] {
         for (int index = 1; index <= items; ++index) {
-          retry([&] {
+          until_done([&] {
             const std::optional<item> taken = queue->poll(wait);
             return taken && (sum += **taken) > 0;
           });

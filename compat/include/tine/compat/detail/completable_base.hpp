@@ -115,10 +115,10 @@ class TINE_API CompletableFuture<Wildcard> : public virtual Future<> {
   static auto anyOf(const Futures& futures);
 
   static Ref<Executor> defaultExecutor();
-  static Ref<Executor> delayedExecutor(Duration delay, detail::placement executor = {});
+  static Ref<Executor> delayedExecutor(Duration delay, const detail::placement& executor = {});
   static Ref<Executor> delayedExecutor(std::int64_t delay, TimeUnit unit,
-                                       detail::placement executor = {}) {
-    return delayedExecutor(unit.toDuration(delay), std::move(executor));
+                                       const detail::placement& executor = {}) {
+    return delayedExecutor(unit.toDuration(delay), executor);
   }
 
   // Its outcome.
