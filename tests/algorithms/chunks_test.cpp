@@ -53,7 +53,7 @@ TEST_P(Chunks, AreFewHoweverLongEachTakesToSetUp) {
   in_place([] {
     std::atomic<int> chunks{0};
     parallel_for_chunks(0, INT_MAX, [&](int /*from*/, int /*to*/) {
-      chunks += std::vector<char>(1 << 20).back() + 1;
+      chunks += std::vector<char>(has_thread_sanitizer() ? 1 << 14 : 1 << 20).back() + 1;
     });
     EXPECT_LE(chunks, 128 * max_concurrency());
     parallel_for_chunks(
