@@ -1,5 +1,7 @@
 #include <atomic>
 #include <chrono>
+#include <memory>
+#include <mutex>
 #include <string>
 #include <thread>
 #include <utility>
@@ -26,11 +28,9 @@ Duration checked_millis(std::int64_t millis) {
   return TimeUnit::MILLISECONDS.toDuration(millis);
 }
 
-/// Never started, and never destroyed, since threads may fail during exit.
-Thread& holder_of_default_handler() {
-  static const auto* const holder = new Ref<Thread>(make<Thread>("default handler"));
-  return **holder;
-}
+/// A plain pointer, since threads may fail during exit.
+constinit Thread::UncaughtExceptionHandler* default_handler = nullptr;
+constinit std::mutex default_handler_mutex;
 
 bool is_on_daemon() noexcept {
   const Thread* creator = detail::current_thread_if_known();
@@ -170,11 +170,15 @@ void Thread::setPriority(int newPriority) {
 }
 
 Thread::UncaughtExceptionHandler Thread::getDefaultUncaughtExceptionHandler() {
-  return holder_of_default_handler().getUncaughtExceptionHandler();
+  const std::lock_guard lock(default_handler_mutex);
+  return default_handler != nullptr ? *default_handler : nullptr;
 }
 
 void Thread::setDefaultUncaughtExceptionHandler(UncaughtExceptionHandler handler) {
-  holder_of_default_handler().setUncaughtExceptionHandler(std::move(handler));
+  auto other = std::make_unique<UncaughtExceptionHandler>(std::move(handler));
+  const std::lock_guard lock(default_handler_mutex);
+  other =
+      std::unique_ptr<UncaughtExceptionHandler>(std::exchange(default_handler, other.release()));
 }
 
 Thread::UncaughtExceptionHandler Thread::getUncaughtExceptionHandler() const {
