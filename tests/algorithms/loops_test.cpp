@@ -231,59 +231,58 @@ TEST(Splitting, GivesEachOfAFewSlowItemsItsOwnWorker) {
   EXPECT_TRUE(all_running.try_wait());
 }
 
-TEST(Splitting, SharesAShortLoopWhereverItTurnsSlow) {
-  work_stealing_pool pool(with_exactly(2));
-  for (const int first_slow : {32, 300, 700}) {
-    std::atomic<bool> is_slow{false};
-    std::latch far_apart_items(2);
-    const auto body = [&](int index) {
-      if (is_slow && index == first_slow) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(1));  // The slowness under test.
-      } else if (is_slow && (index == first_slow + 150 || index == 999)) {
-        far_apart_items.arrive_and_wait();
-      }
-    };
-    for (int round = 0; round <= 20; ++round) {
-      is_slow = round == 20;
-      submit(pool, [&] { parallel_for(0, round == 0 ? 100'000 : 1'000, body); }).get();
-    }
-    EXPECT_TRUE(far_apart_items.try_wait());
-  }
-}
-
-TEST(Splitting, SharesASlowTailCallAfterCall) {
-  work_stealing_pool pool(with_exactly(2));
-  for (int call = 0; call < 3; ++call) {
-    std::latch far_apart_items(2);
-    run_on(pool, [&] {
-      parallel_for(0, 2'000, [&](int index) {
-        if (index == 1'800) {
-          std::this_thread::sleep_for(std::chrono::milliseconds(1));  // The slowness under test.
-        } else if (index == 1'870 || index == 1'950) {
-          far_apart_items.arrive_and_wait();
+/// A loop on a lone worker, from which nothing is stolen, so that what it offers stays on offer.
+/// Each `Site` has a body type of its own, and so its own memory of earlier calls.
+template <class Site>
+class loop_that_turns_slow {
+ public:
+  /// Items are slow from `first_slow` on, until one finds later items on offer. Returns that one.
+  int first_slow_item_with_an_offer(int size, int first_slow) {
+    int found = size;
+    run_on(pool_, [&] {
+      parallel_for(0, size, [&](int index) {
+        if (index < first_slow || found < size) {
+          return;
         }
+        if (index > first_slow && !detail::this_fork_context->has_no_forks_left()) {
+          found = index;
+        }
+        std::this_thread::sleep_for(std::chrono::microseconds(300));  // The slowness under test.
       });
     });
-    EXPECT_TRUE(far_apart_items.try_wait());
+    return found;
+  }
+
+  void run_quickly(int size, int times) {
+    for (int call = 0; call < times; ++call) {
+      first_slow_item_with_an_offer(size, size);
+    }
+  }
+
+ private:
+  work_stealing_pool pool_{with_exactly(1)};
+};
+
+TEST(Splitting, OffersAShortLoopWhereverItTurnsSlow) {
+  loop_that_turns_slow<struct short_loop> loop;
+  for (const int first_slow : {32, 300, 700}) {
+    loop.run_quickly(100'000, 1);
+    loop.run_quickly(1'000, 20);
+    EXPECT_LT(loop.first_slow_item_with_an_offer(1'000, first_slow), first_slow + 150);
   }
 }
 
-TEST(Splitting, SharesALoopThatUsedToBeShort) {
-  work_stealing_pool pool(with_exactly(2));
-  std::atomic<bool> is_slow{false};
-  std::latch far_apart_items(2);
-  const auto body = [&](int index) {
-    if (is_slow && index == 0) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));  // The slowness under test.
-    } else if (is_slow && (index == 1 || index == 9)) {
-      far_apart_items.arrive_and_wait();
-    }
-  };
-  for (int round = 0; round <= 100; ++round) {
-    is_slow = round == 100;
-    submit(pool, [&] { parallel_for(0, 10, body); }).get();
+TEST(Splitting, OffersASlowTailCallAfterCall) {
+  loop_that_turns_slow<struct slow_tail> loop;
+  for (int call = 0; call < 3; ++call) {
+    EXPECT_LT(loop.first_slow_item_with_an_offer(2'000, 1'800), 1'870);
   }
-  EXPECT_TRUE(far_apart_items.try_wait());
+}
+
+TEST(Splitting, OffersALoopThatUsedToBeShort) {
+  loop_that_turns_slow<struct ten_items> loop;
+  loop.run_quickly(10, 100);
+  EXPECT_EQ(loop.first_slow_item_with_an_offer(10, 0), 1);
 }
 
 }  // namespace
