@@ -33,7 +33,8 @@ install(FILES $<TARGET_OBJECTS:tine_gdb_types_objects> DESTINATION ${CMAKE_INSTA
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tine)
 install(EXPORT tine-targets NAMESPACE tine:: DESTINATION ${package_dir})
-write_basic_package_version_file(tine-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A program that was written for one release builds with every later one.
+write_basic_package_version_file(tine-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/tine-config.cmake ${PROJECT_BINARY_DIR}/tine-config-version.cmake
   DESTINATION ${package_dir})
 

@@ -1,13 +1,12 @@
-# Precompiled headers that many targets share. They are for GCC, which reads the headers themselves
-# where a target's flags do not match; Clang stops there. A compiler cache could not store their users.
+# Precompiled headers that many targets share. Where a target's flags do not match theirs, GCC reads
+# the headers themselves, and Clang stops. A compiler cache could not store their users.
 set(CMAKE_PCH_WARN_INVALID OFF)
 
 # Adds a target that only precompiles HEADERS. A target of its own, since GCC will not use them where
 # a macro that was defined for them is missing.
 function(tine_precompile name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LIBRARIES;OPTIONS")
-  if(NOT TINE_PRECOMPILE_HEADERS OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
-      OR CMAKE_CXX_COMPILER_LAUNCHER)
+  if(NOT TINE_PRECOMPILE_HEADERS OR CMAKE_CXX_COMPILER_LAUNCHER)
     return()
   endif()
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")

@@ -6,4 +6,8 @@ function(tine_strict target)
     -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast
     -Woverloaded-virtual -Wimplicit-fallthrough -Wformat=2
     $<$<BOOL:${TINE_WARNINGS_AS_ERRORS}>:-Werror>)
+  # Clang 19 reports a deprecated call inside the std::stable_sort of libstdc++ 12 to 14.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^19\\.")
+    target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
+  endif()
 endfunction()

@@ -1,7 +1,12 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 tine_compile(tine ${sources})
-# The headers put the library's thread-locals in static storage anyway, so all may be read fast.
-target_compile_options(tine_objects PRIVATE -ftls-model=initial-exec)
+# With glibc the headers put the library's thread-locals in static storage anyway, so all may be
+# read fast. See TINE_FAST_TLS.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__GLIBC__ features.h TINE_HAS_GLIBC)
+if(TINE_HAS_GLIBC)
+  target_compile_options(tine_objects PRIVATE -ftls-model=initial-exec)
+endif()
 # A task's path crosses the scheduler's files, so they are one unit within which it can be inlined.
 # The other groups only save compile time. Lint asks for the whole target as one unit.
 if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")

@@ -36,7 +36,7 @@ struct thread_notes {
   std::size_t stack_size;
 };
 
-TINE_API extern __thread thread_notes this_threads_notes __attribute__((tls_model("initial-exec")));
+TINE_API extern __thread thread_notes this_threads_notes TINE_FAST_TLS;
 
 /// A child of a task_group.
 class group_job : public job {

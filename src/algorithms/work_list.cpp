@@ -170,9 +170,8 @@ void work_list::offer_runner() noexcept {
   };
   this_stack.is_offering_runner = true;
   try {
-    this_fork_context != nullptr&&& structured_pool() == &pool_
-        ? runners_->fork(child)
-        : group_access::fork_on(pool_, *runners_, child);
+    const bool is_on_pool = this_fork_context != nullptr && &pool_ == &structured_pool();
+    is_on_pool ? runners_->fork(child) : group_access::fork_on(pool_, *runners_, child);
   } catch (const std::bad_alloc&) {
     withdraw();  // The runners that there are, or else the caller, will get to the entry.
   }

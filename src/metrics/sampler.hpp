@@ -41,7 +41,7 @@ class sampler {
   clock::time_point last_pick_;
 };
 
-extern constinit thread_local sampler submission_sampler __attribute__((tls_model("initial-exec")));
+extern constinit thread_local sampler submission_sampler TINE_FAST_TLS;
 
 void stamp_sampled(task& work) noexcept;
 

@@ -58,10 +58,7 @@ fiber::fiber(absl::AnyInvocable<void() noexcept> body)
   borrowed_stack_ = {bottom, fiber_stack_size};
   own_.stack = bottom;
   own_.stack_size = fiber_stack_size;
-  getcontext(&own_.registers);
-  own_.registers.uc_stack = {.ss_sp = bottom, .ss_flags = 0, .ss_size = fiber_stack_size};
-  own_.registers.uc_link = nullptr;
-  makecontext(&own_.registers, begin, 0);
+  prepare_registers(own_.registers, {bottom, fiber_stack_size}, begin);
   if (&tine_tsan_make_fiber != nullptr) {
     own_.thread_sanitizers_fiber = tine_tsan_make_fiber(0);
   }
@@ -102,10 +99,10 @@ void fiber::begin() noexcept {
 __attribute__((noinline)) void fiber::switch_to(side& next, side& leaving,
                                                 bool is_for_good) noexcept {
   volatile bool has_left = false;
-  getcontext(&leaving.registers);
+  TINE_SAVE_REGISTERS(leaving.registers);
   if (!has_left) {
     has_left = true;
-    const ucontext_t* const registers = &next.registers;
+    saved_registers& registers = next.registers;
     if (&tine_asan_leave_stack != nullptr) {
       tine_asan_leave_stack(is_for_good ? nullptr : &leaving.address_sanitizers_stack, next.stack,
                             next.stack_size);
@@ -113,7 +110,7 @@ __attribute__((noinline)) void fiber::switch_to(side& next, side& leaving,
     if (&tine_tsan_switch_fiber != nullptr) {
       tine_tsan_switch_fiber(next.thread_sanitizers_fiber, 0);
     }
-    setcontext(registers);
+    TINE_RESTORE_REGISTERS(registers);
   }
   if (&tine_asan_enter_stack != nullptr) {
     tine_asan_enter_stack(leaving.address_sanitizers_stack, &next.stack, &next.stack_size);

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <span>
 
-#include <ucontext.h>
-
 #include <absl/functional/any_invocable.h>
+
+#include "platform/saved_registers.hpp"
 
 namespace tine::detail::platform {
 
@@ -29,7 +29,7 @@ class fiber {
  private:
   /// One side of a switch.
   struct side {
-    ucontext_t registers{};
+    saved_registers registers{};
     const void* stack = nullptr;
     std::size_t stack_size = 0;
     void* address_sanitizers_stack = nullptr;

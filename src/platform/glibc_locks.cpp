@@ -1,7 +1,9 @@
-#include "platform/glibc_locks.hpp"
+#include "platform/libc_locks.hpp"
 
 #include <linux/futex.h>
 #include <pthread.h>
+
+#ifdef __GLIBC__
 
 namespace tine::detail::platform {
 namespace {
@@ -119,3 +121,5 @@ std::optional<std::uintptr_t> find_awaited_lock(const futex_call& call,
 }
 
 }  // namespace tine::detail::platform
+
+#endif

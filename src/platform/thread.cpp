@@ -7,7 +7,10 @@
 #include <system_error>
 #include <utility>
 
+#include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <absl/cleanup/cleanup.h>
 
@@ -81,6 +84,33 @@ std::uintptr_t find_stack_reserve() noexcept {
                              std::max(size / 4, std::min(size / 2, least_reserve));
 }
 
+#ifdef __GLIBC__
+
+/// glibc gives a thread as much stack as the user's limit gives the main thread.
+constexpr std::optional<std::size_t> default_stack_size;
+
+std::size_t eventual_size(std::span<const std::byte> stack) noexcept { return stack.size(); }
+
+#else
+
+/// musl's own 128 KiB would not do for a worker, which runs the tasks that it waits for on top of
+/// its own. This is what glibc usually gives.
+constexpr std::optional<std::size_t> default_stack_size = std::size_t{8} << 20;
+
+/// Of the stack that the process began on, musl reports only the part that has been used so far.
+std::size_t eventual_size(std::span<const std::byte> stack) noexcept {
+  // The kernel leaves these random bytes just above where musl says that stack ends.
+  const auto top = reinterpret_cast<std::uintptr_t>(stack.data() + stack.size());
+  const auto page = static_cast<std::uintptr_t>(getpagesize());
+  const bool is_first_stack = getauxval(AT_RANDOM) + page - top < 2 * page;
+  rlimit limit{};
+  // The arguments and the environment take up to a quarter of the limit.
+  return is_first_stack && getrlimit(RLIMIT_STACK, &limit) == 0 ? limit.rlim_cur / 4 * 3
+                                                                : stack.size();
+}
+
+#endif
+
 }  // namespace
 
 signal_mask signal_mask::of_this_thread() noexcept {
@@ -124,9 +154,8 @@ thread::thread(std::string name, const thread_traits& traits, absl::AnyInvocable
     pthread_attr_destroy(&attributes);
   };
   const auto smallest_stack = static_cast<std::size_t>(PTHREAD_STACK_MIN);  // 128 KiB on AArch64.
-  int error = traits.stack_size ? pthread_attr_setstacksize(
-                                      &attributes, std::max(*traits.stack_size, smallest_stack))
-                                : 0;
+  const std::optional<std::size_t> size = traits.stack_size ? traits.stack_size : default_stack_size;
+  int error = size ? pthread_attr_setstacksize(&attributes, std::max(*size, smallest_stack)) : 0;
   pthread_t id{};
   const auto create = [&] { error = pthread_create(&id, &attributes, thread_main, start.get()); };
   if (error == 0) {
@@ -179,9 +208,10 @@ std::span<const std::byte> this_threads_stack() noexcept {
   std::size_t size = 0;
   pthread_attr_getstack(&attributes, &lowest, &size);
   pthread_attr_destroy(&attributes);
-  const auto* bottom = static_cast<const std::byte*>(lowest);
-  const std::span stack(bottom, stack_start != nullptr ? stack_start : bottom + size);
-  return stack.last(std::min(stack.size(), largest));
+  const std::span reported(static_cast<const std::byte*>(lowest), size);
+  const std::byte* const top = reported.data() + size;
+  const std::byte* const bottom = top - std::min(eventual_size(reported), largest);
+  return {bottom, stack_start != nullptr ? stack_start : top};
 }
 
 bool stack_has_room() noexcept {

@@ -15,7 +15,7 @@
 #include <absl/strings/str_format.h>
 
 #include "platform/cancellation.hpp"
-#include "platform/glibc_locks.hpp"
+#include "platform/libc_locks.hpp"
 
 namespace tine::detail::platform {
 namespace {

@@ -37,7 +37,7 @@ struct shelf {
 
 // On the heap: a library that dlopen loads has little room for fast thread-local data.
 using thread_cache = std::array<shelf, block_sizes.size()>;
-constinit thread_local thread_cache* this_cache __attribute__((tls_model("initial-exec"))) =
+constinit thread_local thread_cache* this_cache TINE_FAST_TLS =
     nullptr;
 
 void drop_cache(void* cache) noexcept {

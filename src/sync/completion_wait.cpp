@@ -22,7 +22,7 @@ std::uint32_t completion::finish() noexcept { return raise_flag(word, done); }
 void nudge(completion& state) noexcept { raise_flag(state.word, completion::nudged); }
 
 bool spin_until_done(const completion& state) noexcept {
-  static constinit thread_local spin_budget budget __attribute__((tls_model("initial-exec")));
+  static constinit thread_local spin_budget budget TINE_FAST_TLS;
   return budget.record(budget.start().until([&] { return state.is_done(); }));
 }
 

@@ -40,6 +40,6 @@ struct stack_state {
   work_marks marks;
 };
 
-inline constinit thread_local stack_state this_stack __attribute__((tls_model("initial-exec")));
+inline constinit thread_local stack_state this_stack TINE_FAST_TLS;
 
 }  // namespace tine::detail

@@ -138,7 +138,7 @@ struct worker : fork_context, compat_lane {
 inline constinit const std::atomic<std::int64_t> must_check_in{-1};
 
 /// The worker that this thread is, for any executor. A guest's record is not one.
-extern constinit thread_local worker* this_worker __attribute__((tls_model("initial-exec")));
+extern constinit thread_local worker* this_worker TINE_FAST_TLS;
 
 /// The scheduler that started this thread. Unlike this_worker it stays set to the thread's end.
 extern constinit thread_local const scheduler* this_threads_scheduler;

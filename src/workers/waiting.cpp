@@ -69,11 +69,14 @@ void expect_timed_wait(const task& awaited) noexcept {
   if (is_simulating()) {  // The wait is the standard library's, so it takes only real time.
     this_simulator->wait_until(timer_now(), if_stuck::stays,
                                [&] { return awaited.state.is_done(); });
-    return;
   }
+  expect_unannounced_wait(awaited);
+}
+
+void expect_unannounced_wait(const task& awaited) noexcept {
   // Nothing tells when the wait ends, and no monitor watches such a worker. So it gives up its
   // place until its task ends, if the call might otherwise never get one.
-  worker* self = own_worker_of(awaited.scheduler_id);
+  worker* self = is_simulating() ? nullptr : own_worker_of(awaited.scheduler_id);
   if (self != nullptr && !self->scheduler.config().stealing && !awaited.state.is_claimed()) {
     self->scheduler.threads.places.rescue(*self);
   }

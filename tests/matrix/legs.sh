@@ -1,6 +1,9 @@
 # The legs of ./dev matrix. ./dev sources this file, and lends it need, configure, launch and die.
 
-all_legs=(gcc clang conda aarch64 package builds)
+source tests/matrix/dependencies.sh
+source tests/matrix/musl/toolchain.sh
+
+all_legs=(gcc clang conda libcxx musl aarch64 package builds)
 core_tests=(internals_tests platform_tests structured_tests allocation_tests stealing_tests)
 
 # Builds a preset and runs its tests. With the names of test programs, only those.
@@ -11,46 +14,6 @@ build_and_test() {
   cmake --build "build/$preset" --target "${programs[@]:-all}" -- -k 0
   launch "$preset" ctest --test-dir "build/$preset" --tests-regex "^($pattern)\$" \
     --no-tests=error --output-on-failure --timeout 600 --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
-}
-
-# Unpacks Debian's arm64 packages of tine's dependencies, with package lists of its own, so that the
-# system gains no second architecture. The C and C++ libraries come with the cross compiler.
-unpack_arm64_libraries() {
-  [[ ! -d build/aarch64-root ]] || return 0
-  local work=$root/build/aarch64-apt
-  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
-    -o Dir::State="$work" -o Dir::State::status=/dev/null -o Dir::Cache="$work"
-    -o Debug::NoLocking=true -o APT::Sandbox::User="$(id -un)")
-  mkdir -p "$work"/{lists,archives}/partial
-  "${apt[@]}" update || true # As in need.
-  "${apt[@]}" install --download-only --no-install-recommends \
-    libabsl-dev libboost-dev libgtest-dev libspdlog-dev nlohmann-json3-dev
-  for deb in "$work"/archives/{libabsl,libboost,libfmt,libgtest,libspdlog,nlohmann}*.deb; do
-    dpkg-deb --extract "$deb" "$work/root"
-  done
-  mv "$work/root" build/aarch64-root
-  rm -r "$work"
-}
-
-# Downloads the sources in Debian 13, whose Abseil, spdlog and nlohmann-json are the releases that
-# cmake/dependencies.cmake pins. It too has package lists of its own.
-download_source_archives() {
-  [[ ! -d build/source-archives ]] || return 0
-  local work=$root/build/source-apt keys=/usr/share/keyrings/debian-archive-keyring.gpg
-  local apt=(apt-get -qq -o Dir::Etc::SourceList="$work/sources.list" -o Dir::Etc::SourceParts=-
-    -o Dir::State="$work" -o Dir::Cache="$work"
-    -o Debug::NoLocking=true -o APT::Sandbox::User="$(id -un)")
-  local mirror
-  # shellcheck disable=SC2016 # apt expands it.
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
-  [[ -n $mirror ]] || die "apt knows no mirror of Debian; add one, or run apt-get update"
-  mkdir -p "$work"/{lists/partial,sources}
-  echo "deb-src [signed-by=$keys] $mirror trixie main" >"$work/sources.list"
-  "${apt[@]}" update
-  (cd "$work/sources" &&
-    "${apt[@]}" source --download-only --tar-only abseil fmtlib nlohmann-json3 spdlog)
-  mv "$work/sources" build/source-archives
-  rm -r "$work"
 }
 
 # Builds the libraries alone in build/$1, with the CMake options that follow, and installs them in
@@ -93,6 +56,24 @@ leg_conda() {
   build_and_test conda
   install_libraries builds
   CXXFLAGS="-isystem $root/build/conda-env/include" check_users_builds builds own_spdlog own_asio
+}
+
+leg_libcxx() {
+  need_toolchain clang-19 libc++-19-dev libc++abi-19-dev
+  # The checks of users' builds take a compiler's name alone, so the flag goes into a command.
+  mkdir -p build/libcxx-root/bin
+  printf '#!/bin/sh\nexec clang++-19 -stdlib=libc++ -Wno-unused-command-line-argument "$@"\n' \
+    >build/libcxx-root/bin/c++
+  chmod +x build/libcxx-root/bin/c++
+  build_dependencies libcxx
+  build_and_test libcxx
+}
+
+leg_musl() {
+  need_toolchain
+  build_musl_toolchain "$root/build/musl-root"
+  build_dependencies musl
+  build_and_test musl
 }
 
 leg_aarch64() {

@@ -1,6 +1,6 @@
 // Images of locks, and of what only resembles one. The real waits are in thread_probe_test.cpp.
 
-#include "platform/glibc_locks.hpp"
+#include "platform/libc_locks.hpp"
 
 #include <array>
 #include <cstddef>

@@ -5,16 +5,11 @@
 #include <future>
 #include <utility>
 
+#include <tine/detail/async_call.hpp>
 #include <tine/detail/bound_call.hpp>
 #include <tine/detail/call.hpp>
 #include <tine/detail/misuse.hpp>
 #include <tine/registry.hpp>
-
-// The releases whose <future> has been read. Any other gets std::async itself.
-#if defined(_GLIBCXX_RELEASE) && _GLIBCXX_RELEASE >= 8 && _GLIBCXX_RELEASE <= 16
-#define TINE_KNOWS_STD_FUTURE 1
-#include <tine/detail/libstdcxx_future.hpp>
-#endif
 
 namespace tine::detail {
 
@@ -78,17 +73,15 @@ class async_function {
 
  private:
   template <class Fn, class... Args>
-  static future_of<Fn, Args...> start([[maybe_unused]] destination target, std::launch policy,
+  static future_of<Fn, Args...> start(destination target, std::launch policy,
                                       Fn&& fn, Args&&... args) {
     check_kept<Fn, Args...>();
     if constexpr (can_keep<Fn, Args...>) {
-#ifdef TINE_KNOWS_STD_FUTURE
       if ((policy & std::launch::async) == std::launch::async &&
-          (target || !untagged_calls_use_std())) {
+          (target || (is_std_future_known && !untagged_calls_use_std()))) {
         return async_call<bound_call_for<Fn, Args...>>::start(target, policy, std::forward<Fn>(fn),
                                                               std::forward<Args>(args)...);
       }
-#endif
       return std::async(policy, invoke_in_context{}, std::forward<Fn>(fn),
                         std::forward<Args>(args)...);
     } else {

@@ -45,4 +45,7 @@ TINE_API bool await_launched(call& work) noexcept;
 /// Called before each timed wait for an unfinished call.
 TINE_API void expect_timed_wait(const task& awaited) noexcept;
 
+/// Called by a thread that may soon wait for the call without saying so.
+TINE_API void expect_unannounced_wait(const task& awaited) noexcept;
+
 }  // namespace tine::detail

@@ -29,6 +29,6 @@ struct compat_lane {
 };
 
 /// Null unless this thread works for a stealing pool. A guest does not.
-TINE_API extern __thread compat_lane* this_compat_lane __attribute__((tls_model("initial-exec")));
+TINE_API extern __thread compat_lane* this_compat_lane TINE_FAST_TLS;
 
 }  // namespace tine::detail

@@ -2,10 +2,20 @@
 
 #include <cstddef>
 
+#include <features.h>  // Tells which C library this is.
+
 #include <tine/detail/requirements.hpp>
 
 /// Marks a name that the shared library exports. Everything else is hidden.
 #define TINE_API __attribute__((visibility("default")))
+
+/// Lets a shared library read a thread-local without a call. glibc keeps room for such variables in
+/// libraries that dlopen loads later. musl keeps none, and would refuse the library.
+#ifdef __GLIBC__
+#define TINE_FAST_TLS __attribute__((tls_model("initial-exec")))
+#else
+#define TINE_FAST_TLS
+#endif
 
 /// Keeps a slow path out of the code and the registers of the fast one.
 #define TINE_COLD __attribute__((cold, noinline))

@@ -232,7 +232,7 @@ struct fork_context {
 
 /// Null unless this thread works for a stealing pool, or is a guest of one. `__thread` promises
 /// constant initialisation, so that a read is one instruction even from another library.
-TINE_API extern __thread fork_context* this_fork_context __attribute__((tls_model("initial-exec")));
+TINE_API extern __thread fork_context* this_fork_context TINE_FAST_TLS;
 
 /// Makes the rest of the calling function a frame of this thread, which runs in `mode`.
 class TINE_API frame_scope {

@@ -11,7 +11,7 @@ namespace tine::detail {
 class simulator;
 
 /// Null unless a simulation lives on this thread.
-TINE_API extern __thread simulator* this_simulator __attribute__((tls_model("initial-exec")));
+TINE_API extern __thread simulator* this_simulator TINE_FAST_TLS;
 
 TINE_ALWAYS_INLINE bool is_simulating() noexcept {
   return TINE_UNLIKELY(this_simulator != nullptr);

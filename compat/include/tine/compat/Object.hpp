@@ -37,7 +37,7 @@ class stage;
 
 /// How many objects' destructors are under way on this thread. They nest only so deep, so that
 /// dropping a long chain of tasks cannot overflow the stack.
-TINE_API extern __thread int destruction_depth __attribute__((tls_model("initial-exec")));
+TINE_API extern __thread int destruction_depth TINE_FAST_TLS;
 inline constexpr int deepest_destruction = 32;
 
 }  // namespace detail

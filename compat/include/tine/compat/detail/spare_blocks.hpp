@@ -20,7 +20,7 @@ struct spare_block {
 /// The top of a stack for each size. The bottom entry is a marker, whose `next` is null. It leaves
 /// no room until the thread first frees a block, nor after its end.
 TINE_API extern __thread std::array<spare_block*, tine::detail::block_sizes.size()>
-    this_threads_spares __attribute__((tls_model("initial-exec")));
+    this_threads_spares TINE_FAST_TLS;
 
 /// Frees the block, and sets up this thread's stacks if it has none.
 TINE_API void free_beyond_spares(void* block, tine::detail::block_kind kind) noexcept;

@@ -1,6 +1,7 @@
 #pragma once
 
-// All that tine knows about the inside of glibc's locks: see docs/platform.md.
+// All that tine knows about the inside of the C library's locks: see docs/platform.md.
+// glibc_locks.cpp or musl_locks.cpp defines it.
 
 #include <cstddef>
 #include <cstdint>

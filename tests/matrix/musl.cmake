@@ -1,0 +1,7 @@
+# The compiler and the libraries that ./dev matrix builds for musl.
+get_filename_component(musl_root ${CMAKE_CURRENT_LIST_DIR}/../../build/musl-root ABSOLUTE)
+set(CMAKE_C_COMPILER ${musl_root}/bin/musl-gcc)
+set(CMAKE_CXX_COMPILER ${musl_root}/bin/musl-g++)
+set(CMAKE_PREFIX_PATH ${musl_root}/usr CACHE PATH "")
+set(CMAKE_FIND_ROOT_PATH ${musl_root})
+set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
