@@ -4,15 +4,19 @@
 
 namespace tine::compat {
 
-/// A first-in, first-out BlockingQueue of a fixed capacity. If it is `fair`, a thread that may wait
-/// never goes ahead of one that is waiting.
+/// A first-in, first-out BlockingQueue that holds a fixed number of items at most.
 template <class T>
 class TINE_BY_CONTAINER_MODE ArrayBlockingQueue : public detail::buffer_queue<T> {
  public:
+  /// Creates an empty queue for at most `capacity` items. If it is `fair`, a call that may wait
+  /// never goes ahead of a thread that is already waiting. Throws IllegalArgumentException unless
+  /// `capacity` is above zero.
   explicit ArrayBlockingQueue(int capacity, bool fair = false)
       : detail::buffer_queue<T>(capacity, fair) {}
 
-  /// Starts with copies of a range of items. Throws IllegalArgumentException if they do not fit.
+  /// Creates a queue for at most `capacity` items that starts with copies of the range `items`, and
+  /// serves waiting threads in order if it is `fair`. Throws IllegalArgumentException if the items
+  /// do not fit, or if `capacity` is not above zero.
   template <class Items>
   ArrayBlockingQueue(int capacity, bool fair, const Items& items)
       : ArrayBlockingQueue(capacity, fair) {

@@ -7,17 +7,32 @@
 
 namespace tine::compat {
 
-/// Lets threads wait until a count has reached zero. It is an ordinary object, or one from make().
-/// Its waits are interruptible, and a worker that waits is replaced.
+/// Lets threads wait until a count has reached zero. It may be an ordinary object, such as a local
+/// variable, or come from make(). When a fork/join worker waits here, its pool may start another
+/// thread in its place.
 class TINE_API CountDownLatch : public detail::shareable {
  public:
+  /// Creates a latch that opens after `count` calls of countDown(). Throws IllegalArgumentException
+  /// if `count` is negative.
   explicit CountDownLatch(int count);
 
+  /// Lowers the count by one, and wakes every waiting thread when it reaches zero. At zero it does
+  /// nothing.
   void countDown();
+
+  /// Returns how many more calls of countDown() it takes to open the latch.
   [[nodiscard]] std::int64_t getCount() const;
 
+  /// Waits until the count is zero. Throws InterruptedException if the calling thread is
+  /// interrupted.
   void await() { await_with(detail::patience::endless()); }
+
+  /// Waits up to `timeout` for the count to be zero, and returns whether it is. Throws
+  /// InterruptedException if the calling thread is interrupted.
   bool await(Duration timeout) { return await_with(detail::patience::of(timeout)); }
+
+  /// Waits up to `timeout` of `unit` for the count to be zero, and returns whether it is. Throws
+  /// InterruptedException if the calling thread is interrupted.
   bool await(std::int64_t timeout, TimeUnit unit) { return await(unit.toDuration(timeout)); }
 
  private:

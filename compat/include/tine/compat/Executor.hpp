@@ -35,35 +35,43 @@ struct ref_conversion<Executor> {
 
 }  // namespace detail
 
-/// Something that runs Runnables. A subclass may be an ordinary object, or one from make().
+/// Something that runs tasks: the base of every pool in tine::compat. An object of a subclass may
+/// be an ordinary object, such as a local variable, or come from make().
 ///
-/// A Ref<Executor> can be made from any Executor, from a tag, a native executor or a task_queue,
-/// and from a lambda that takes a Runnable:
+/// A `Ref<Executor>` can be made from any Executor, from a tag such as tine::io, from a native
+/// executor or a task_queue, and from a lambda that takes a Runnable:
 ///
-///   Ref<Executor> blocking = tine::io;
-///   Ref<Executor> direct = [](const Runnable& task) { task(); };
+///     Ref<Executor> blocking = tine::io;
+///     Ref<Executor> direct = [](const Runnable& task) { task(); };
 ///
-/// Made from a reference, it does not keep an ordinary object or a native executor alive. Once that
-/// has gone, it throws RejectedExecutionException.
+/// A `Ref<Executor>` that is made from a C++ reference does not keep an ordinary object or a native
+/// executor alive. Once that executor has gone, execute() throws RejectedExecutionException.
 class TINE_API Executor : public detail::shareable {
  public:
+  /// Destroys the executor. A `Ref<Executor>` that was made from a C++ reference to it rejects
+  /// tasks from then on.
   ~Executor() override;
 
-  /// The same as converting `source` to a Ref<Executor>.
+  /// Converts `source` to a `Ref<Executor>`. It may be an Executor, a tag such as tine::io, a
+  /// native executor, a task_queue, or a lambda that takes a Runnable.
   template <class Source>
   static Ref<Executor> of(Source&& source) {
     return std::forward<Source>(source);
   }
 
+  /// Has `command` run, on a thread and at a time that the subclass chooses. tine's executors throw
+  /// RejectedExecutionException if they refuse it, and NullPointerException if it is empty.
   virtual void execute(Runnable command) = 0;
 
-  /// For a callable that may be move-only.
+  /// Has any callable run, even a move-only one, by wrapping it in a Runnable. Its result is
+  /// discarded. Throws RejectedExecutionException if the executor refuses it.
   template <class Fn, class = detail::result_of<Fn>>
   void execute(Fn&& command) {
     execute(detail::to_runnable(std::forward<Fn>(command)));
   }
 
  protected:
+  /// Constructs the base of a subclass, which must override execute().
   Executor() noexcept = default;
 
  private:

@@ -9,13 +9,17 @@
 
 namespace tine::compat {
 
-/// Runs tasks on an Executor, and hands their futures back in the order in which they end. It is an
-/// ordinary object or one from make(), and it may go before its tasks do.
+/// Runs tasks on an Executor, and hands their futures back in the order in which the tasks end. It
+/// may be an ordinary object, such as a local variable, or come from make(). It may be destroyed
+/// before its tasks end.
 template <class V>
 class TINE_BY_CONTAINER_MODE ExecutorCompletionService : public detail::shareable {
  public:
+  /// The type of the queue that holds the futures of the tasks that have ended.
   using queue_type = BlockingQueue<Ref<Future<V>>>;
 
+  /// Creates a service that runs tasks on `executor` and puts their futures in `completionQueue`,
+  /// which is unbounded by default. Throws NullPointerException if either is null.
   explicit ExecutorCompletionService(
       Ref<Executor> executor,
       Ref<queue_type> completionQueue = make<LinkedBlockingQueue<Ref<Future<V>>>>())
@@ -24,20 +28,35 @@ class TINE_BY_CONTAINER_MODE ExecutorCompletionService : public detail::shareabl
     detail::non_null(ended_.raw(), "the queue");
   }
 
+  /// Has the executor call `callable`, and returns a future for its result. take() or poll() hands
+  /// that future back once the task has ended. Throws RejectedExecutionException if the executor
+  /// refuses the task.
   template <class Fn>
   Ref<Future<V>> submit(Fn&& callable) {
     return start(make<FutureTask<V>>(std::forward<Fn>(callable)));
   }
+
+  /// Has the executor call `runnable`, and returns a future that then holds `result`. take() or
+  /// poll() hands that future back once the task has ended. Throws RejectedExecutionException if
+  /// the executor refuses the task.
   template <class Fn>
   Ref<Future<V>> submit(Fn&& runnable, V result) {
     return start(make<FutureTask<V>>(std::forward<Fn>(runnable), std::move(result)));
   }
 
+  /// Waits until a task has ended, and hands back its future. Each future is handed back once.
+  /// Throws InterruptedException if the calling thread is interrupted.
   Ref<Future<V>> take() { return ended_->take(); }
 
-  /// Null if no task has ended, or none ends in time.
+  /// Hands back the future of a task that has ended, or null if there is none now.
   Ref<Future<V>> poll() { return ended_->poll().value_or(nullptr); }
+
+  /// Waits up to `timeout` for a task to end, and hands back its future, or null if none ends in
+  /// time. Throws InterruptedException if the calling thread is interrupted.
   Ref<Future<V>> poll(Duration timeout) { return ended_->poll(timeout).value_or(nullptr); }
+
+  /// Waits up to `timeout` of `unit` for a task to end, and hands back its future, or null if none
+  /// ends in time. Throws InterruptedException if the calling thread is interrupted.
   Ref<Future<V>> poll(std::int64_t timeout, TimeUnit unit) {
     return poll(unit.toDuration(timeout));
   }
@@ -55,7 +74,8 @@ class TINE_BY_CONTAINER_MODE ExecutorCompletionService : public detail::shareabl
   const Ref<queue_type> ended_;
 };
 
-/// Java's interface, of which this is the one implementation.
+/// Another name for ExecutorCompletionService. In Java it is an interface, of which that class is
+/// the one implementation.
 template <class V>
 using CompletionService = ExecutorCompletionService<V>;
 

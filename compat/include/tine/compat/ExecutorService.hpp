@@ -19,25 +19,33 @@ TINE_API ForkJoinTask<>* task_behind(const Runnable& runnable) noexcept;
 
 }  // namespace detail
 
-/// An Executor that gives futures and can be shut down.
+/// An Executor that returns a future for each task, and that can be shut down.
 ///
 /// Where Java takes a Callable or a Runnable, pass any callable; one that returns nothing gives a
-/// future of Void. Where it takes a collection, pass any range. Every amount and TimeUnit can be a
-/// std::chrono::duration instead.
+/// future of Void. Where Java takes a collection, pass any range. In place of an amount and a
+/// TimeUnit you may pass a std::chrono::duration.
 ///
-/// It is Java's AbstractExecutorService too: a subclass overrides the pure virtual members, and
-/// gets the rest.
+/// This class is also Java's AbstractExecutorService: a subclass overrides the pure virtual
+/// members, and inherits submit(), invokeAll() and invokeAny().
 class TINE_API ExecutorService : public Executor {
  public:
+  /// Has the pool call `callable`, and returns a future for its result or its exception. Throws
+  /// RejectedExecutionException if the pool refuses the task.
   template <class Fn>
   Ref<Future<detail::result_of<Fn>>> submit(Fn&& callable) {
     return submit_body(detail::body_of(std::forward<Fn>(callable)));
   }
+
+  /// Has the pool call `runnable`, and returns a future that holds `result` once the call has
+  /// returned. Throws RejectedExecutionException if the pool refuses the task.
   template <class Fn, class T>
   Ref<Future<T>> submit(Fn&& runnable, T result) {
     return submit_body(detail::body_of(std::forward<Fn>(runnable), std::move(result)));
   }
 
+  /// Runs every callable of a range, waits for all of them, and returns their futures in the same
+  /// order. If a `timeout` is given, the tasks that have not ended by then are cancelled. An
+  /// interrupt cancels them too, and throws InterruptedException.
   template <class Callables, class V = detail::result_in<Callables>>
   std::vector<Ref<Future<V>>> invokeAll(Callables&& callables,
                                         std::optional<Duration> timeout = std::nullopt) {
@@ -45,43 +53,74 @@ class TINE_API ExecutorService : public Executor {
     run_all(tasks.untyped(), timeout);
     return tasks.futures();
   }
+
+  /// Runs every callable of a range, waits up to `timeout` of `unit`, cancels those that have not
+  /// ended, and returns a vector of their futures in the same order. Throws InterruptedException if
+  /// the calling thread is interrupted.
   template <class Callables>
   auto invokeAll(Callables&& callables, std::int64_t timeout, TimeUnit unit) {
     return invokeAll(std::forward<Callables>(callables), unit.toDuration(timeout));
   }
 
+  /// Runs every callable of a range, returns the result of the first that succeeds within the
+  /// optional `timeout`, and cancels the rest. Throws ExecutionException if all of them fail,
+  /// TimeoutException if the time runs out, IllegalArgumentException for an empty range, or
+  /// InterruptedException.
   template <class Callables, class V = detail::result_in<Callables>>
   V invokeAny(Callables&& callables, std::optional<Duration> timeout = std::nullopt) {
     const detail::batch<V> tasks(kind_of_awaited_task(), std::forward<Callables>(callables));
     return tasks.futures()[run_any(tasks.untyped(), timeout)]->resultNow();
   }
+
+  /// Runs every callable of a range, returns the result of the first that succeeds within `timeout`
+  /// of `unit`, and cancels the rest. Throws ExecutionException if all of them fail,
+  /// TimeoutException if the time runs out, IllegalArgumentException for an empty range, or
+  /// InterruptedException.
   template <class Callables>
   auto invokeAny(Callables&& callables, std::int64_t timeout, TimeUnit unit) {
     return invokeAny(std::forward<Callables>(callables), unit.toDuration(timeout));
   }
 
+  /// Makes the pool refuse new tasks, and returns without waiting. The tasks that it has accepted
+  /// still run.
   virtual void shutdown() = 0;
+
+  /// Makes the pool refuse new tasks, interrupts the running ones, and returns those that never
+  /// started, without waiting. A ForkJoinPool cancels its queued tasks and returns an empty vector.
+  /// A subclass overrides shutdownNowInto(), not this function.
   TINE_BY_CONTAINER_MODE std::vector<Runnable> shutdownNow() {
     std::vector<Runnable> unstarted;
     shutdownNowInto([&](Runnable task) { unstarted.push_back(std::move(task)); });
     return unstarted;
   }
 
-  /// On one of the threads of tine's own pools, it shuts that pool down and returns.
+  /// Shuts the pool down and waits for its tasks to end. An interrupt during the wait calls
+  /// shutdownNow(), and stays set. Called on one of its own threads, a pool of tine's only shuts
+  /// down, where Java's would wait for ever.
   virtual void close();
 
+  /// Returns whether the pool has been shut down, even if tasks are still running.
   [[nodiscard]] virtual bool isShutdown() const = 0;
+
+  /// Returns whether the pool has been shut down and all of its tasks have ended.
   [[nodiscard]] virtual bool isTerminated() const = 0;
 
+  /// Waits up to `timeout` for the pool to terminate, and returns whether it has. It does not shut
+  /// the pool down. Throws InterruptedException if the calling thread is interrupted.
   virtual bool awaitTermination(Duration timeout) = 0;
+
+  /// Waits up to `timeout` of `unit` for the pool to terminate, and returns whether it has. It does
+  /// not shut the pool down. Throws InterruptedException if the calling thread is interrupted.
   bool awaitTermination(std::int64_t timeout, TimeUnit unit) {
     return awaitTermination(unit.toDuration(timeout));
   }
 
  protected:
+  /// Constructs the base of a subclass, which must override the pure virtual members.
   ExecutorService() noexcept = default;
 
-  /// What a subclass overrides for shutdownNow(). It calls `unstarted` with each task for the list.
+  /// Does the work of shutdownNow(), and is what a subclass overrides in its place. It must stop
+  /// the pool, and call `unstarted` with each task that shutdownNow() is to return.
   virtual void shutdownNowInto(const std::function<void(Runnable)>& unstarted) = 0;
 
  private:
@@ -109,19 +148,24 @@ class TINE_API ExecutorService : public Executor {
   std::size_t run_any(const detail::adapters& tasks, std::optional<Duration> timeout);
 };
 
+/// Another name for ExecutorService, which already has the members that Java's
+/// AbstractExecutorService adds.
 using AbstractExecutorService = ExecutorService;
 
 #ifdef __cpp_rtti
 
-/// Java's `runnable instanceof T`, for one that a pool hands back. It is true if the Runnable was
-/// made from a Ref<T>, or if submit() or schedule() made it for a future that is a T.
+/// Java's `runnable instanceof T`, for a Runnable that a pool hands back, as shutdownNow() does. It
+/// is true if the Runnable was made from a `Ref<T>`, or if submit() or schedule() made it for a
+/// future that is a `T`.
 template <class T>
 bool instanceOf(const Runnable& runnable) noexcept {
   return runnable.target<Ref<T>>() != nullptr ||
          compat::instanceOf<T>(detail::task_behind(runnable));
 }
 
-/// Java's `(T) runnable`. Throws ClassCastException unless instanceOf<T>(runnable).
+/// Java's `(T) runnable`: returns the object or the future behind a Runnable that a pool hands
+/// back. An empty Runnable gives null. Any other throws ClassCastException unless
+/// `instanceOf<T>(runnable)` is true.
 template <class T>
 Ref<T> cast(const Runnable& runnable) {
   if (const Ref<T>* shared = runnable.target<Ref<T>>()) {

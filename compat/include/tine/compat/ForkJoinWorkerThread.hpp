@@ -15,23 +15,35 @@ namespace detail {
 class pool_state;
 }
 
+/// The Thread object of one of a ForkJoinPool's workers. To run code when a worker starts or exits,
+/// derive from it, and create your class in a ForkJoinWorkerThreadFactory.
 class TINE_API ForkJoinWorkerThread : public Thread {
  public:
-  /// Null once the pool has been destroyed.
+  /// Returns the pool that this worker belongs to, or null once that pool has been destroyed.
   [[nodiscard]] ForkJoinPool* getPool() const noexcept;
 
-  /// From onStart() to onTermination(), below maximumPoolSize and unlike any other worker's.
+  /// Returns a number that suits an index into an array of per-worker data. From onStart() to
+  /// onTermination() it is below the pool's `maximumPoolSize`, and no other worker of the pool has
+  /// it.
   [[nodiscard]] int getPoolIndex() const noexcept { return index_.load(); }
 
+  /// Returns how many forked tasks wait in this worker's own queue. Native tasks are not counted.
   [[nodiscard]] int getQueuedTaskCount() const;
 
-  /// The pool calls it on the new thread. Any other call throws IllegalStateException.
+  /// Calls onStart(), runs the pool's tasks until the worker exits, and calls onTermination(). The
+  /// pool calls it on the new thread, and any other call throws IllegalStateException.
   void run() override;
 
  protected:
+  /// Constructs the object for a worker of `pool`. It is a daemon, and has the pool's
+  /// uncaught-exception handler.
   explicit ForkJoinWorkerThread(ForkJoinPool& pool);
 
+  /// A hook that runs on the new thread before its first task. By default it does nothing.
   virtual void onStart() {}
+
+  /// A hook that runs on the thread just before it exits. The argument is the exception that ended
+  /// the worker, or null. By default it does nothing.
   virtual void onTermination(Throwable /*exception*/) {}
 
  private:
@@ -47,14 +59,17 @@ class TINE_API ForkJoinWorkerThread : public Thread {
   std::atomic<int> index_{0};
 };
 
-/// While a pool has no thread, a submitter calls newThread(), and receives what it throws.
-/// Otherwise the new thread calls it, and an exception goes to the pool's handler.
+/// Creates the ForkJoinWorkerThread objects of a ForkJoinPool. Derive from it and create the object
+/// with make(), or pass a lambda to of().
 class TINE_API ForkJoinWorkerThreadFactory : public Object {
  public:
-  /// A factory from a lambda.
+  /// Returns a factory that calls the lambda `newThread`, or null if that function is empty.
   static Ref<ForkJoinWorkerThreadFactory> of(
       std::function<Ref<ForkJoinWorkerThread>(ForkJoinPool&)> newThread);
 
+  /// Override it to return a worker object for `pool`, or null to refuse a thread. While the pool
+  /// has no thread, a submitter calls it and receives what it throws. Otherwise the new thread
+  /// calls it, unlike in Java, and an exception goes to the pool's handler.
   virtual Ref<ForkJoinWorkerThread> newThread(ForkJoinPool& pool) = 0;
 };
 

@@ -15,21 +15,29 @@ TINE_API void wake_joiners(ForkJoinTask<>& ended) noexcept;
 
 }  // namespace detail
 
-/// A callable with a future for its result. Its Ref is a Runnable, so a thread or any executor can
-/// run it; only the first call of run() does anything. The callable is dropped when the task ends.
+/// A callable together with the future for its result. Its Ref is a Runnable, so a Thread or any
+/// executor can run it:
 ///
-///   auto task = make<FutureTask<int>>([] { return 42; });
-///   make<Thread>(task)->start();
-///   int answer = task->get();
+///     auto task = make<FutureTask<int>>([] { return 42; });
+///     make<Thread>(task)->start();
+///     int answer = task->get();
+///
+/// Only the first call of `run()` does anything, and the callable is destroyed when the task ends.
+/// Unlike Java's, it is also a ForkJoinTask, from which it has `get()`, `isDone()` and the other
+/// members of a future.
 template <class V>
 class FutureTask : public detail::adapted<V> {
  public:
+  /// Creates a task that calls `callable` when it is run. Throws NullPointerException if `callable`
+  /// is null.
   template <class Fn, class = detail::result_of<Fn>>
   // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): it takes only callables
   explicit FutureTask(Fn&& callable)
       : detail::adapted<V>(detail::adapter_kind::future_task,
                            {detail::to_function<V>(std::forward<Fn>(callable)), true}) {}
 
+  /// Creates a task that calls `action` when it is run, and then has `result` as its result. Throws
+  /// NullPointerException if `action` is null.
   template <class Fn, class = detail::result_of<Fn>>
   FutureTask(Fn&& action, V result)
       : detail::adapted<V>(detail::adapter_kind::future_task,
@@ -38,23 +46,32 @@ class FutureTask : public detail::adapted<V> {
   }
 
  protected:
-  /// For an ExecutorService.
+  /// Creates the task behind ExecutorService::submit(). It is for tine's own use: such a task calls
+  /// none of done(), set() and setException().
   FutureTask(detail::adapter_kind kind, detail::task_body<V> body)
       : detail::adapted<V>(kind, std::move(body)), may_have_hooks_(false) {}
 
-  /// Called by the thread that ends the task, in whichever way. An exception from it goes to the
-  /// handler of tine::set_exception_handler.
+  /// A hook that is called by the thread that ends the task, whether by a result, an exception or a
+  /// cancellation. Unlike in Java, an exception from it goes to the handler of
+  /// tine::set_exception_handler().
   virtual void done() {}
 
-  /// run() ends the task by calling one of these two.
+  /// Ends the task with `value` as its result, unless it has ended already. `run()` calls it with
+  /// what the callable returned.
   virtual void set(V value) {
     const Ref<FutureTask> alive(this);
     this->complete(std::move(value));
   }
+
+  /// Ends the task with the exception `error`, unless it has ended already. `run()` calls it with
+  /// what the callable threw.
   virtual void setException(Throwable error) {
     const Ref<FutureTask> alive(this);
     this->completeExceptionally(std::move(error));
   }
+
+  /// Calls the callable, discards its result and leaves the task unfinished, so that it can run
+  /// again. Returns false if the callable did not run or threw, or if the task has been cancelled.
   bool runAndReset() { return this->run_and_reset(); }
 
  private:

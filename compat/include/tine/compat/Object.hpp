@@ -9,14 +9,22 @@
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/observable_atomic.hpp>
 
+/// Java's executors, futures, blocking queues and fork/join classes under their Java names, so that
+/// code can be ported line by line.
+///
+/// Include `<tine/compat/all.hpp>`, or the header named after a class, and link the library
+/// `tine::compat`. Members act and throw as JDK 25 documents, except for the differences that their
+/// comments and the manual's page "Porting from Java" give. Start with make() and Ref, which
+/// replace Java's `new` and its references.
 namespace tine::compat {
 
 class Object;
 template <class T>
 class Ref;
 
-/// Java's `?`. It is the default argument, so `ForkJoinTask<?>` is written `ForkJoinTask<>`. That
-/// class is a base of the typed ones, and its get() and join() return nothing.
+/// Java's `?` as a template argument. It is the default argument, so `ForkJoinTask<?>` is written
+/// `ForkJoinTask<>`. Such a class is a base of the typed ones, and its `get()` and `join()` return
+/// nothing.
 struct TINE_API Wildcard;
 
 template <class V = Wildcard>
@@ -42,19 +50,28 @@ inline constexpr int deepest_destruction = 32;
 
 }  // namespace detail
 
-/// The base of tasks, futures, threads and thread factories: whatever Java's collector would own.
+/// The base of everything that Java's garbage collector would own: tasks, futures, threads and
+/// thread factories. Derive from it to hold a class of your own in a Ref.
 ///
-/// Only make() can create one, and it is destroyed when its last Ref goes, on whichever thread
-/// that happens. A local variable, `new`, `delete` and std::make_shared all fail to compile.
+/// Only make() can create one: a local variable, `new`, `delete` and std::make_shared all fail to
+/// compile. The object is destroyed when its last Ref goes, on whichever thread that happens.
+/// Executors, queues, latches and semaphores are the exception, and may also be ordinary objects.
 class TINE_API Object {
  public:
+  /// An Object cannot be copied. Copy its Ref to share it.
   Object(const Object&) = delete;
+
+  /// An Object cannot be assigned. Assign its Ref instead.
   Object& operator=(const Object&) = delete;
 
  protected:
+  /// Constructs the base of a subclass that make() is creating.
   constexpr Object() noexcept = default;
+
+  /// Runs when the last Ref to the object goes, on the thread that dropped that Ref.
   virtual ~Object() = default;
 
+  /// Frees an object's memory. It is protected so that `delete` on an Object does not compile.
   static void operator delete(void* block) noexcept { ::operator delete(block); }
 
  private:
@@ -140,19 +157,25 @@ namespace detail {
 /// Called by make()'s subclass before its destructors, for a class that overloads it.
 inline void before_destruction(const Object* /*doomed*/) noexcept {}
 
-/// The base of what may be an ordinary object as well as one from make(): executors, queues and
-/// latches. A Ref to an ordinary one does not keep it alive, and must go before it does.
+/// The base of what may be an ordinary object as well as one from make(): executors, queues,
+/// latches and semaphores. A Ref to an ordinary one does not keep it alive, and must go before it
+/// does.
 class TINE_API shareable : public Object {
  public:
+  /// Destroys the object. It is public so that the object may be a local variable or a field.
   ~shareable() override = default;
 
   // Always inline, or GCC at -O0 warns that they do not match the global operator new.
+  /// Frees the memory of an object that was created with `new`.
   TINE_ALWAYS_INLINE static void operator delete(void* block) noexcept { ::operator delete(block); }
+
+  /// Frees the memory of an over-aligned object that was created with `new`.
   TINE_ALWAYS_INLINE static void operator delete(void* block, std::align_val_t alignment) noexcept {
     ::operator delete(block, alignment);
   }
 
  protected:
+  /// Constructs the base of an executor, a queue, a latch or a semaphore.
   shareable() noexcept = default;
 
  private:

@@ -22,13 +22,18 @@ struct ref_conversion<RejectedExecutionHandler> {
 
 }  // namespace detail
 
-/// What a ThreadPoolExecutor does with a task that it cannot take. That class has the four usual
-/// ones, and a lambda with the arguments of rejectedExecution() converts to a Ref of one.
+/// Decides what a ThreadPoolExecutor does with a task that it cannot take. ThreadPoolExecutor has
+/// the four usual policies as nested classes, and a lambda with the parameters of
+/// rejectedExecution() converts to a Ref of a handler.
 class TINE_API RejectedExecutionHandler : public Object {
  public:
+  /// Returns a handler that calls the lambda `rejectedExecution`, or null if that function is
+  /// empty.
   static Ref<RejectedExecutionHandler> of(
       std::function<void(Runnable, ThreadPoolExecutor&)> rejectedExecution);
 
+  /// Override it to deal with a `task` that `executor` has refused because it is full or shut down.
+  /// It runs on the submitting thread, and an exception from it reaches the submitter.
   virtual void rejectedExecution(Runnable task, ThreadPoolExecutor& executor) = 0;
 };
 

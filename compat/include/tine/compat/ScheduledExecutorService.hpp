@@ -16,10 +16,12 @@ enum class measured_from : std::uint8_t { last_due_time, end_of_run };
 
 }  // namespace detail
 
-/// An ExecutorService that runs tasks later, or again and again. ScheduledThreadPoolExecutor and
-/// ForkJoinPool are the two that there are.
+/// An ExecutorService that can run a task after a delay, or again and again. Its two
+/// implementations are ScheduledThreadPoolExecutor and ForkJoinPool.
 class TINE_API ScheduledExecutorService : public virtual ExecutorService {
  public:
+  /// Has the pool call `callable` once `delay` has passed, and returns a future for its result.
+  /// Throws RejectedExecutionException if the pool refuses the task.
   template <class Fn, class V = detail::result_of<Fn>>
   Ref<ScheduledFuture<V>> schedule(Fn&& callable, Duration delay) {
     auto task = make<detail::adapted<V, ScheduledFuture<V>>>(
@@ -27,17 +29,28 @@ class TINE_API ScheduledExecutorService : public virtual ExecutorService {
     run_after(*task, *task, delay);
     return task;
   }
+
+  /// Has the pool call `callable` once `delay` of `unit` has passed, and returns a ScheduledFuture
+  /// for its result. Throws RejectedExecutionException if the pool refuses the task.
   template <class Fn>
   auto schedule(Fn&& callable, std::int64_t delay, TimeUnit unit) {
     return schedule(std::forward<Fn>(callable), unit.toDuration(delay));
   }
 
+  /// Runs `command` after `initialDelay`, and then each time `period` after the previous run was
+  /// due; runs never overlap. It repeats until its future is cancelled, a run throws, or the pool
+  /// is shut down. Throws IllegalArgumentException unless `period` is above zero.
   template <class Fn = Runnable>
   Ref<ScheduledFuture<Void>> scheduleAtFixedRate(Fn&& command, Duration initialDelay,
                                                  Duration period) {
     return repeat(detail::to_runnable(std::forward<Fn>(command)), initialDelay, period,
                   detail::measured_from::last_due_time);
   }
+
+  /// Runs `command` after `initialDelay`, and then each time `period` after the previous run was
+  /// due, with both counted in `unit`; runs never overlap. It repeats until its future is
+  /// cancelled, a run throws, or the pool is shut down. Throws IllegalArgumentException unless
+  /// `period` is above zero.
   template <class Fn = Runnable>
   Ref<ScheduledFuture<Void>> scheduleAtFixedRate(Fn&& command, std::int64_t initialDelay,
                                                  std::int64_t period, TimeUnit unit) {
@@ -45,12 +58,19 @@ class TINE_API ScheduledExecutorService : public virtual ExecutorService {
                                unit.toDuration(period));
   }
 
+  /// Runs `command` after `initialDelay`, and then each time `delay` after the previous run ended.
+  /// It repeats until its future is cancelled, a run throws, or the pool is shut down. Throws
+  /// IllegalArgumentException unless `delay` is above zero.
   template <class Fn = Runnable>
   Ref<ScheduledFuture<Void>> scheduleWithFixedDelay(Fn&& command, Duration initialDelay,
                                                     Duration delay) {
     return repeat(detail::to_runnable(std::forward<Fn>(command)), initialDelay, delay,
                   detail::measured_from::end_of_run);
   }
+
+  /// Runs `command` after `initialDelay`, and then each time `delay` after the previous run ended,
+  /// with both counted in `unit`. It repeats until its future is cancelled, a run throws, or the
+  /// pool is shut down. Throws IllegalArgumentException unless `delay` is above zero.
   template <class Fn = Runnable>
   Ref<ScheduledFuture<Void>> scheduleWithFixedDelay(Fn&& command, std::int64_t initialDelay,
                                                     std::int64_t delay, TimeUnit unit) {
@@ -59,6 +79,7 @@ class TINE_API ScheduledExecutorService : public virtual ExecutorService {
   }
 
  protected:
+  /// Constructs the base of a ScheduledThreadPoolExecutor or a ForkJoinPool.
   ScheduledExecutorService() noexcept = default;
 
  private:

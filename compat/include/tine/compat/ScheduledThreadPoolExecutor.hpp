@@ -8,33 +8,54 @@
 
 namespace tine::compat {
 
-/// A ThreadPoolExecutor of a fixed size that is a ScheduledExecutorService. tine's timers keep the
-/// tasks that are not yet due, so getQueue() has only those that are. A
-/// periodic task that has fallen behind waits for the tasks that came due during its last run.
+/// A ThreadPoolExecutor of a fixed size that can also run tasks after a delay, or periodically.
 ///
-/// Its destructor waits for delayed tasks, as close() does. But if its threads are daemons, which
-/// Java would not wait for, the destructor cancels the tasks that are not yet due.
+/// Unlike in Java, getQueue() holds only the tasks that are due, because tine's timers keep the
+/// others. A periodic task that has fallen behind waits for the tasks that came due during its last
+/// run.
 class TINE_API ScheduledThreadPoolExecutor : public ThreadPoolExecutor,
                                              public ScheduledExecutorService {
  public:
+  /// Creates a pool of `corePoolSize` threads. Throws IllegalArgumentException if `corePoolSize` is
+  /// negative.
   explicit ScheduledThreadPoolExecutor(int corePoolSize);
+
+  /// Creates a pool of `corePoolSize` threads that come from `threadFactory`. Throws
+  /// IllegalArgumentException if `corePoolSize` is negative, and NullPointerException for a null
+  /// factory.
   ScheduledThreadPoolExecutor(int corePoolSize, Ref<ThreadFactory> threadFactory);
+
+  /// Creates a pool of `corePoolSize` threads that passes refused tasks to `handler`. Throws
+  /// IllegalArgumentException if `corePoolSize` is negative, and NullPointerException for a null
+  /// handler.
   ScheduledThreadPoolExecutor(int corePoolSize, Ref<RejectedExecutionHandler> handler);
+
+  /// Creates a pool of `corePoolSize` threads that come from `threadFactory`, and that passes
+  /// refused tasks to `handler`. Throws IllegalArgumentException if `corePoolSize` is negative, and
+  /// NullPointerException for a null factory or handler.
   ScheduledThreadPoolExecutor(int corePoolSize, Ref<ThreadFactory> threadFactory,
                               Ref<RejectedExecutionHandler> handler);
+
+  /// Closes the pool, and so waits for its delayed tasks too. If its threads are daemons, which
+  /// Java would not wait for, it cancels the tasks that are not yet due.
   ~ScheduledThreadPoolExecutor() override;
 
-  /// As in Java, an exception from `command` is kept in a future that nobody has.
+  /// Schedules `command` with no delay. As in Java, an exception from it is kept in a future that
+  /// nobody has, so use submit() if you need to see it.
   void execute(Runnable command) override;
   using Executor::execute;
 
+  /// Chooses whether delayed tasks that are not yet due still run after shutdown(), as they do by
+  /// default, or are cancelled. Periodic tasks are cancelled either way.
   void setExecuteExistingDelayedTasksAfterShutdownPolicy(bool value);
 
-  /// It changes nothing: a cancelled task that is not yet due is always removed at once.
+  /// Does nothing, and exists so that ported code compiles. A cancelled task that is not yet due is
+  /// always removed at once.
   void setRemoveOnCancelPolicy(bool /*value*/) noexcept {}
 
  protected:
-  /// As in Java, calling one of the Runnables only cancels its task.
+  /// Does the work of shutdownNow(), and calls `unstarted` with each queued or delayed task. As in
+  /// Java, calling one of those Runnables only cancels its task.
   void shutdownNowInto(const std::function<void(Runnable)>& unstarted) override;
 
  private:

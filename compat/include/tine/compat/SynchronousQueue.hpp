@@ -10,15 +10,22 @@
 
 namespace tine::compat {
 
-/// A BlockingQueue that stores nothing: each item goes straight from one thread to another. The
-/// thread that began to wait last is served first, or if it is `fair`, the one that began first.
+/// A BlockingQueue that stores nothing: each item goes straight from a thread that puts it to a
+/// thread that takes it, and whichever comes first waits for the other.
 template <class T>
 class SynchronousQueue : public BlockingQueue<T> {
  public:
+  /// Creates a queue that serves first the thread that began to wait last.
   SynchronousQueue() noexcept = default;
+
+  /// Creates a queue that serves waiting threads in their order of arrival if it is `fair`, and
+  /// otherwise the latest first.
   explicit SynchronousQueue(bool fair) noexcept : is_fair_(fair) {}
 
+  /// Returns 0, because the queue stores nothing, even while a thread waits in put().
   [[nodiscard]] int size() const final { return 0; }
+
+  /// Returns 0, because the queue has no room to store an item.
   [[nodiscard]] int remainingCapacity() const final { return 0; }
 
  private:

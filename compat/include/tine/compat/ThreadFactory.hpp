@@ -20,16 +20,17 @@ struct ref_conversion<ThreadFactory> {
 
 }  // namespace detail
 
-/// Makes the Thread objects of a ThreadPoolExecutor. A lambda converts to a Ref of one:
+/// Creates the Thread objects of a ThreadPoolExecutor, for example to name them. A lambda converts
+/// to a Ref of a factory:
 ///
-///   Ref<ThreadFactory> named = [](Runnable body) { return make<Thread>(body, "fetcher"); };
-///
-/// The thread that needs a worker calls it, and receives what it throws. The Thread's run() must
-/// call `body` on its own thread.
+///     Ref<ThreadFactory> named = [](Runnable body) { return make<Thread>(body, "fetcher"); };
 class TINE_API ThreadFactory : public Object {
  public:
+  /// Returns a factory that calls the lambda `newThread`, or null if that function is empty.
   static Ref<ThreadFactory> of(std::function<Ref<Thread>(Runnable)> newThread);
 
+  /// Override it to return an unstarted Thread whose `run()` calls `body` on its own thread, or
+  /// null to refuse a thread. The thread that needs a worker calls it, and receives what it throws.
   virtual Ref<Thread> newThread(Runnable body) = 0;
 };
 

@@ -13,32 +13,51 @@ namespace tine::compat {
 
 class Thread;
 
-/// A parameter that takes any std::chrono::duration, in place of Java's amount and unit. A negative
-/// one counts as zero, and one above 100 years as 100 years.
+/// A parameter type that accepts any std::chrono::duration, in place of Java's amount and TimeUnit.
+/// A negative duration counts as zero, and one above 100 years as 100 years.
 class Duration {
  public:
+  /// Converts from any std::chrono::duration, and limits it to the range from zero to 100 years.
   template <class Rep, class Period>
   // NOLINTNEXTLINE(google-explicit-constructor): it exists to be converted to
   constexpr Duration(std::chrono::duration<Rep, Period> length)
       : length_(tine::detail::clamp_timeout(length)) {}
 
+  /// Returns the duration in nanoseconds, after it was limited to the range from zero to 100 years.
   [[nodiscard]] constexpr std::chrono::nanoseconds length() const noexcept { return length_; }
 
  private:
   std::chrono::nanoseconds length_;
 };
 
-/// Conversions truncate, and saturate instead of overflowing.
+/// The unit of an amount of time, as in `future->get(5, TimeUnit::SECONDS)`. Its conversions round
+/// towards zero, and saturate: a result that does not fit becomes the largest or smallest
+/// std::int64_t.
 class TimeUnit {
  public:
+  /// The unit of one nanosecond.
   static const TimeUnit NANOSECONDS;
+
+  /// The unit of one microsecond, or 1,000 nanoseconds.
   static const TimeUnit MICROSECONDS;
+
+  /// The unit of one millisecond, or 1,000 microseconds.
   static const TimeUnit MILLISECONDS;
+
+  /// The unit of one second.
   static const TimeUnit SECONDS;
+
+  /// The unit of 60 seconds.
   static const TimeUnit MINUTES;
+
+  /// The unit of 60 minutes.
   static const TimeUnit HOURS;
+
+  /// The unit of 24 hours.
   static const TimeUnit DAYS;
 
+  /// Converts `amount` of the unit `from` to this unit, rounding towards zero. The result saturates
+  /// instead of overflowing.
   [[nodiscard]] constexpr std::int64_t convert(std::int64_t amount, TimeUnit from) const noexcept {
     if (from.nanos_ <= nanos_) {
       return amount / (nanos_ / from.nanos_);
@@ -51,7 +70,8 @@ class TimeUnit {
     return product;
   }
 
-  /// How many of this unit are in a std::chrono::duration.
+  /// Returns how many whole units of this kind are in the std::chrono::duration `length`. The
+  /// result saturates instead of overflowing.
   template <class Rep, class Period>
   [[nodiscard]] constexpr std::int64_t convert(
       std::chrono::duration<Rep, Period> length) const noexcept {
@@ -65,46 +85,74 @@ class TimeUnit {
                                                             : limits::min();
   }
 
+  /// Converts `amount` of this unit to nanoseconds. The result saturates instead of overflowing.
   [[nodiscard]] constexpr std::int64_t toNanos(std::int64_t amount) const noexcept {
     return NANOSECONDS.convert(amount, *this);
   }
+
+  /// Converts `amount` of this unit to whole microseconds. The result saturates instead of
+  /// overflowing.
   [[nodiscard]] constexpr std::int64_t toMicros(std::int64_t amount) const noexcept {
     return MICROSECONDS.convert(amount, *this);
   }
+
+  /// Converts `amount` of this unit to whole milliseconds. The result saturates instead of
+  /// overflowing.
   [[nodiscard]] constexpr std::int64_t toMillis(std::int64_t amount) const noexcept {
     return MILLISECONDS.convert(amount, *this);
   }
+
+  /// Converts `amount` of this unit to whole seconds. The result saturates instead of overflowing.
   [[nodiscard]] constexpr std::int64_t toSeconds(std::int64_t amount) const noexcept {
     return SECONDS.convert(amount, *this);
   }
+
+  /// Converts `amount` of this unit to whole minutes. The result saturates instead of overflowing.
   [[nodiscard]] constexpr std::int64_t toMinutes(std::int64_t amount) const noexcept {
     return MINUTES.convert(amount, *this);
   }
+
+  /// Converts `amount` of this unit to whole hours. The result saturates instead of overflowing.
   [[nodiscard]] constexpr std::int64_t toHours(std::int64_t amount) const noexcept {
     return HOURS.convert(amount, *this);
   }
+
+  /// Converts `amount` of this unit to whole days, rounding towards zero.
   [[nodiscard]] constexpr std::int64_t toDays(std::int64_t amount) const noexcept {
     return DAYS.convert(amount, *this);
   }
+
+  /// Converts `amount` of this unit to a std::chrono::duration. The result saturates instead of
+  /// overflowing. Java has no such member.
   [[nodiscard]] constexpr std::chrono::nanoseconds toDuration(std::int64_t amount) const noexcept {
     return std::chrono::nanoseconds(toNanos(amount));
   }
 
-  /// These return at once unless `timeout` is above zero, and throw InterruptedException.
+  /// Pauses the calling thread for `timeout` of this unit, or returns at once unless `timeout` is
+  /// above zero. Throws InterruptedException if the thread is interrupted.
   TINE_API void sleep(std::int64_t timeout) const;
+
+  /// Waits up to `timeout` of this unit for `thread` to end, or returns at once unless `timeout` is
+  /// above zero. Throws InterruptedException if the calling thread is interrupted, and
+  /// NullPointerException for a null `thread`.
   TINE_API void timedJoin(Thread* thread, std::int64_t timeout) const;
 
-  /// The constant's name, such as "SECONDS".
+  /// Returns the name of this unit's constant, such as "SECONDS".
   [[nodiscard]] TINE_API std::string name() const;
+
+  /// Returns this unit as text, which is the name of its constant, such as "SECONDS".
   [[nodiscard]] std::string toString() const { return name(); }
 
-  /// The constant of that name, whatever its letter case and the spaces around it. Throws
-  /// IllegalArgumentException if there is none.
+  /// Returns the unit called `name`. Unlike Java's, it ignores letter case and surrounding spaces.
+  /// Throws IllegalArgumentException if there is no such unit.
   TINE_API static TimeUnit valueOf(std::string_view name);
 
+  /// Returns whether `left` and `right` are the same unit.
   friend constexpr bool operator==(TimeUnit left, TimeUnit right) noexcept {
     return left.nanos_ == right.nanos_;
   }
+
+  /// Returns whether `left` and `right` are different units.
   friend constexpr bool operator!=(TimeUnit left, TimeUnit right) noexcept {
     return !(left == right);
   }

@@ -18,30 +18,37 @@ TINE_API Ref<Object> lock_referent(weak_cell& cell) noexcept;
 
 }  // namespace detail
 
-/// Refers to an object from make() without keeping it alive, so that it forms no cycle. Use it for
-/// a task's field that names a sibling or a parent. It is a value, as std::weak_ptr is.
+/// Refers to an object from make() without keeping it alive, so that it forms no cycle of Refs. Use
+/// it for a task's field that names a sibling or a parent. It is a plain value that can be copied,
+/// as a std::weak_ptr is.
 ///
-///   if (Ref<Search> other = sibling.get()) { other->cancel(false); }
+///     if (Ref<Search> other = sibling.get()) { other->cancel(false); }
 template <class T>
 class WeakReference {
  public:
   // NOLINTBEGIN(google-explicit-constructor): it stands in for a plain field of Java's
+  /// Creates a reference to nothing, whose get() returns null.
   WeakReference() noexcept = default;
+
+  /// Creates a reference to nothing from `nullptr`.
   WeakReference(std::nullptr_t /*null*/) noexcept {}
 
-  /// From a Ref, or a pointer such as `this`.
+  /// Refers to the object behind a Ref, or behind a pointer such as `this`, without keeping it
+  /// alive.
   template <class Handle, class = detail::if_points_to<Handle, T>>
   WeakReference(const Handle& referent)
       : referent_(detail::pointer_in(referent)),
         cell_(referent_ != nullptr ? detail::weak_cell_of(*referent_) : nullptr) {}
   // NOLINTEND(google-explicit-constructor)
 
-  /// Null as soon as the last Ref to the object has gone.
+  /// Returns a Ref to the object, or null if it has gone. Unlike in Java, that happens as soon as
+  /// the object's last Ref goes.
   [[nodiscard]] Ref<T> get() const noexcept {
     const Ref<Object> alive = cell_ != nullptr ? detail::lock_referent(*cell_) : nullptr;
     return alive ? referent_ : nullptr;
   }
 
+  /// Forgets the object, so that get() returns null from now on.
   void clear() noexcept { cell_ = nullptr; }
 
  private:

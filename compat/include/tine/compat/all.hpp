@@ -1,5 +1,4 @@
-// The JDK's executors, futures and fork/join framework under the JDK's names. Members do what the
-// JDK 25 documentation says, so the comments in these headers give only what C++ adds or changes.
+// Includes all of tine::compat. Each class also has a header of its own name.
 
 #pragma once
 

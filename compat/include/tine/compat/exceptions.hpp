@@ -10,7 +10,8 @@
 
 namespace tine::compat {
 
-/// An exception of any type, held as a value. Make one with std::make_exception_ptr.
+/// An exception of any type, held as a value. Get one from std::current_exception() or
+/// std::make_exception_ptr(), and look into it with getMessage(), getCause() and instanceOf().
 using Throwable = std::exception_ptr;
 
 class Exception;
@@ -58,13 +59,16 @@ Throwable as_throwable(const Error& error) noexcept {
 
 }  // namespace detail
 
-/// The message of an exception that is held as a value: its what(). Empty for null.
+/// Java's `error.getMessage()`: returns the `what()` of the exception in `error`. It is empty for
+/// null, and a fixed text for something that is not a std::exception.
 TINE_API std::string getMessage(const Throwable& error);
 
-/// The cause of an exception that is held as a value. Null unless it is an Exception that has one.
+/// Java's `error.getCause()`: returns the exception that the one in `error` wraps. It is null
+/// unless `error` holds an Exception that has a cause.
 TINE_API Throwable getCause(const Throwable& error) noexcept;
 
-/// Java's `error instanceof T`, for an exception that is held as a value.
+/// Java's `error instanceof T`: returns whether a `catch` of `T` would catch the exception in
+/// `error`. It is false for null.
 template <class T>
 bool instanceOf(const Throwable& error) noexcept {
 #ifdef __cpp_exceptions
@@ -83,24 +87,39 @@ bool instanceOf(const Throwable& error) noexcept {
   return false;
 }
 
+/// The base of Java's exception classes: a std::runtime_error that may also hold its cause. Every
+/// subclass has the same constructors. C++ has no checked exceptions and no stack traces, so
+/// neither is ported.
 class TINE_API Exception : public std::runtime_error {
  public:
+  /// Creates an exception with a `message` and, optionally, the `cause` that it wraps.
   explicit Exception(const std::string& message = "", Throwable cause = nullptr)
       : std::runtime_error(message), cause_(std::move(cause)) {}
 
+  /// Creates an exception with a `message` that wraps the exception object `cause`. If `cause` is
+  /// being handled, it keeps its whole type, whatever it was caught as.
   template <class Cause, class = detail::if_exception<Cause>>
   Exception(const std::string& message, const Cause& cause)
       : Exception(message, detail::as_throwable(cause)) {}
 
-  /// These take their message from the cause. An argument of the very class that is being
-  /// constructed is copied, as always in C++: to wrap that, pass std::current_exception().
+  /// Creates an exception that wraps `cause`, and takes its message from it.
   explicit Exception(Throwable cause);
+
+  /// Creates an exception that wraps `cause`, and takes its message from it. Unless `cause` is
+  /// being handled, only a copy as a plain Exception is kept.
   explicit Exception(const std::exception& cause);
+
+  /// Creates an exception that wraps `cause`, keeping its type, and takes its message from it. An
+  /// argument of the very class that is being constructed is copied and not wrapped, as always in
+  /// C++; to wrap it, pass std::current_exception().
   template <class Cause, class = detail::if_exception<Cause>,
             class = std::enable_if_t<!std::is_same_v<std::decay_t<Cause>, Exception>>>
   explicit Exception(Cause&& cause) : Exception(caused_by(std::forward<Cause>(cause))) {}
 
+  /// Returns the message, which is the text of `what()`. It is empty where Java's would be null.
   [[nodiscard]] std::string getMessage() const { return what(); }
+
+  /// Returns the exception that this one wraps, or null if there is none.
   [[nodiscard]] Throwable getCause() const noexcept { return cause_; }
 
  private:
@@ -118,71 +137,94 @@ class TINE_API Exception : public std::runtime_error {
   Throwable cause_;
 };
 
+/// Thrown by a future's `get()` and by `invokeAny()` when the task failed. getCause() returns what
+/// the task threw.
 class TINE_API ExecutionException : public Exception {
  public:
   using Exception::Exception;
 };
 
+/// Thrown by a wait or a sleep when the calling thread has been interrupted. Throwing it clears the
+/// thread's interrupt flag.
 class TINE_API InterruptedException : public Exception {
  public:
   using Exception::Exception;
 };
 
+/// Thrown by a timed `get()` or `invokeAny()` when the time runs out. It is also the failure that
+/// `orTimeout()` gives a CompletableFuture.
 class TINE_API TimeoutException : public Exception {
  public:
   using Exception::Exception;
 };
 
+/// The base of the exceptions that are unchecked in Java. In C++ it only groups them for `catch`.
 class TINE_API RuntimeException : public Exception {
  public:
   using Exception::Exception;
 };
 
+/// Thrown by cast() when the object is not of the requested type.
 class TINE_API ClassCastException : public RuntimeException {
  public:
   using RuntimeException::RuntimeException;
 };
 
+/// Thrown when an argument is out of range, such as a negative pool size.
 class TINE_API IllegalArgumentException : public RuntimeException {
  public:
   using RuntimeException::RuntimeException;
 };
 
+/// Thrown when a Thread is in the wrong state for a call, as on a second `start()`.
 class TINE_API IllegalThreadStateException : public IllegalArgumentException {
  public:
   using IllegalArgumentException::IllegalArgumentException;
 };
 
+/// Thrown when an object is in the wrong state for a call, as by `add()` on a full queue or
+/// `resultNow()` on an unfinished future.
 class TINE_API IllegalStateException : public RuntimeException {
  public:
   using RuntimeException::RuntimeException;
 };
 
+/// Thrown by `get()`, `join()` or `invoke()` when the task or future was cancelled.
 class TINE_API CancellationException : public IllegalStateException {
  public:
   using IllegalStateException::IllegalStateException;
 };
 
+/// Wraps the failure of a CompletableFuture, as its `join()` throws it and as later stages receive
+/// it. getCause() returns the original exception.
 class TINE_API CompletionException : public RuntimeException {
  public:
   using RuntimeException::RuntimeException;
 };
 
+/// Thrown by a queue's `remove()` and `element()` when the queue is empty.
 class TINE_API NoSuchElementException : public RuntimeException {
  public:
   using RuntimeException::RuntimeException;
 };
 
+/// Thrown by `->` or `*` on a null Ref or Link, and by a function that is given null where it needs
+/// an object.
 class TINE_API NullPointerException : public RuntimeException {
  public:
   using RuntimeException::RuntimeException;
 };
 
+/// Thrown when an executor refuses a task because it is full, shut down or destroyed. A
+/// ForkJoinPool also throws it from a wait if it is at its thread limit and cannot replace the
+/// waiting worker.
 class TINE_API RejectedExecutionException : public RuntimeException {
  public:
   using RuntimeException::RuntimeException;
 };
 
+/// Thrown when an object does not offer an operation, as by `join()` on a future from
+/// `minimalCompletionStage()`.
 class TINE_API UnsupportedOperationException : public RuntimeException {
  public:
   using RuntimeException::RuntimeException;

@@ -13,17 +13,22 @@ namespace tine::compat::detail {
 /// Throws IllegalArgumentException unless `capacity` is above zero.
 TINE_API int checked_capacity(int capacity);
 
-/// A blocking queue that stores its items.
+/// A blocking queue that stores its items: the base of LinkedBlockingQueue and ArrayBlockingQueue.
 template <class T>
 class TINE_BY_CONTAINER_MODE buffer_queue : public BlockingQueue<T> {
  public:
+  /// Returns how many items are in the queue now.
   [[nodiscard]] int size() const final {
     const wait_guard guard(lock_);
     return size_;
   }
+
+  /// Returns how many more items fit now, which is the capacity less size().
   [[nodiscard]] int remainingCapacity() const final { return capacity_ - size(); }
 
  protected:
+  /// Constructs an empty queue for at most `capacity` items, which serves waiting threads in order
+  /// if `is_fair`. Throws IllegalArgumentException unless `capacity` is above zero.
   buffer_queue(int capacity, bool is_fair)
       : capacity_(checked_capacity(capacity)), is_fair_(is_fair) {}
 

@@ -47,33 +47,48 @@ ForkJoinTask<>* task_in(const Handle& handle) noexcept {
 
 }  // namespace detail
 
-/// A queue holds a reference to each task in it, so a forked task may be dropped at once.
+/// Java's `ForkJoinTask<?>`, written `ForkJoinTask<>`: the static members of a fork/join task, and
+/// those that do not depend on the type of its result. It is a base of every `ForkJoinTask<V>`.
+///
+/// A queue holds a reference to each task in it, so you may drop your Ref to a forked task at once.
 ///
 /// A task can outlive the call that forked it: when a sibling throws, when it is cancelled while
-/// running, or when nobody joins it. What it reads must then outlive that call too.
+/// running, or when nobody joins it. The data that it reads must then outlive that call too.
 template <>
 class TINE_API ForkJoinTask<Wildcard> : private detail::core::compat_fork, public virtual Future<> {
  public:
-  /// On a worker of any stealing pool, native ones included, the task goes to that pool.
+  /// Queues this task to run in parallel, and returns without waiting. On a worker of any
+  /// work-stealing pool, native ones included, it goes to that pool, and otherwise to the common
+  /// pool. In a class template, write `this->fork()`.
   TINE_ALWAYS_INLINE Forked<ForkJoinTask> fork() {
     push(*this);
     return Forked<ForkJoinTask>(this);
   }
 
-  /// These throw the exception that the task threw, on any thread.
+  /// Waits for the task to end, and discards its result. A worker runs the task itself if it is
+  /// still in that worker's queue. Rethrows the task's own exception, or throws
+  /// CancellationException if it was cancelled.
   void join() {
     join_with(*this, [this] { return exec(); });
   }
+
+  /// Runs the task on the calling thread, waits until it is done, and discards its result. Rethrows
+  /// the task's own exception, or throws CancellationException if it was cancelled.
   void invoke() {
     quietlyInvoke();
     throw_if_abnormal();
   }
 
+  /// Waits for the task to end, and does not throw its exception. Check the outcome afterwards with
+  /// state() or getException().
   void quietlyJoin() {
     if (!try_run_own_fork(*this, [this] { return exec(); })) {
       await_done();
     }
   }
+
+  /// Runs the task on the calling thread, waits until it is done, and does not throw its exception.
+  /// Check the outcome afterwards with state() or getException().
   void quietlyInvoke() {
     execute();
     if (!isDone()) {
@@ -81,18 +96,31 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::compat_fork, publi
     }
   }
 
-  /// A timed wait returns on time. It runs no task, not even this one, unless it is on a worker
-  /// that its pool cannot replace.
+  /// Waits up to `timeout` for the task to end in any way, and returns whether it has. Unlike
+  /// Java's, it runs no task meanwhile, unless it is on a worker that its pool cannot replace.
+  /// Throws InterruptedException if the calling thread is interrupted.
   bool quietlyJoin(Duration timeout);
+
+  /// Waits up to `timeout` of `unit` for the task to end in any way, and returns whether it has.
+  /// Unlike Java's, it runs no task meanwhile, unless it is on a worker that its pool cannot
+  /// replace. Throws InterruptedException if the calling thread is interrupted.
   bool quietlyJoin(std::int64_t timeout, TimeUnit unit) {
     return quietlyJoin(unit.toDuration(timeout));
   }
+
+  /// Waits up to `timeout` for the task to end in any way, and returns whether it has. An interrupt
+  /// does not end the wait, and stays set.
   bool quietlyJoinUninterruptibly(Duration timeout);
+
+  /// Waits up to `timeout` of `unit` for the task to end in any way, and returns whether it has. An
+  /// interrupt does not end the wait, and stays set.
   bool quietlyJoinUninterruptibly(std::int64_t timeout, TimeUnit unit) {
     return quietlyJoinUninterruptibly(unit.toDuration(timeout));
   }
 
-  /// Takes any number of tasks, each a Ref or a pointer.
+  /// Runs any number of tasks, each a Ref or a pointer, in parallel, and waits for them. If one
+  /// fails, it cancels the later ones and rethrows the exception, without waiting for those that
+  /// are already running.
   template <class... Tasks, class = std::enable_if_t<(detail::is_task<Tasks> && ...)>>
   static void invokeAll(const Tasks&... tasks) {
     const std::array<ForkJoinTask*, sizeof...(Tasks)> all{detail::task_in(tasks)...};
@@ -102,7 +130,9 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::compat_fork, publi
     invoke_each(all.data(), all.size());
   }
 
-  /// Takes any range of tasks, and returns it.
+  /// Runs a range of tasks in parallel, waits for them, and returns the range. If one fails, it
+  /// cancels the later ones and rethrows the exception, without waiting for those that are already
+  /// running.
   template <class Tasks, class = decltype(std::begin(std::declval<Tasks&>()))>
   static Tasks invokeAll(Tasks&& tasks) {
     std::vector<ForkJoinTask*> all;
@@ -112,57 +142,130 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::compat_fork, publi
     return std::forward<Tasks>(tasks);
   }
 
+  /// Marks the task as cancelled unless it has ended, and returns whether it is now cancelled. A
+  /// task that has not started never runs, but one that is running carries on, and
+  /// `mayInterruptIfRunning` is ignored.
   bool cancel(bool mayInterruptIfRunning) override;
+
+  /// Returns whether the task has ended, with a result, an exception or a cancellation.
   bool isDone() final { return has(detail::status::done); }
+
+  /// Returns whether the task ended by being cancelled.
   bool isCancelled() final { return has(detail::status::cancelled); }
+
+  /// Returns whether the task has failed or was cancelled.
   bool isCompletedAbnormally() { return has(detail::status::abnormal); }
+
+  /// Returns whether the task has ended with neither an exception nor a cancellation.
   bool isCompletedNormally() {
     return (read_status() & detail::status::outcome) == detail::status::done;
   }
+
+  /// Returns, without waiting, whether the task is unfinished, has succeeded, has failed or was
+  /// cancelled.
   State state() override;
+
+  /// Returns the exception of a task that has failed, without waiting. Throws IllegalStateException
+  /// unless state() is `FAILED`.
   Throwable exceptionNow() override;
+
+  /// Returns the exception of a task that has failed, a CancellationException for one that was
+  /// cancelled, and null otherwise. Unlike in Java, every thread gets the original exception.
   Throwable getException();
 
+  /// Makes the task fail with `ex` unless it has ended, so that join() throws `ex`. A null `ex`
+  /// counts as a RuntimeException.
   virtual void completeExceptionally(Throwable ex);
+
+  /// Marks the task as done and wakes its joiners, without storing a result. A task that has ended
+  /// keeps its outcome.
   void quietlyComplete() noexcept {
     // Release: hands the result to read_status(). Acquire: pairs with whoever set `watched`.
     announce_end(word_.fetch_or(detail::status::done, std::memory_order_acq_rel));
   }
 
-  /// Throws IllegalStateException for a task that a pool made from a callable and that has dropped
-  /// it. One from adapt() keeps its callable.
+  /// Clears the outcome and the tag of a task that has ended, so that it can be forked again.
+  /// Throws IllegalStateException for a task that a pool made from a callable and that has
+  /// destroyed it; one from adapt() keeps its callable.
   virtual void reinitialize();
+
+  /// Takes this task back out of the calling thread's queue if it is the newest there, and returns
+  /// whether it did. The caller can then run the task directly.
   virtual bool tryUnfork();
 
+  /// Returns the task's tag: a 16-bit number for your own use, such as marking a visited node. It
+  /// starts at 0.
   std::int16_t getForkJoinTaskTag() { return static_cast<std::int16_t>(read_status()); }
+
+  /// Replaces the task's 16-bit tag with `newValue` in one atomic step, and returns the old tag.
   std::int16_t setForkJoinTaskTag(std::int16_t newValue);
+
+  /// Changes the task's 16-bit tag to `update` only if it is `expect`, and returns whether it did.
   bool compareAndSetForkJoinTaskTag(std::int16_t expect, std::int16_t update);
 
+  /// Returns the pool of which the calling thread is a worker, or null on any other thread. A
+  /// native work_stealing_pool is presented as a ForkJoinPool too.
   static ForkJoinPool* getPool();
+
+  /// Returns whether the calling thread is a worker of a ForkJoinPool or of a native
+  /// work_stealing_pool.
   static bool inForkJoinPool() noexcept { return detail::core::this_compat_lane != nullptr; }
+
+  /// Runs queued tasks on the calling thread until its pool has no work left. Outside a pool, it
+  /// does so for the common pool.
   static void helpQuiesce();
+
+  /// Returns how many tasks the calling thread has forked that still wait in its queue. Native
+  /// tasks are not seen.
   static int getQueuedTaskCount();
+
+  /// Returns how many more forked tasks the calling worker has queued than idle workers are likely
+  /// to steal, or 0 outside a pool. A task can stop splitting while this is above a small number.
   static int getSurplusQueuedTaskCount();
 
-  /// A callable that returns nothing is a Runnable, and any other a Callable. It may be move-only.
+  /// Wraps `callable`, which may be move-only, in a task that can be forked. If it returns nothing,
+  /// the task's result is Void. The task keeps its callable, so reinitialize() can make it run
+  /// again.
   template <class Fn>
   static Ref<RunnableFuture<detail::result_of<Fn>>> adapt(Fn&& callable);
+
+  /// Wraps `runnable` in a task that can be forked, and whose result is `result`. The task keeps
+  /// its callable, so reinitialize() can make it run again.
   template <class Fn, class T>
   static Ref<RunnableFuture<T>> adapt(Fn&& runnable, T result);
+
+  /// Wraps `callable` in a task that can be forked, and whose `cancel(true)` interrupts the thread
+  /// that is running it.
   template <class Fn>
   static Ref<RunnableFuture<detail::result_of<Fn>>> adaptInterruptible(Fn&& callable);
+
+  /// Wraps `runnable` in a task that can be forked, whose result is `result`, and whose
+  /// `cancel(true)` interrupts the thread that is running it.
   template <class Fn, class T>
   static Ref<RunnableFuture<T>> adaptInterruptible(Fn&& runnable, T result);
 
  protected:
+  /// Constructs the base of a task that has not yet run.
   ForkJoinTask() noexcept = default;
 
+  /// Override it with the work of a new kind of task. Return true to have the task marked as done,
+  /// or false if something else will complete it. An exception from it makes the task fail.
   virtual bool exec() = 0;
 
-  /// These see only tasks of this namespace, never tine's native ones.
+  /// Returns the task that the calling thread would run next from its own queue, and leaves it
+  /// there. It is null if there is none. Native tasks are not seen.
   static Ref<ForkJoinTask> peekNextLocalTask();
+
+  /// Takes the next task out of the calling worker's own queue without running it. It is null if
+  /// there is none, or outside a pool. Native tasks are not seen.
   static Ref<ForkJoinTask> pollNextLocalTask();
+
+  /// Takes a task without running it: from the calling worker's own queue, or else from anywhere in
+  /// its pool. It is null if there is none, or outside a pool. Native tasks are not seen.
   static Ref<ForkJoinTask> pollTask();
+
+  /// Takes the oldest task that was submitted from outside to the calling worker's pool, without
+  /// running it. It is null if there is none, or outside a pool. Native tasks are not seen.
   static Ref<ForkJoinTask> pollSubmission();
 
  private:
