@@ -92,9 +92,9 @@ class BlockingQueue : public detail::shareable {
     return insert(checked(item), detail::patience::of(timeout));
   }
 
-  /// Moves `item` to the tail, waiting up to `timeout` of `unit` for room. If none comes, it
-  /// returns false and leaves `item` as it was. Throws InterruptedException if the calling thread
-  /// is interrupted.
+  /// Moves `item` to the tail, waiting up to `timeout` (counted in `unit`) for room. If none comes,
+  /// it returns false and leaves `item` as it was. Throws InterruptedException if the calling
+  /// thread is interrupted.
   bool offer(T&& item, std::int64_t timeout, TimeUnit unit) {
     return offer(std::move(item), unit.toDuration(timeout));
   }
@@ -107,8 +107,8 @@ class BlockingQueue : public detail::shareable {
   /// did. Throws InterruptedException if the calling thread is interrupted.
   bool offer(const T& item, Duration timeout) { return offer(T(item), timeout); }
 
-  /// Adds a copy of `item` at the tail, waiting up to `timeout` of `unit` for room, and returns
-  /// whether it did. Throws InterruptedException if the calling thread is interrupted.
+  /// Adds a copy of `item` at the tail, waiting up to `timeout` (counted in `unit`) for room, and
+  /// returns whether it did. Throws InterruptedException if the calling thread is interrupted.
   bool offer(const T& item, std::int64_t timeout, TimeUnit unit) {
     return offer(T(item), timeout, unit);
   }
@@ -127,9 +127,9 @@ class BlockingQueue : public detail::shareable {
   /// which is empty if none came. Throws InterruptedException if the calling thread is interrupted.
   detail::maybe<T> poll(Duration timeout) { return extract(detail::patience::of(timeout)); }
 
-  /// Takes the oldest item out, waiting up to `timeout` of `unit` for one. The result is a
-  /// std::optional, which is empty if none came. Throws InterruptedException if the calling thread
-  /// is interrupted.
+  /// Takes the oldest item out, waiting up to `timeout` (counted in `unit`) for one. The result is
+  /// a std::optional, which is empty if none came. Throws InterruptedException if the calling
+  /// thread is interrupted.
   detail::maybe<T> poll(std::int64_t timeout, TimeUnit unit) {
     return poll(unit.toDuration(timeout));
   }

@@ -31,8 +31,8 @@ class TINE_API CountDownLatch : public detail::shareable {
   /// InterruptedException if the calling thread is interrupted.
   bool await(Duration timeout) { return await_with(detail::patience::of(timeout)); }
 
-  /// Waits up to `timeout` of `unit` for the count to be zero, and returns whether it is. Throws
-  /// InterruptedException if the calling thread is interrupted.
+  /// Waits up to `timeout` (counted in `unit`) for the count to be zero, and returns whether it is.
+  /// Throws InterruptedException if the calling thread is interrupted.
   bool await(std::int64_t timeout, TimeUnit unit) { return await(unit.toDuration(timeout)); }
 
  private:

@@ -59,7 +59,7 @@ class TINE_API Executor : public detail::shareable {
     return std::forward<Source>(source);
   }
 
-  /// Has `command` run, on a thread and at a time that the subclass chooses. tine's executors throw
+  /// Has `command` run, on a thread and at a time that the subclass chooses. tine's pools throw
   /// RejectedExecutionException if they refuse it, and NullPointerException if it is empty.
   virtual void execute(Runnable command) = 0;
 

@@ -55,8 +55,8 @@ class TINE_BY_CONTAINER_MODE ExecutorCompletionService : public detail::shareabl
   /// time. Throws InterruptedException if the calling thread is interrupted.
   Ref<Future<V>> poll(Duration timeout) { return ended_->poll(timeout).value_or(nullptr); }
 
-  /// Waits up to `timeout` of `unit` for a task to end, and hands back its future, or null if none
-  /// ends in time. Throws InterruptedException if the calling thread is interrupted.
+  /// Waits up to `timeout` (counted in `unit`) for a task to end, and hands back its future, or
+  /// null if none ends in time. Throws InterruptedException if the calling thread is interrupted.
   Ref<Future<V>> poll(std::int64_t timeout, TimeUnit unit) {
     return poll(unit.toDuration(timeout));
   }

@@ -54,9 +54,9 @@ class TINE_API ExecutorService : public Executor {
     return tasks.futures();
   }
 
-  /// Runs every callable of a range, waits up to `timeout` of `unit`, cancels those that have not
-  /// ended, and returns a vector of their futures in the same order. Throws InterruptedException if
-  /// the calling thread is interrupted.
+  /// Runs every callable of a range, waits up to `timeout` (counted in `unit`), cancels those that
+  /// have not ended, and returns a vector of their futures in the same order. Throws
+  /// InterruptedException if the calling thread is interrupted.
   template <class Callables>
   auto invokeAll(Callables&& callables, std::int64_t timeout, TimeUnit unit) {
     return invokeAll(std::forward<Callables>(callables), unit.toDuration(timeout));
@@ -73,7 +73,7 @@ class TINE_API ExecutorService : public Executor {
   }
 
   /// Runs every callable of a range, returns the result of the first that succeeds within `timeout`
-  /// of `unit`, and cancels the rest. Throws ExecutionException if all of them fail,
+  /// (counted in `unit`), and cancels the rest. Throws ExecutionException if all of them fail,
   /// TimeoutException if the time runs out, IllegalArgumentException for an empty range, or
   /// InterruptedException.
   template <class Callables>
@@ -109,8 +109,9 @@ class TINE_API ExecutorService : public Executor {
   /// the pool down. Throws InterruptedException if the calling thread is interrupted.
   virtual bool awaitTermination(Duration timeout) = 0;
 
-  /// Waits up to `timeout` of `unit` for the pool to terminate, and returns whether it has. It does
-  /// not shut the pool down. Throws InterruptedException if the calling thread is interrupted.
+  /// Waits up to `timeout` (counted in `unit`) for the pool to terminate, and returns whether it
+  /// has. It does not shut the pool down. Throws InterruptedException if the calling thread is
+  /// interrupted.
   bool awaitTermination(std::int64_t timeout, TimeUnit unit) {
     return awaitTermination(unit.toDuration(timeout));
   }

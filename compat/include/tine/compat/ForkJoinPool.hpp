@@ -74,8 +74,8 @@ class TINE_API ForkJoinPool : public work_stealing_pool, public ScheduledExecuto
   ForkJoinPool(int parallelism, Ref<ForkJoinWorkerThreadFactory> factory,
                Thread::UncaughtExceptionHandler handler, bool asyncMode);
 
-  /// Creates a pool with its own thread limits, whose idle threads exit after `keepAliveTime` of
-  /// `unit`.
+  /// Creates a pool with its own thread limits, whose idle threads exit after `keepAliveTime`
+  /// (counted in `unit`).
   ///
   /// `corePoolSize` is ignored. The pool has at most `maximumPoolSize` threads, and tries to keep
   /// `minimumRunnable` of them unblocked. If it cannot replace a worker that is about to block,
@@ -109,7 +109,7 @@ class TINE_API ForkJoinPool : public work_stealing_pool, public ScheduledExecuto
   ~ForkJoinPool() override;
 
   /// Returns the pool that the whole process shares, which is the registry's tine::compute and has
-  /// its size and settings. It cannot be shut down through this interface. Throws
+  /// its size and settings. It ignores shutdown(), shutdownNow() and close(). Throws
   /// std::invalid_argument if the environment variables that configure it are bad.
   static ForkJoinPool& commonPool();
 
@@ -215,9 +215,9 @@ class TINE_API ForkJoinPool : public work_stealing_pool, public ScheduledExecuto
   }
 
   /// Has a worker call `callable`, and returns its task. If the task has not ended after `timeout`
-  /// of `unit`, the pool calls `timeoutAction` with the task, for example to complete it with a
-  /// fallback, and then interrupts the thread that runs it. With a null action, it cancels the task
-  /// instead.
+  /// (counted in `unit`), the pool calls `timeoutAction` with the task, for example to complete it
+  /// with a fallback, and then interrupts the thread that runs it. With a null action, it cancels
+  /// the task instead.
   template <class Fn>
   auto submitWithTimeout(Fn&& callable, std::int64_t timeout, TimeUnit unit,
                          detail::timeout_action<Fn> timeoutAction) {
@@ -317,8 +317,9 @@ class TINE_API ForkJoinPool : public work_stealing_pool, public ScheduledExecuto
   /// passed, and returns whether it is idle. An interrupt does not end the wait.
   bool awaitQuiescence(Duration timeout);
 
-  /// Runs the pool's queued tasks on the calling thread until the pool is idle or `timeout` of
-  /// `unit` has passed, and returns whether it is idle. An interrupt does not end the wait.
+  /// Runs the pool's queued tasks on the calling thread until the pool is idle or `timeout`
+  /// (counted in `unit`) has passed, and returns whether it is idle. An interrupt does not end the
+  /// wait.
   bool awaitQuiescence(std::int64_t timeout, TimeUnit unit) {
     return awaitQuiescence(unit.toDuration(timeout));
   }

@@ -65,7 +65,7 @@ class TINE_API Future<Wildcard> : public Object {
   /// cancellation, or InterruptedException.
   void get(Duration timeout) { get_and_discard(timeout); }
 
-  /// Waits up to `timeout` of `unit` for the task to end, and discards its result. Throws
+  /// Waits up to `timeout` (counted in `unit`) for the task to end, and discards its result. Throws
   /// TimeoutException when the time is up, ExecutionException around a failure,
   /// CancellationException after a cancellation, or InterruptedException.
   void get(std::int64_t timeout, TimeUnit unit) { get(unit.toDuration(timeout)); }
@@ -99,7 +99,7 @@ class Future : public virtual Future<> {
   /// CancellationException after a cancellation, or InterruptedException.
   virtual V get() = 0;
 
-  /// Waits up to `timeout` of `unit` for the task to end, and returns its result. Throws
+  /// Waits up to `timeout` (counted in `unit`) for the task to end, and returns its result. Throws
   /// TimeoutException when the time is up, ExecutionException around a failure,
   /// CancellationException after a cancellation, or InterruptedException.
   virtual V get(std::int64_t timeout, TimeUnit unit) = 0;

@@ -24,7 +24,8 @@ TINE_API void wake_joiners(ForkJoinTask<>& ended) noexcept;
 ///
 /// Only the first call of `run()` does anything, and the callable is destroyed when the task ends.
 /// Unlike Java's, it is also a ForkJoinTask, from which it has `get()`, `isDone()` and the other
-/// members of a future.
+/// members of a future. `cancel(true)` interrupts the thread that is running it, and only the call
+/// that cancels it returns true.
 template <class V>
 class FutureTask : public detail::adapted<V> {
  public:

@@ -30,8 +30,9 @@ class TINE_API ScheduledExecutorService : public virtual ExecutorService {
     return task;
   }
 
-  /// Has the pool call `callable` once `delay` of `unit` has passed, and returns a ScheduledFuture
-  /// for its result. Throws RejectedExecutionException if the pool refuses the task.
+  /// Has the pool call `callable` once `delay` (counted in `unit`) has passed, and returns a
+  /// ScheduledFuture for its result. Throws RejectedExecutionException if the pool refuses the
+  /// task.
   template <class Fn>
   auto schedule(Fn&& callable, std::int64_t delay, TimeUnit unit) {
     return schedule(std::forward<Fn>(callable), unit.toDuration(delay));

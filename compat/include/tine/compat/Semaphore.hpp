@@ -37,8 +37,8 @@ class TINE_API Semaphore : public detail::shareable {
     return take(permits, detail::patience::of(timeout), is_fair_);
   }
 
-  /// Takes `permits` permits, waiting up to `timeout` of `unit` for them, and returns whether it
-  /// did. Throws InterruptedException if the calling thread is interrupted, and
+  /// Takes `permits` permits, waiting up to `timeout` (counted in `unit`) for them, and returns
+  /// whether it did. Throws InterruptedException if the calling thread is interrupted, and
   /// IllegalArgumentException if `permits` is negative.
   bool tryAcquire(int permits, std::int64_t timeout, TimeUnit unit) {
     return tryAcquire(permits, unit.toDuration(timeout));
@@ -48,8 +48,8 @@ class TINE_API Semaphore : public detail::shareable {
   /// InterruptedException if the calling thread is interrupted.
   bool tryAcquire(Duration timeout) { return tryAcquire(1, timeout); }
 
-  /// Takes one permit, waiting up to `timeout` of `unit` for it, and returns whether it did. Throws
-  /// InterruptedException if the calling thread is interrupted.
+  /// Takes one permit, waiting up to `timeout` (counted in `unit`) for it, and returns whether it
+  /// did. Throws InterruptedException if the calling thread is interrupted.
   bool tryAcquire(std::int64_t timeout, TimeUnit unit) { return tryAcquire(1, timeout, unit); }
 
   /// Adds `permits` permits, which the caller need not have taken. Throws std::overflow_error,

@@ -66,7 +66,7 @@ class TINE_API Thread : public Object {
   static bool interrupted();
 
   /// Pauses the calling thread for `length`. Throws InterruptedException if the thread is
-  /// interrupted. As in Java, a worker that sleeps is not replaced.
+  /// interrupted. As in Java, a worker's pool is not told that the thread is blocked.
   static void sleep(Duration length);
 
   /// Pauses the calling thread for `millis` milliseconds. Throws InterruptedException if the thread

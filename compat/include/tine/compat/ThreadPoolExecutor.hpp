@@ -83,30 +83,30 @@ class TINE_API ThreadPoolExecutor : public virtual ExecutorService {
   /// Creates a pool of `corePoolSize` to `maximumPoolSize` threads that queues tasks in
   /// `workQueue`. It has the default thread factory and an AbortPolicy.
   ///
-  /// Threads beyond the core size exit after `keepAliveTime` of `unit` without work. `workQueue` is
-  /// a Ref to a `BlockingQueue<Runnable>`, or an ordinary queue that outlives the pool. Throws
-  /// IllegalArgumentException for a negative size or time, or a maximum below 1 or below the core
-  /// size, and NullPointerException for a null argument.
+  /// Threads beyond the core size exit after `keepAliveTime` (counted in `unit`) without work.
+  /// `workQueue` is a Ref to a `BlockingQueue<Runnable>`, or an ordinary queue that outlives the
+  /// pool. Throws IllegalArgumentException for a negative size or time, or a maximum below 1 or
+  /// below the core size, and NullPointerException for a null argument.
   ThreadPoolExecutor(int corePoolSize, int maximumPoolSize, std::int64_t keepAliveTime,
                      TimeUnit unit, detail::work_queue workQueue);
 
   /// Creates a pool of `corePoolSize` to `maximumPoolSize` threads that queues tasks in
   /// `workQueue`. Its threads come from `threadFactory`, and it has an AbortPolicy.
   ///
-  /// Threads beyond the core size exit after `keepAliveTime` of `unit` without work. `workQueue` is
-  /// a Ref to a `BlockingQueue<Runnable>`, or an ordinary queue that outlives the pool. Throws
-  /// IllegalArgumentException for a negative size or time, or a maximum below 1 or below the core
-  /// size, and NullPointerException for a null argument.
+  /// Threads beyond the core size exit after `keepAliveTime` (counted in `unit`) without work.
+  /// `workQueue` is a Ref to a `BlockingQueue<Runnable>`, or an ordinary queue that outlives the
+  /// pool. Throws IllegalArgumentException for a negative size or time, or a maximum below 1 or
+  /// below the core size, and NullPointerException for a null argument.
   ThreadPoolExecutor(int corePoolSize, int maximumPoolSize, std::int64_t keepAliveTime,
                      TimeUnit unit, detail::work_queue workQueue, Ref<ThreadFactory> threadFactory);
 
   /// Creates a pool of `corePoolSize` to `maximumPoolSize` threads that queues tasks in
   /// `workQueue`. It has the default thread factory, and passes refused tasks to `handler`.
   ///
-  /// Threads beyond the core size exit after `keepAliveTime` of `unit` without work. `workQueue` is
-  /// a Ref to a `BlockingQueue<Runnable>`, or an ordinary queue that outlives the pool. Throws
-  /// IllegalArgumentException for a negative size or time, or a maximum below 1 or below the core
-  /// size, and NullPointerException for a null argument.
+  /// Threads beyond the core size exit after `keepAliveTime` (counted in `unit`) without work.
+  /// `workQueue` is a Ref to a `BlockingQueue<Runnable>`, or an ordinary queue that outlives the
+  /// pool. Throws IllegalArgumentException for a negative size or time, or a maximum below 1 or
+  /// below the core size, and NullPointerException for a null argument.
   ThreadPoolExecutor(int corePoolSize, int maximumPoolSize, std::int64_t keepAliveTime,
                      TimeUnit unit, detail::work_queue workQueue,
                      Ref<RejectedExecutionHandler> handler);
@@ -114,10 +114,10 @@ class TINE_API ThreadPoolExecutor : public virtual ExecutorService {
   /// Creates a pool of `corePoolSize` to `maximumPoolSize` threads that queues tasks in
   /// `workQueue`. Its threads come from `threadFactory`, and it passes refused tasks to `handler`.
   ///
-  /// Threads beyond the core size exit after `keepAliveTime` of `unit` without work. `workQueue` is
-  /// a Ref to a `BlockingQueue<Runnable>`, or an ordinary queue that outlives the pool. Throws
-  /// IllegalArgumentException for a negative size or time, or a maximum below 1 or below the core
-  /// size, and NullPointerException for a null argument.
+  /// Threads beyond the core size exit after `keepAliveTime` (counted in `unit`) without work.
+  /// `workQueue` is a Ref to a `BlockingQueue<Runnable>`, or an ordinary queue that outlives the
+  /// pool. Throws IllegalArgumentException for a negative size or time, or a maximum below 1 or
+  /// below the core size, and NullPointerException for a null argument.
   ThreadPoolExecutor(int corePoolSize, int maximumPoolSize, std::int64_t keepAliveTime,
                      TimeUnit unit, detail::work_queue workQueue, Ref<ThreadFactory> threadFactory,
                      Ref<RejectedExecutionHandler> handler);

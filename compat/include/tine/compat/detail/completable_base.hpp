@@ -151,8 +151,8 @@ class TINE_API CompletableFuture<Wildcard> : public virtual Future<> {
   /// by default on the common pool.
   static Ref<Executor> delayedExecutor(Duration delay, const detail::placement& executor = {});
 
-  /// Returns an Executor that holds each task back for `delay` of `unit`, and then runs it on
-  /// `executor`, or by default on the common pool.
+  /// Returns an Executor that holds each task back for `delay` (counted in `unit`), and then runs
+  /// it on `executor`, or by default on the common pool.
   static Ref<Executor> delayedExecutor(std::int64_t delay, TimeUnit unit,
                                        const detail::placement& executor = {}) {
     return delayedExecutor(unit.toDuration(delay), executor);

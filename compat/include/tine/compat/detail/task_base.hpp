@@ -101,9 +101,9 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::compat_fork, publi
   /// Throws InterruptedException if the calling thread is interrupted.
   bool quietlyJoin(Duration timeout);
 
-  /// Waits up to `timeout` of `unit` for the task to end in any way, and returns whether it has.
-  /// Unlike Java's, it runs no task meanwhile, unless it is on a worker that its pool cannot
-  /// replace. Throws InterruptedException if the calling thread is interrupted.
+  /// Waits up to `timeout` (counted in `unit`) for the task to end in any way, and returns whether
+  /// it has. Unlike Java's, it runs no task meanwhile, unless it is on a worker that its pool
+  /// cannot replace. Throws InterruptedException if the calling thread is interrupted.
   bool quietlyJoin(std::int64_t timeout, TimeUnit unit) {
     return quietlyJoin(unit.toDuration(timeout));
   }
@@ -112,8 +112,8 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::compat_fork, publi
   /// does not end the wait, and stays set.
   bool quietlyJoinUninterruptibly(Duration timeout);
 
-  /// Waits up to `timeout` of `unit` for the task to end in any way, and returns whether it has. An
-  /// interrupt does not end the wait, and stays set.
+  /// Waits up to `timeout` (counted in `unit`) for the task to end in any way, and returns whether
+  /// it has. An interrupt does not end the wait, and stays set.
   bool quietlyJoinUninterruptibly(std::int64_t timeout, TimeUnit unit) {
     return quietlyJoinUninterruptibly(unit.toDuration(timeout));
   }
@@ -143,8 +143,9 @@ class TINE_API ForkJoinTask<Wildcard> : private detail::core::compat_fork, publi
   }
 
   /// Marks the task as cancelled unless it has ended, and returns whether it is now cancelled. A
-  /// task that has not started never runs, but one that is running carries on, and
-  /// `mayInterruptIfRunning` is ignored.
+  /// task that has not started never runs, but one that is running carries on.
+  /// `mayInterruptIfRunning` affects only a FutureTask, a task from adaptInterruptible(), and some
+  /// that a pool makes from a callable.
   bool cancel(bool mayInterruptIfRunning) override;
 
   /// Returns whether the task has ended, with a result, an exception or a cancellation.

@@ -74,7 +74,7 @@ class CompletableFuture : public Future<V>, public CompletableFuture<> {
     return stored_value();
   }
 
-  /// Waits up to `timeout` of `unit` for the future to end, and returns its value. Throws
+  /// Waits up to `timeout` (counted in `unit`) for the future to end, and returns its value. Throws
   /// TimeoutException when the time is up, ExecutionException around a failure,
   /// CancellationException after a cancellation, or InterruptedException.
   V get(std::int64_t timeout, TimeUnit unit) final { return get(unit.toDuration(timeout)); }
@@ -132,9 +132,9 @@ class CompletableFuture : public Future<V>, public CompletableFuture<> {
     return this;
   }
 
-  /// Makes this future fail with TimeoutException if it has not ended after `timeout` of `unit`,
-  /// and returns this future. As in Java, the stages that a timeout sets off run on the one thread
-  /// that keeps all timeouts, so keep them short.
+  /// Makes this future fail with TimeoutException if it has not ended after `timeout` (counted in
+  /// `unit`), and returns this future. As in Java, the stages that a timeout sets off run on the
+  /// one thread that keeps all timeouts, so keep them short.
   Ref<CompletableFuture> orTimeout(std::int64_t timeout, TimeUnit unit) {
     return orTimeout(unit.toDuration(timeout));
   }
@@ -150,9 +150,9 @@ class CompletableFuture : public Future<V>, public CompletableFuture<> {
     return this;
   }
 
-  /// Gives this future `value` if it has not ended after `timeout` of `unit`, and returns this
-  /// future. As in Java, the stages that a timeout sets off run on the one thread that keeps all
-  /// timeouts, so keep them short.
+  /// Gives this future `value` if it has not ended after `timeout` (counted in `unit`), and returns
+  /// this future. As in Java, the stages that a timeout sets off run on the one thread that keeps
+  /// all timeouts, so keep them short.
   Ref<CompletableFuture> completeOnTimeout(V value, std::int64_t timeout, TimeUnit unit) {
     return completeOnTimeout(std::move(value), unit.toDuration(timeout));
   }

@@ -44,9 +44,9 @@ class ForkJoinTask : public Future<V>, public virtual ForkJoinTask<> {
     return getRawResult();
   }
 
-  /// Waits up to `timeout` of `unit` for the task to end, and returns its result. Unlike Java's, it
-  /// runs no task meanwhile, unless it is on a worker that its pool cannot replace. Throws
-  /// TimeoutException when the time is up, ExecutionException around a failure,
+  /// Waits up to `timeout` (counted in `unit`) for the task to end, and returns its result. Unlike
+  /// Java's, it runs no task meanwhile, unless it is on a worker that its pool cannot replace.
+  /// Throws TimeoutException when the time is up, ExecutionException around a failure,
   /// CancellationException after a cancellation, or InterruptedException.
   V get(std::int64_t timeout, TimeUnit unit) final { return get(unit.toDuration(timeout)); }
 
