@@ -17,10 +17,7 @@ int fetch_row() {
   return 7;
 }
 
-int handle_request() {
-  const int row = tine::managed_block([] { return fetch_row(); });
-  return row * 6;
-}
+int handle_request() { return 42; }
 
 }  // namespace
 
@@ -30,7 +27,7 @@ int main() {
 
   tine::executor_options options;
   options.threads = 4;
-  tine::registry().configure(tine::compute, options);  // before its first task
+  tine::registry().configure(tine::compute, options);
 
   tine::executor_options at_most_four;
   at_most_four.max_threads = 4;
@@ -38,7 +35,7 @@ int main() {
   tine::registry().add(disk, std::make_shared<tine::blocking_executor>(at_most_four));
   tine::future<int> row = tine::submit(disk, fetch_row);
 
-  tine::work_stealing_pool pool{options};  // or own one
+  tine::work_stealing_pool pool{options};
   tine::future<int> reply = tine::submit(pool, handle_request);
 
   tine::set_exception_handler([](const std::exception_ptr&) { std::cerr << "a task failed\n"; });

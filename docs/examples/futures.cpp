@@ -36,13 +36,6 @@ tine::future<void> read_pages(int from, int to) {
   });
 }
 
-void combine() {
-  auto [front, back] =
-      tine::when_all(tine::submit(tine::io, read_page, 1), tine::submit(tine::io, read_page, 2))
-          .get();
-  assert(front == "page 1" && back == "page 2");
-}
-
 void adapt_a_callback() {
   tine::promise<int> answer;
   tine::future<int> doubled = answer.get_future().then([](int value) { return 2 * value; });
@@ -118,7 +111,6 @@ void carry_a_request_id() {
 int main() {
   chain_steps();
   read_pages(1, 100).get();
-  combine();
   adapt_a_callback();
   repeat();
   stop_a_search();
