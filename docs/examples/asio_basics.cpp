@@ -30,22 +30,15 @@ void post_to_a_tag() {
   assert(total == 5050);
 }
 
-std::string read_row() { return "a row"; }
-
-void leave_and_come_back() {
+void await_a_future() {
   asio::io_context loop;
   std::string row;
   auto keep = [&](const std::exception_ptr& error, std::string result) {
     row = error ? "none" : std::move(result);
   };
-  tine::async_submit(tine::io, read_row, asio::bind_executor(loop, keep));
-  loop.run();  // Returns after keep has run here.
-  assert(row == "a row");
-
-  row.clear();
-  tine::async_get(tine::make_ready_future(read_row()), asio::bind_executor(loop, keep));
-  loop.restart();
-  loop.run();
+  tine::future<std::string> reading = tine::submit(tine::io, [] { return std::string("a row"); });
+  tine::async_get(std::move(reading), asio::bind_executor(loop, keep));
+  loop.run();  // Returns once keep has run on this thread.
   assert(row == "a row");
 }
 
@@ -63,6 +56,6 @@ void poll_from_a_tag() {
 
 int main() {
   post_to_a_tag();
-  leave_and_come_back();
+  await_a_future();
   poll_from_a_tag();
 }

@@ -2,7 +2,6 @@
 
 #include <cassert>
 #include <chrono>
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <utility>
@@ -51,6 +50,7 @@ tine::task<bool> import_rows() {
       co_await tine::uncancellable(roll_back());
       co_return false;
     }
+    // Import the row here.
   }
   co_return true;
 }
@@ -125,8 +125,4 @@ int main() {
 
   tine::channel<int> orders{8};
   assert(std::get<int>(tine::when_all_succeed(produce(orders), consume(orders)).get()) == 5050);
-
-  tine::future<std::string> in_flight = tine::spawn(fetch("last", 10ms));
-  const std::size_t left = tine::registry().drain(30s);
-  assert(left == 0 && in_flight.get() == "last");
 }
