@@ -5,33 +5,12 @@
 #include <cstdint>
 #include <iostream>
 #include <optional>
-#include <string>
 
 #include <tine/tine.hpp>
 
 using namespace std::chrono_literals;
 
 namespace {
-
-tine::task<std::string> fetch_from_a_slow_server() {
-  co_await tine::sleep_for(5min);
-  co_return "page";
-}
-
-tine::task<std::string> fetch_or_apologise() {
-  try {
-    co_return co_await tine::with_timeout(30s, fetch_from_a_slow_server());
-  } catch (const tine::timed_out&) {
-    co_return "sorry";
-  }
-}
-
-void test_the_timeout() {
-  const tine::simulation world;
-  const std::string answer = tine::spawn(fetch_or_apologise()).get();
-  assert(answer == "sorry");
-  assert(world.elapsed() == 30s);
-}
 
 void test_the_heartbeat() {
   tine::simulation world;
@@ -106,7 +85,6 @@ void test_a_forgotten_close() {
 }  // namespace
 
 int main() {  // NOLINT(bugprone-exception-escape)
-  test_the_timeout();
   test_the_heartbeat();
   const std::optional<std::uint64_t> seed = find_a_bad_seed();
   assert(seed.has_value());

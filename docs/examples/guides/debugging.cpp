@@ -1,6 +1,5 @@
 // Two transfers that lock their accounts in opposite orders, and the dump that shows it.
 
-#include <cassert>
 #include <chrono>
 #include <iostream>
 #include <string>
@@ -24,8 +23,8 @@ tine::task<> transfer(std::string name, tine::async_mutex& from, tine::async_mut
 
 }  // namespace
 
-int main() {  // NOLINT(bugprone-exception-escape)
-  tine::simulation world;
+int main() {
+  tine::simulation world;  // Only so that the deadlock happens on every run, and at once.
   tine::async_mutex savings;
   tine::async_mutex current;
   tine::scope transfers;
@@ -33,6 +32,7 @@ int main() {  // NOLINT(bugprone-exception-escape)
   transfers.spawn(tine::compute, transfer("to savings", current, savings));
   world.advance(1min);
 
-  std::cout << tine::dump_tasks();
-  assert(tine::dump_tasks().find("A cycle of 2 waits") != std::string::npos);
+  const std::string dump = tine::dump_tasks();
+  std::cout << dump;
+  return dump.find("A cycle of 2 waits") != std::string::npos ? 0 : 1;
 }
