@@ -1,7 +1,10 @@
 #pragma once
 
-// tine's executors for Boost.Asio, from Boost 1.74 on. All of it is inline, so it uses the Asio
-// that the program does. docs/services.md is the guide.
+/// @file
+/// Every header that connects tine to Boost.Asio, from Boost 1.74 on.
+///
+/// All of this code is inline, so it uses the same Asio as the program does. docs/services.md is
+/// the guide.
 
 #include <tine/asio/as_future.hpp>
 #include <tine/asio/async_get.hpp>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::blocking_executor, the executor for calls that block.
+
 #include <tine/detail/compiler.hpp>
 #include <tine/executor.hpp>
 #include <tine/executor_options.hpp>
@@ -12,6 +15,8 @@ namespace tine {
 /// end after `keep_alive` without work.
 class TINE_API blocking_executor : public executor {
  public:
+  /// Makes an executor for calls that block. It starts no thread until it is given work. Throws
+  /// std::invalid_argument if an option is out of range.
   explicit blocking_executor(const executor_options& options = {})
       : executor(executor_kind::blocking, detail::options_view(options)) {}
 };

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::cancel_token and tine::cancel_source, with which running work is asked to stop.
+
 #include <exception>
 #include <memory>
 #include <type_traits>
@@ -28,10 +31,12 @@ struct token_access;
 ///   tine::submit([](tine::cancel_token token) { while (!token.is_cancelled()) step(); });
 class TINE_API cancel_token {
  public:
+  /// Returns whether the work has been asked to stop. Any thread may call it.
   [[nodiscard]] bool is_cancelled() const noexcept;
 
 #if __cplusplus >= 202002L && defined(__cpp_lib_jthread)
-  /// A std::stop_callback on the result runs on the thread that cancels.
+  /// Converts to a std::stop_token that is stopped when this token is cancelled. It needs C++20. A
+  /// std::stop_callback on the result runs on the thread that cancels.
   operator std::stop_token() const noexcept {  // NOLINT(google-explicit-constructor): a parameter
 #ifdef TINE_HAS_THREAD_SANITIZER
     return to_stop_token([](std::stop_source& source) { source.request_stop(); });
@@ -60,11 +65,14 @@ class TINE_API cancel_token {
 ///   tine::parallel_for(rows, check, stop.token());
 class TINE_API cancel_source {
  public:
+  /// Makes a source whose token has not been cancelled.
   cancel_source();
 
+  /// Returns the token that cancel() cancels. Pass it to a loop, a walk or a task_graph.
   [[nodiscard]] const cancel_token& token() const noexcept { return token_; }
 
-  /// Cancels the token for good.
+  /// Cancels this source's token and all its copies, for good. It does not wait for the work to
+  /// stop, and it runs any stop callbacks on the calling thread.
   void cancel() const noexcept;
 
  private:

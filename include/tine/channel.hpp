@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::channel, a bounded queue of values between tasks.
+
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -13,10 +16,11 @@
 
 namespace tine {
 
-/// A bounded first-in, first-out queue of values, for any number of senders and receivers. Those
-/// that wait hold no thread, and are served in the order of their arrival. Every member is
-/// thread-safe. T's move constructor may run under the channel's lock, so it must not use the
-/// channel.
+/// A bounded first-in, first-out queue of values, for any number of senders and receivers.
+///
+/// Those that wait hold no thread, and are served in the order of their arrival. Every member is
+/// thread-safe. The move constructor of `T` may run under the channel's lock, so it must not use
+/// the channel.
 ///
 ///   while (std::optional<Order> order = co_await orders.receive()) fill(*order);
 template <class T>
@@ -26,17 +30,24 @@ class TINE_BY_CONTAINER_MODE channel {
   using state = detail::channel_state<T>;
 
  public:
-  /// Holds up to `capacity` values. Throws std::invalid_argument unless that is at least 1.
+  /// Makes an open channel that holds up to `capacity` values. Throws std::invalid_argument if
+  /// `capacity` is below 1.
   explicit channel(std::ptrdiff_t capacity)
       : state_(std::make_shared<state>(detail::checked_channel_capacity(capacity))) {}
+
+  /// A channel cannot be copied or moved. Share it by reference.
   channel(const channel&) = delete;
+
+  /// A channel cannot be assigned to.
   channel& operator=(const channel&) = delete;
 
   /// Closes the channel, and does not wait. The values that are still in it are destroyed.
   ~channel() { close(); }
 
-  /// A future that is ready once the value is in the channel. If it throws instead, the value was
-  /// not sent: task_cancelled after a cancellation, and channel_closed after close().
+  /// Sends `value`, and returns a future that is ready once the value is in the channel.
+  ///
+  /// The call itself does not wait for room. If the future throws, the value was not sent: it
+  /// throws task_cancelled after a cancellation, and channel_closed after close().
   future<void> send(T value) {
     typename state::items item;
     item.emplace_back(std::move(value));
@@ -46,21 +57,24 @@ class TINE_BY_CONTAINER_MODE channel {
   /// Sends a copy of `value` if the channel is open and has room now, and returns whether it did.
   [[nodiscard]] bool try_send(const T& value) { return try_send(T(value)); }
 
-  /// Sends `value` if the channel is open and has room now. If it returns false, `value` is intact.
+  /// Moves `value` into the channel if that is open and has room now, and returns whether it did.
+  /// If it returns false, `value` is intact.
   [[nodiscard]] bool try_send(T&& value) {
     return state_->try_send([&]() -> T&& { return std::move(value); });
   }
 
-  /// A future of the next value, or of nothing once the channel is closed and empty. If the future
-  /// is cancelled, or dropped before it is ready, a value that nobody takes from it goes back to
-  /// the front of the channel.
+  /// Returns a future of the next value, or of an empty optional once the channel is closed and
+  /// empty.
+  ///
+  /// The call itself does not wait. If the future is cancelled, or dropped before it is ready, a
+  /// value that nobody takes from it goes back to the front of the channel.
   [[nodiscard]] future<std::optional<T>> receive() { return state::receive(state_); }
 
-  /// The next value if there is one now.
+  /// Takes the next value if there is one now, and otherwise returns an empty optional.
   [[nodiscard]] std::optional<T> try_receive() { return state_->try_receive(); }
 
-  /// Fails the sends that wait and all later ones. The values in the channel can still be received.
-  /// Calling it again does nothing.
+  /// Closes the channel, so that the sends that wait and all later ones fail with channel_closed.
+  /// The values in the channel can still be received. Calling it again does nothing.
   void close() noexcept { state_->close(); }
 
   /// Whether close() has been called.

@@ -1,6 +1,7 @@
-// Where the algorithms run, and on how many threads.
-
 #pragma once
+
+/// @file
+/// Functions that choose the pool on which the algorithms run, and how many threads they use.
 
 #include <functional>
 #include <type_traits>
@@ -26,17 +27,22 @@ std::invoke_result_t<Fn> result_by(Fn&& fn, CallSomehow call_somehow) {
 
 }  // namespace detail
 
-/// How many threads an algorithm that is called here may use: the parallelism of the stealing pool
-/// that it would run on, or the limit of with_max_concurrency if that is lower. It starts nothing.
-/// Spare threads come and go, so do not size a per-thread array by it; use per_thread.
+/// Returns how many threads an algorithm that is called here may use.
+///
+/// That is the parallelism of the work_stealing_pool that it would run on, or the limit of
+/// with_max_concurrency if that is lower. The call starts no thread. Spare threads come and go, so
+/// do not size a per-thread array by the result; use per_thread.
 TINE_API int max_concurrency();
 
-/// Calls `fn` on a stealing pool, so that its algorithms and joins run there, and waits for it.
+/// Calls `fn` on a work_stealing_pool, so that its algorithms and joins run there, and waits for
+/// it.
 ///
-/// `pool` is a work_stealing_pool or its tag; any other executor throws std::invalid_argument. If
-/// the caller's algorithms use that pool already, this is a plain call. Otherwise it is refused as
-/// tine::submit is, and also where a full pool would run it in the caller. The result or exception
-/// of `fn` reaches the caller.
+/// `pool` is a work_stealing_pool or its tag; any other executor throws std::invalid_argument. The
+/// result or exception of `fn` reaches the caller.
+///
+/// If the caller's algorithms use that pool already, this is a plain call. Otherwise `fn` becomes a
+/// task, which the pool may refuse with the exceptions of tine::submit. A full pool refuses it even
+/// under when_full::run_in_caller.
 ///
 ///   tine::run_on(background, [&] { tine::parallel_sort(rows); });
 template <class Pool, class Fn,

@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// The hook that carries a thread-local value from the code that makes work to the thread that runs
+/// it.
+
 #include <functional>
 #include <memory>
 #include <type_traits>
@@ -61,7 +65,8 @@ void set_context_hook(Capture capture, Install install) {
       std::move(capture), std::move(install)));
 }
 
-/// Work made from now on carries no context.
+/// Removes the hook of set_context_hook, so that work made from now on carries no context. Work
+/// that was made earlier keeps the hook that it was made under.
 TINE_API void clear_context_hook() noexcept;
 
 }  // namespace tine

@@ -1,6 +1,8 @@
 #pragma once
 
-// Coroutines. Below C++20 this header is empty.
+/// @file
+/// tine::task, the coroutine type, and the ways to start and to await one. Below C++20 this header
+/// is empty.
 
 #include <tine/detail/compiler.hpp>
 
@@ -15,30 +17,46 @@
 
 namespace tine {
 
-/// A coroutine that returns T. It starts when it is awaited, or passed to spawn or sync_wait, each
-/// of which consumes it. Awaiting it runs it on the same thread, and the awaiter goes on wherever
-/// it ends. Dropping one that has not started destroys its parameters.
+/// The return type of a coroutine whose result is a `T`. It is move-only.
+///
+/// The coroutine starts only when the task is awaited, or passed to spawn or sync_wait, each of
+/// which consumes it. Dropping a task that has not started destroys the coroutine's parameters.
 template <class T = void>
 class [[nodiscard]] task {
  public:
+  /// The promise type that the compiler looks up to build the coroutine. Do not use it directly.
   using promise_type = detail::coroutine_promise<T>;
 
+  /// Makes a task that holds no coroutine, and so is not valid.
   task() noexcept = default;
+
+  /// Takes the coroutine of `other`, which is then not valid.
   task(task&& other) noexcept : frame_(std::exchange(other.frame_, nullptr)) {}
+
+  /// Destroys the unstarted coroutine that this task holds, if any, and takes that of `other`.
   task& operator=(task&& other) noexcept {
     task replaced(std::move(other));
     std::swap(frame_, replaced.frame_);
     return *this;
   }
+
+  /// Destroys the coroutine and its parameters without running it, unless the task has been
+  /// consumed.
   ~task() {
     if (frame_) {
       detail::destroy_frame(frame_);
     }
   }
 
-  /// False once it has been consumed or moved from. Using it then throws std::future_error.
+  /// Returns whether this task holds a coroutine. It holds none once it has been consumed or moved
+  /// from, and using it then throws std::future_error.
   [[nodiscard]] bool valid() const noexcept { return static_cast<bool>(frame_); }
 
+  /// Consumes this task, runs its coroutine on the awaiting thread, and gives its result or throws
+  /// its exception.
+  ///
+  /// The awaiting coroutine goes on wherever this one ends, which may be on another executor.
+  /// Throws std::future_error if the task is not valid.
   detail::coroutine_awaiter<T> operator co_await() {
     return detail::coroutine_awaiter<T>(std::move(*this));
   }
@@ -51,32 +69,49 @@ class [[nodiscard]] task {
   std::coroutine_handle<promise_type> frame_;
 };
 
-/// Consumes a future, as get() does, but suspends instead of blocking.
+/// Suspends the coroutine until the future `awaited` is ready, and then gives its value or throws
+/// what future::get would. It consumes the future, although that is not an rvalue.
 ///
-/// The coroutine resumes on the executor it was running on; if on none, where an untagged `then`
-/// would run. If that executor has shut down, it resumes on the thread that learns so, and throws.
+/// The coroutine resumes on the executor that it was running on; if it was on none, it resumes
+/// where a `then` without a target would run. If that executor has shut down or is gone, it resumes
+/// on the thread that finds this out, and the `co_await` throws rejected_execution.
 template <class T>
 detail::future_awaiter<T> operator co_await(future<T>& awaited) noexcept {
   return detail::future_awaiter<T>(std::move(awaited));
 }
 
+/// Suspends the coroutine until the future `awaited` is ready, and then gives its value or throws
+/// what future::get would. It consumes the future.
+///
+/// The coroutine resumes on the executor that it was running on; if it was on none, it resumes
+/// where a `then` without a target would run. If that executor has shut down or is gone, it resumes
+/// on the thread that finds this out, and the `co_await` throws rejected_execution.
 template <class T>
 detail::future_awaiter<T> operator co_await(future<T>&& awaited) noexcept {
   return detail::future_awaiter<T>(std::move(awaited));
 }
 
-/// Waits for a copy of a shared_future's result, and leaves it valid.
+/// Suspends the coroutine until the shared_future `awaited` is ready, and then gives a copy of its
+/// value or throws its exception. `awaited` stays valid.
+///
+/// The coroutine resumes on the executor that it was running on; if it was on none, it resumes
+/// where a `then` without a target would run. If that executor has shut down or is gone, it resumes
+/// on the thread that finds this out, and the `co_await` throws rejected_execution.
 template <class T>
 detail::future_awaiter<T> operator co_await(const shared_future<T>& awaited) {
   return detail::future_awaiter<T>(awaited.to_future());
 }
 
-/// `co_await tine::resume_on(tine::io)` queues the rest of the coroutine on a tag or an executor,
-/// past any queue_capacity. It throws rejected_execution if the executor has shut down, and
-/// task_cancelled, on the thread that calls shutdown_now, if that finds it queued.
+/// Moves the awaiting coroutine to `target`, as in `co_await tine::resume_on(tine::io)`.
 ///
-/// With a task_queue it waits for a place there, and keeps that until it ends or calls this again.
-/// The coroutines that it awaits share the place, and one that awaits it does not.
+/// `target` is a tag, an executor or a task_queue. The rest of the coroutine is queued there even
+/// if the queue is full. The `co_await` throws rejected_execution if the executor has shut down. If
+/// executor::shutdown_now finds the coroutine queued, it throws task_cancelled, on the thread that
+/// made that call.
+///
+/// On a task_queue, the coroutine waits for its turn, and then counts against the queue's limit
+/// until it ends or calls resume_on again. The coroutines that it awaits do not count again, and
+/// one that awaits it goes on outside the queue.
 template <class Target, class = detail::if_target<Target>>
 [[nodiscard]] auto resume_on(Target&& target) {
   return detail::awaiter_for(detail::resolve(target));
@@ -86,21 +121,38 @@ template <class Target, class = detail::if_target<Target>>
 /// suspend. Cancelling the coroutine's future sets it, and so does shutdown_now().
 inline constexpr detail::this_cancel_token_t this_cancel_token{};
 
-/// Starts a coroutine on `target`, and returns its future. It is queued and refused as by
-/// tine::submit. Cancelling the future keeps it from starting; once it has, that cancels each
-/// future that it waits for.
+/// Queues the coroutine `work` to start on `target`, and returns a future of its result.
+///
+/// `target` is a tag, an executor or a task_queue. Cancelling the future keeps the coroutine from
+/// starting; once it has started, that cancels each future that it waits for.
+///
+/// Throws rejected_execution if the executor has shut down, is full or was inherited through
+/// `fork()`, std::system_error if it has no thread and cannot start one, and std::invalid_argument
+/// for an unknown tag or a bad `TINE_` variable. Throws std::future_error if `work` is not valid.
 template <class Target, class T, class = detail::if_target<Target>>
 future<T> spawn(Target&& target, task<T> work) {
   return detail::coroutine_promise<T>::start(std::move(work), detail::resolve(target));
 }
 
-/// Starts a coroutine on `compute`.
+/// Queues the coroutine `work` to start on `compute`, and returns a future of its result.
+///
+/// Cancelling the future keeps the coroutine from starting; once it has started, that cancels each
+/// future that it waits for.
+///
+/// Throws rejected_execution if the executor has shut down, is full or was inherited through
+/// `fork()`, std::system_error if it has no thread and cannot start one, and std::invalid_argument
+/// for an unknown tag or a bad `TINE_` variable. Throws std::future_error if `work` is not valid.
 template <class T>
 future<T> spawn(task<T> work) {
   return tine::spawn(compute, std::move(work));
 }
 
-/// Runs a coroutine on this thread until it first suspends, then waits for it as future::get does.
+/// Runs the coroutine `work` on this thread until it first suspends, and then blocks until it has
+/// ended.
+///
+/// It returns the coroutine's result, or throws its exception. The wait is that of future::get, so
+/// on an executor a spare thread may stand in for this one. Throws std::future_error if `work` is
+/// not valid.
 template <class T>
 T sync_wait(task<T> work) {
   const detail::context_snapshot callers;

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::diagnose, which turns two readings of an executor's stats into the reasons why it is slow.
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,7 +14,7 @@
 
 namespace tine {
 
-/// docs/tuning.md gives the rule for each.
+/// The faults that tine::diagnose can report. docs/tuning.md gives the rule that detects each.
 enum class finding_kind {
   blocked_workers,   ///< Work waits while threads sleep in tasks.
   tasks_too_fine,    ///< Tasks or forks are so short that scheduling is much of their cost.
@@ -21,21 +24,37 @@ enum class finding_kind {
   overloaded,        ///< Tasks keep arriving faster than they can be run.
 };
 
-/// The enumerator's name.
+/// Returns the name of the enumerator `kind`, such as "blocked_workers".
 TINE_API std::string_view to_string(finding_kind kind) noexcept;
 
-/// One reason why an executor is slow.
+/// One reason why an executor is slow, as tine::diagnose reports it.
 struct TINE_BY_CONTAINER_MODE finding {
+  /// One named measurement that a finding rests on.
   struct figure {
-    std::string name;  ///< Ends in `_seconds` for a duration, and in `_share` for a part of 1.
+    /// What was measured. The name ends in `_seconds` for a duration, and in `_share` for a
+    /// fraction from 0 to 1.
+    std::string name;
+
+    /// The measured value, in the unit that `name` implies.
     double value = 0;
   };
 
+  /// Which fault was found.
   finding_kind kind = finding_kind::blocked_workers;
-  std::string executor;  ///< Its name.
-  double severity = 0;   ///< From 0 to 1: a rough share of its time that the fault wastes.
+
+  /// The name of the executor that has the fault.
+  std::string executor;
+
+  /// Roughly what fraction of the executor's time the fault wastes, from 0 to 1.
+  double severity = 0;
+
+  /// The measurements that show the fault. docs/tuning.md lists them for each kind.
   std::vector<figure> figures;
-  std::string summary;  ///< The figures as a sentence. Its wording may change, as may the remedy's.
+
+  /// The figures as a sentence for people. Its wording may change between releases.
+  std::string summary;
+
+  /// What to try against the fault, as text for people. Its wording may change between releases.
   std::string remedy;
 };
 
@@ -56,11 +75,11 @@ TINE_API void read_findings(const stats_view& earlier, const stats_view& later,
 
 }  // namespace detail
 
-/// What slowed an executor between two of its stats(), worst first.
+/// Returns what slowed an executor between two readings of its executor::stats, worst first.
 ///
-/// A fault that may cause an overload comes before `overloaded`. A healthy or idle executor gives
-/// nothing, and nor do snapshots less than 20 ms apart. Throws std::invalid_argument if their names
-/// or kinds differ, or `after` is the earlier.
+/// A fault that may cause an overload comes before finding_kind::overloaded. The result is empty
+/// for a healthy or idle executor, and for readings less than 20 ms apart. Throws
+/// std::invalid_argument if the readings differ in name or kind, or if `after` is the earlier one.
 inline std::vector<finding> diagnose(const executor_stats& before, const executor_stats& after) {
   std::vector<finding> findings;
   const auto keep = [&](const detail::finding_view& read) {

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// The exceptions that tine throws, and the handler for exceptions that nobody can receive.
+
 #include <exception>
 #include <functional>
 #include <stdexcept>
@@ -8,7 +11,8 @@
 
 namespace tine {
 
-/// Thrown by a submission that an executor refuses. The task has not run and never will.
+/// Thrown when an executor or a queue refuses a task, as it does after a shutdown or when it is
+/// full. The task has not run and never will.
 class TINE_API rejected_execution : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -38,6 +42,8 @@ class TINE_API channel_closed : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The type of function that set_exception_handler takes. It is given each exception that nobody
+/// can receive, on any thread, and possibly on several at once.
 using exception_handler = std::function<void(std::exception_ptr)>;
 
 /// Sets the process's handler for exceptions that nobody can receive, and returns the old one.

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::executor, the base class of the three executors, and tine::current_executor.
+
 #include <chrono>
 #include <cstddef>
 #include <memory>
@@ -26,37 +29,55 @@ TINE_API void enqueue(executor& target, task* work);
 
 }  // namespace detail
 
-/// What work_stealing_pool, fifo_executor and blocking_executor have in common. Give it tasks with
-/// post, submit and async. It starts no thread until then. Every member is thread-safe.
+/// The base class of work_stealing_pool, fifo_executor and blocking_executor.
+///
+/// Give an executor tasks with post, submit and async. It starts no thread until then. Every member
+/// is thread-safe. You cannot derive an executor of your own from this class.
 class TINE_API executor {
  public:
+  /// An executor cannot be copied or moved.
   executor(const executor&) = delete;
+
+  /// An executor cannot be assigned to.
   executor& operator=(const executor&) = delete;
 
   /// Shuts down, and waits for every accepted task and then for the threads. Called from one of
   /// the executor's own tasks it does not wait; the tasks still run and the threads still end.
   virtual ~executor();
 
-  /// Refuses new tasks, except from the executor's own, and lets accepted ones run. Does not wait.
+  /// Begins an orderly shutdown, and returns without waiting for it.
+  ///
+  /// The accepted tasks still run, and may submit more; tasks from anywhere else are refused with
+  /// rejected_execution. The executor's timers that are not yet due are cancelled. Call
+  /// await_termination() to wait for the end.
   void shutdown();
 
-  /// Refuses every new task and cancels the queued ones, whose futures throw task_cancelled.
-  /// Running tasks and their forks finish, and their cancel_tokens are set. Does not wait. Returns
-  /// how many tasks it cancelled.
+  /// Refuses every new task, cancels the queued ones, and returns how many it cancelled.
+  ///
+  /// The cancelled tasks are destroyed on the calling thread, and their futures throw
+  /// task_cancelled. Running tasks and their forks finish, and their cancel_tokens are set. The
+  /// call does not wait for them.
   std::size_t shutdown_now();
 
-  /// Waits until a shutdown is complete: no task is left and every on_thread_exit has returned.
-  /// False if `timeout` passed first; stats() then tells what is left. On one of its own threads
-  /// this could only time out, so it throws std::system_error unless `timeout` is zero.
+  /// Blocks until a shutdown is complete and returns true, or returns false if `timeout` passes
+  /// first.
+  ///
+  /// A shutdown is complete when no task is left and every `on_thread_exit` hook has returned.
+  /// After a timeout, stats() tells what is left. On one of the executor's own threads the call
+  /// could only time out, so it throws std::system_error unless `timeout` is zero.
   template <class Rep, class Period>
   bool await_termination(std::chrono::duration<Rep, Period> timeout) {
     return await_termination_within(detail::clamp_timeout(timeout));
   }
 
-  /// Waits until no task is queued or running. The executor stays usable. From one of its own
-  /// tasks this could never return, so it throws std::system_error.
+  /// Blocks until no task is queued or running. The executor stays usable.
+  ///
+  /// Timers that are not yet due and suspended coroutines are not waited for. A call from one of
+  /// the executor's own tasks could never return, so it throws std::system_error.
   void wait_idle();
 
+  /// Returns a snapshot of the executor's counts and times. They are read while it runs, so they
+  /// agree exactly only when it is idle.
   [[nodiscard]] executor_stats stats() const {
     executor_stats counts;
     read_stats([&](const detail::stats_view& read) { counts = read.copy(); });

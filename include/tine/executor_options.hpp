@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::executor_options, the settings of an executor.
+
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -11,24 +14,32 @@
 
 namespace tine {
 
-/// What a submission does when `queue_capacity` tasks are already waiting.
+/// What a submission does when executor_options::queue_capacity tasks are already waiting.
 enum class when_full {
   refuse,         ///< Throw rejected_execution.
   block,          ///< Wait for room. The executor's own threads are refused instead.
   run_in_caller,  ///< Run the task on the submitting thread, before the submission returns.
 };
 
-/// Which of the tasks that a stealing pool's worker has queued it starts next. A join's side and a
-/// group's children are not affected, and thieves always take the oldest.
+/// In which order a worker of a work_stealing_pool starts the tasks that it has posted or submitted
+/// itself.
+///
+/// The forks of a join or a task_group are not affected, and another worker that steals a task
+/// always takes the oldest.
 enum class local_order {
-  newest_first,  ///< Best for work that divides.
-  oldest_first,  ///< Best for events and messages that nobody waits for.
+  /// A worker starts its newest task first, which is best for work that divides recursively.
+  newest_first,
+
+  /// A worker starts its oldest task first, which is best for events and messages that nobody waits
+  /// for.
+  oldest_first,
 };
 
 /// How an executor is set up. What is left unset takes the executor's default, and a value out of
 /// range throws std::invalid_argument. docs/configuration.md lists the defaults and the limits.
 struct TINE_BY_CONTAINER_MODE executor_options {
-  /// Appears in thread names, messages and stats. In the registry it defaults to the tag.
+  /// The executor's name in thread names, messages and stats. In the registry it defaults to the
+  /// tag.
   std::string name;
 
   /// How many tasks a stealing pool or a FIFO executor runs at once, not counting blocked ones.
@@ -38,24 +49,32 @@ struct TINE_BY_CONTAINER_MODE executor_options {
   /// The most threads that run tasks, blocked ones and spares included.
   std::optional<int> max_threads;
 
-  /// How many threads stay when idle, if fewer than `threads` should.
+  /// How many threads the executor keeps when it is idle, from 0 to `threads`. The default is
+  /// `threads`.
   std::optional<int> min_threads;
 
-  /// How long a thread beyond those stays idle before it ends.
+  /// How long a thread stays idle before it ends, while the executor has more than `min_threads`.
   std::optional<std::chrono::nanoseconds> keep_alive;
 
-  /// In bytes, for each thread.
+  /// The size of each thread's stack, in bytes. The default is that of a std::thread.
   std::optional<std::size_t> stack_size;
 
-  /// The most tasks from post, submit and tagged async that may wait to start.
+  /// The most tasks that may wait to start. There is no bound by default.
+  ///
+  /// It counts the tasks of post, submit, spawn and of an async that names a target. Forks,
+  /// continuations and timers that come due are never refused for it.
   std::optional<std::size_t> queue_capacity;
 
+  /// What a submission does when `queue_capacity` tasks are already waiting. By default it throws
+  /// rejected_execution.
   std::optional<tine::when_full> when_full;
 
-  /// For a stealing pool.
+  /// In which order a worker starts the tasks that it has submitted itself; the default is newest
+  /// first. Only a work_stealing_pool uses it.
   std::optional<tine::local_order> local_order;
 
-  /// Whether a stealing pool replaces a worker that blocks without managed_block.
+  /// Whether a work_stealing_pool brings in a spare thread for a worker that blocks without calling
+  /// managed_block. By default it does.
   std::optional<bool> rescue_blocked;
 
   /// Whether threads block every asynchronous signal. If not, they have the signal mask of the
@@ -73,12 +92,15 @@ struct TINE_BY_CONTAINER_MODE executor_options {
   std::optional<std::chrono::nanoseconds> time_slice;
 
   /// How long a task may run before it is logged as stalled, or zero for no limit. The default
-  /// does not apply to tine::async calls, except on a FIFO executor.
+  /// limit does not apply to tine::async calls, except on a fifo_executor.
   std::optional<std::chrono::nanoseconds> stall_after;
 
-  /// Called on each thread before its first task, and after its last. An exception from either
-  /// goes to the exception handler.
+  /// Called on each of the executor's threads before its first task. It must not end the thread. An
+  /// exception from it goes to the exception handler (see set_exception_handler).
   std::function<void()> on_thread_start;
+
+  /// Called on each of the executor's threads after its last task. It must not end the thread. An
+  /// exception from it goes to the exception handler (see set_exception_handler).
   std::function<void()> on_thread_exit;
 };
 

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::executor_stats, the counts and times that an executor reports.
+
 #include <chrono>
 #include <cstdint>
 #include <string>
@@ -11,112 +14,251 @@
 
 namespace tine {
 
-enum class executor_kind { stealing, fifo, blocking };
+/// Which of the three classes an executor is.
+enum class executor_kind {
+  stealing,  ///< A work_stealing_pool.
+  fifo,      ///< A fifo_executor.
+  blocking   ///< A blocking_executor.
+};
 
-/// Where threads' time has gone. The first four add up to their lifetimes, and none ever falls.
+/// How threads have spent their time. `busy`, `searching`, `parked` and `blocked` add up to the
+/// threads' lifetimes, and none of the four ever decreases.
 struct thread_times {
-  std::chrono::nanoseconds busy{};       ///< In tasks, or going straight from one to the next.
-  std::chrono::nanoseconds searching{};  ///< Spinning for work, or for a join's other side.
-  std::chrono::nanoseconds parked{};     ///< Asleep for want of work.
-  std::chrono::nanoseconds blocked{};    ///< In managed_block or one of tine's waits.
-  /// The part of `busy` spent asleep in the kernel, unannounced. An estimate, which needs /proc.
+  /// Time spent in tasks, or in going straight from one task to the next.
+  std::chrono::nanoseconds busy{};
+
+  /// Time spent spinning, in search of work or in wait for the other side of a join.
+  std::chrono::nanoseconds searching{};
+
+  /// Time spent asleep because there was no work.
+  std::chrono::nanoseconds parked{};
+
+  /// Time spent in managed_block or in one of tine's own waits.
+  std::chrono::nanoseconds blocked{};
+
+  /// The part of `busy` that tasks spent asleep in the kernel without calling managed_block. It is
+  /// an estimate, which needs `/proc`.
   std::chrono::nanoseconds asleep{};
 };
 
-/// Sums over the spells in which tasks kept arriving faster than they started. A spell counts once
-/// it has lasted 100 ms, so a batch or a short burst adds nothing. None of the sums ever falls.
+/// Totals over the periods of overload, in which tasks kept arriving faster than they started.
+///
+/// A period counts once it has lasted 100 ms, so a batch or a short burst adds nothing. None of the
+/// totals ever decreases.
 struct overload_totals {
-  std::chrono::nanoseconds time{};  ///< How long the spells lasted.
-  std::uint64_t arrived = 0;        ///< Tasks offered during the spells, less those withdrawn.
-  std::uint64_t started = 0;        ///< Tasks that started during the spells.
-  std::uint64_t dropped = 0;        ///< Tasks refused, or past their deadline, during the spells.
+  /// How long the periods of overload lasted in all.
+  std::chrono::nanoseconds time{};
+
+  /// How many tasks were offered during overload, less those that were withdrawn.
+  std::uint64_t arrived = 0;
+
+  /// How many tasks started during overload.
+  std::uint64_t started = 0;
+
+  /// How many tasks were refused, or missed their deadline, during overload.
+  std::uint64_t dropped = 0;
 };
 
+/// What a worker was doing when the stats were read.
 enum class worker_state {
-  vacant,  ///< It has no thread: its last one ended, or it serves outside threads' joins.
+  /// The worker has no thread: its last one has ended, or it serves the joins of threads outside
+  /// the executor.
+  vacant,
+
+  /// The worker is asleep because there is no work.
   parked,
+
+  /// The worker is spinning, in search of work or in wait for the other side of a join.
   searching,
+
+  /// The worker is running a task.
   busy,
+
+  /// The worker is in managed_block or in one of tine's own waits.
   blocked,
-  rescued,  ///< Found asleep in a task, unannounced, and replaced.
+
+  /// The worker was found asleep in a task that had not called managed_block, and a spare thread
+  /// has replaced it.
+  rescued,
 };
 
-/// One of an executor's places for a thread. Its counts go on from one thread to the next, and mean
-/// what the executor's do.
+/// The state and the counts of one of an executor's workers.
+///
+/// A worker outlives its thread: when that ends, the next thread to start may take the worker over,
+/// and the counts go on.
 struct worker_stats {
-  int number = 0;  ///< As in its thread's name.
+  /// The worker's number, which is also in the name of its thread.
+  int number = 0;
+
+  /// What the worker was doing when the stats were read.
   worker_state state = worker_state::vacant;
-  std::string label;  ///< Its task's innermost task_label, if any.
-  /// How long it has been in its task. It may be up to 100 ms short for a task that follows a run
-  /// of tiny ones; with `stall_after` at zero, such a task counts from the first stats() to see it.
+
+  /// The innermost task_label of the worker's task, or empty if there is none.
+  std::string label;
+
+  /// How long the worker has been in its present task.
+  ///
+  /// It may be up to 100 ms short for a task that follows a run of tiny ones. With `stall_after` at
+  /// zero, such a task counts from the first executor::stats call that sees it.
   std::chrono::nanoseconds running_for{};
 
-  std::uint64_t queued = 0;  ///< Tasks in its own queues.
+  /// How many tasks wait in this worker's own queues.
+  std::uint64_t queued = 0;
+
+  /// How many of this worker's forks have not started, without those that it has not yet made
+  /// visible to other workers.
   std::uint64_t queued_forks = 0;
-  std::uint64_t submitted = 0;  ///< Tasks that it gave to its own executor.
+
+  /// How many tasks this worker has given to its own executor.
+  std::uint64_t submitted = 0;
+
+  /// How many tasks have returned or thrown on this worker.
   std::uint64_t completed = 0;
+
+  /// How many times this worker took work from another worker's queues.
   std::uint64_t steals = 0;
+
+  /// How many times this worker looked for work in another worker's queues.
   std::uint64_t steal_attempts = 0;
 
+  /// How this worker's threads have spent their time.
   thread_times time{};
+
+  /// How long this worker's tasks and stolen forks ran, with all that ran inside them. Tasks that
+  /// come in quick succession are sampled.
   duration_histogram task_duration{};
+
+  /// How long this worker's tasks waited from their submission to their start. Tasks that come in
+  /// quick succession are sampled.
   duration_histogram queue_delay{};
 
-  std::uint64_t forks = 0;  ///< Joins and task_group children that it made, partly estimated.
+  /// How many joins and task_group children this worker has made. The count is partly estimated.
+  std::uint64_t forks = 0;
 };
 
-/// An executor's counts. They are read while it runs, so they agree exactly only when it is idle.
+/// A snapshot of an executor's counts and times, as executor::stats returns it.
 ///
-/// Tasks are those made by post, submit and async; forks are counted apart. Every submitted task
-/// is queued, running, completed or cancelled.
+/// The counts are read while the executor runs, so they agree exactly only when it is idle. A task
+/// is what post, submit or async makes; the forks of joins, groups and algorithms are counted
+/// apart. Every submitted task is queued, running, completed or cancelled.
 struct TINE_BY_CONTAINER_MODE executor_stats {
+  /// The executor's name, from executor_options::name.
   std::string name;
+
+  /// Which of the three classes the executor is.
   executor_kind kind = executor_kind::stealing;
-  tine::local_order local_order = tine::local_order::newest_first;  ///< For a stealing pool.
+
+  /// The executor_options::local_order in force. It matters only for a work_stealing_pool.
+  tine::local_order local_order = tine::local_order::newest_first;
+
+  /// When this snapshot was taken.
   std::chrono::steady_clock::time_point taken_at{};
 
-  int parallelism = 0;           ///< How many tasks it aims to run at once.
-  int max_threads = 0;           ///< Its thread cap.
-  int threads = 0;               ///< Threads that run tasks. The monitor is not one.
-  int peak_threads = 0;          ///< The most that `threads` has been.
-  int idle_threads = 0;          ///< Threads parked for want of work.
-  int blocked_threads = 0;       ///< Threads in managed_block or a wait, or found asleep in a task.
-  int rescued_threads = 0;       ///< Those of the blocked threads that were found asleep.
-  int compensating_threads = 0;  ///< Threads that run in place of blocked ones.
+  /// How many tasks the executor aims to run at once.
+  int parallelism = 0;
 
-  std::uint64_t submitted = 0;     ///< Tasks accepted.
-  std::uint64_t queued = 0;        ///< Tasks waiting to start.
-  std::uint64_t running = 0;       ///< Tasks started and not ended, blocked ones included.
-  std::uint64_t completed = 0;     ///< Tasks that returned or threw.
-  std::uint64_t cancelled = 0;     ///< Tasks accepted and never started.
-  std::uint64_t expired = 0;       ///< Those of the cancelled tasks whose deadline passed.
-  std::uint64_t delayed = 0;       ///< Tasks not yet due. They count as submitted once they are.
-  std::uint64_t refused = 0;       ///< Submissions that threw.
-  std::uint64_t queued_forks = 0;  ///< Unstarted forks, except those that a busy worker hides.
+  /// The most threads that the executor may have.
+  int max_threads = 0;
 
-  std::uint64_t steals = 0;           ///< Times a thread took work from another's queues.
-  std::uint64_t steal_attempts = 0;   ///< Times it looked into them.
-  std::uint64_t started_threads = 0;  ///< Threads ever started.
-  std::uint64_t refused_threads = 0;  ///< Times the system would not start a thread.
-  std::uint64_t rescues = 0;          ///< Times a worker was found asleep in a task, unannounced.
-  std::uint64_t lock_waits = 0;       ///< Times one was found asleep on a mutex, rescued or not.
-  std::uint64_t uncompensated = 0;    ///< Times work needed a spare that max_threads forbade.
+  /// How many threads the executor has for running tasks. The monitor thread, which watches them,
+  /// is not counted.
+  int threads = 0;
 
-  thread_times time{};                    ///< Summed over its threads.
-  std::chrono::nanoseconds guest_time{};  ///< That outside threads spent working in its joins.
+  /// The most threads that the executor has had at once.
+  int peak_threads = 0;
 
-  // Tasks that come less than 8 microseconds apart are sampled, and the counts scaled to match.
-  duration_histogram
-      task_duration{};               ///< Of tasks and stolen forks, with all that ran inside them.
-  duration_histogram queue_delay{};  ///< From a task's submission to its start.
+  /// How many threads are asleep because there is no work.
+  int idle_threads = 0;
 
-  std::vector<worker_stats> workers{};  ///< By number.
+  /// How many threads are in managed_block or in one of tine's waits, or were found asleep in a
+  /// task.
+  int blocked_threads = 0;
 
-  /// Joins and task_group children, stolen or not, with those of outside threads and algorithms.
-  /// Those that a busy worker hides are estimated.
+  /// How many of the `blocked_threads` were found asleep in a task that had not called
+  /// managed_block.
+  int rescued_threads = 0;
+
+  /// How many spare threads are running in place of blocked ones.
+  int compensating_threads = 0;
+
+  /// How many tasks the executor has accepted.
+  std::uint64_t submitted = 0;
+
+  /// How many tasks are waiting to start.
+  std::uint64_t queued = 0;
+
+  /// How many tasks have started and not ended, blocked ones included.
+  std::uint64_t running = 0;
+
+  /// How many tasks have returned or thrown.
+  std::uint64_t completed = 0;
+
+  /// How many tasks were accepted and then cancelled before they started.
+  std::uint64_t cancelled = 0;
+
+  /// How many of the `cancelled` tasks were cancelled because their deadline passed.
+  std::uint64_t expired = 0;
+
+  /// How many delayed or periodic tasks are not yet due. Each counts as `submitted` once it is.
+  std::uint64_t delayed = 0;
+
+  /// How many submissions the executor has refused with an exception.
+  std::uint64_t refused = 0;
+
+  /// How many forks have not started, without those that a busy worker has not yet made visible to
+  /// other workers.
+  std::uint64_t queued_forks = 0;
+
+  /// How many times a worker took work from another worker's queues.
+  std::uint64_t steals = 0;
+
+  /// How many times a worker looked for work in another worker's queues.
+  std::uint64_t steal_attempts = 0;
+
+  /// How many threads the executor has ever started.
+  std::uint64_t started_threads = 0;
+
+  /// How many times the operating system would not start a thread.
+  std::uint64_t refused_threads = 0;
+
+  /// How many times a worker was found asleep in a task that had not called managed_block, and was
+  /// replaced by a spare.
+  std::uint64_t rescues = 0;
+
+  /// How many times a worker was found asleep on a mutex, whether or not it was replaced.
+  std::uint64_t lock_waits = 0;
+
+  /// How many times work needed a spare thread and got none because of `max_threads`.
+  std::uint64_t uncompensated = 0;
+
+  /// How the executor's threads have spent their time, summed over all of them.
+  thread_times time{};
+
+  /// The time that threads from outside the executor spent working in its joins.
+  std::chrono::nanoseconds guest_time{};
+
+  /// How long tasks and stolen forks ran, with all that ran inside them. Tasks that come less than
+  /// 8 microseconds apart are sampled, and the counts are scaled to match.
+  duration_histogram task_duration{};
+
+  /// How long tasks waited from their submission to their start. Tasks that come less than 8
+  /// microseconds apart are sampled, and the counts are scaled to match.
+  duration_histogram queue_delay{};
+
+  /// The state and the counts of each worker, in the order of their numbers.
+  std::vector<worker_stats> workers{};
+
+  /// How many joins and task_group children have been made, stolen or not, including those of
+  /// algorithms and of threads outside the executor. The forks that a busy worker never made
+  /// visible to others are estimated.
   std::uint64_t forks = 0;
-  overload_totals overload{};  ///< The spells in which the executor fell behind its own queue.
-  /// The spells in which the task_queues and keyed_queues that target it fell behind, as a whole.
+
+  /// Totals over the periods in which tasks reached the executor's own queue faster than they
+  /// started.
+  overload_totals overload{};
+
+  /// Totals over the periods in which the task_queues and keyed_queues that target this executor
+  /// fell behind, taken together.
   overload_totals task_queue_overload{};
 };
 

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::grain and tine::deterministic, which say how finely an algorithm cuts its range.
+
 #include <cstddef>
 #include <stdexcept>
 
@@ -10,12 +13,18 @@ namespace detail {
 struct grain_access;
 }
 
-/// How finely an algorithm cuts its range. By default it finds that out as it runs.
+/// How finely an algorithm cuts its range into pieces, each of which one thread runs. By default
+/// the algorithm sizes the pieces by timing them as it goes.
 class grain {
  public:
+  /// Makes the default grain, with which an algorithm sizes its pieces by timing them. The cuts,
+  /// and so floating-point results, may then differ between runs.
   constexpr grain() noexcept = default;
 
-  /// Pieces of at most `items`, each run by one thread. This is deterministic too.
+  /// Makes a fixed grain, for pieces of at most `items` items.
+  ///
+  /// The cuts are then the same on every run, for any number of threads. parallel_scan takes 1 as
+  /// 2. Throws std::invalid_argument if `items` is 0.
   constexpr explicit grain(std::size_t items) : items_(items), is_fixed_(true) {
     if (items == 0) {
       detail::throw_invalid_argument("tine: a grain is at least 1 item");

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::join, which runs two callables in parallel.
+
 #include <exception>
 #include <optional>
 #include <type_traits>
@@ -118,15 +121,17 @@ TINE_COLD join_values<Left, Right> join_with_preparation(held<Left> left, held<R
 }  // namespace detail
 
 /// Calls `left` on this thread while offering `right` to other workers, and returns when both have
-/// ended. It allocates nothing, and copies neither callable, though it may move a temporary.
+/// ended.
 ///
-/// It uses the stealing pool it is called on, and `compute` from anywhere else. While it waits,
-/// the thread runs only work that `right` forked. The two sides may run one after the other, so
-/// neither should depend on the other having started.
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. It is never refused, though a bad `TINE_` variable for
+/// `compute` throws std::invalid_argument. While it waits, the thread runs only work that `right`
+/// forked. The two sides may run one after the other, so neither should depend on the other having
+/// started. It allocates nothing, and copies neither callable, though it may move a temporary.
 ///
 /// Both sides always run. If both throw, the left exception reaches the caller and the right one
-/// goes to the exception handler. The result is void if both sides return void; otherwise it is a
-/// pair, with std::monostate for a void side.
+/// goes to the exception handler (see set_exception_handler). The result is void if both sides
+/// return void; otherwise it is a std::pair, with std::monostate for a void side.
 ///
 ///   auto [a, b] = tine::join([&] { return sum(l); }, [&] { return sum(r); });
 template <class Left, class Right>
@@ -141,7 +146,9 @@ TINE_ALWAYS_INLINE detail::join_result<Left, Right> join(Left&& left, Right&& ri
       detail::join_on(*context, std::forward<Left>(left), std::forward<Right>(right)));
 }
 
-/// Says what is wrong with a call that fits no other overload.
+/// @private
+/// Not for calling. It catches a call that fits no other overload, so that the compiler prints one
+/// message that says what to change.
 template <class Later = void>
 std::pair<detail::any_result, detail::any_result> join(TINE_ANY_OTHER_CALL) {
   static_assert(detail::is_never<Later>,

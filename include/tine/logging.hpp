@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::set_logger, which sends tine's messages to your spdlog logger.
+
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -8,9 +11,11 @@
 
 #include <tine/detail/compiler.hpp>
 
+/// @cond
 namespace spdlog {
 class logger;
 }
+/// @endcond
 
 namespace tine {
 namespace detail {
@@ -42,9 +47,13 @@ constexpr log_writer writer_for(long /*otherwise*/) {
 
 }  // namespace detail
 
-/// Sends tine's warnings to `logger`, a thread-safe spdlog::logger, from a thread of tine's own.
-/// Null restores the default, which writes to standard error. Earlier messages go to the old logger
-/// first, unless that is stuck. Any version of spdlog will do, if the caller has included it.
+/// Sends tine's warnings and errors to `logger`, a thread-safe spdlog::logger, which a thread of
+/// tine's own then calls.
+///
+/// Null restores the default, which writes to standard error. The call waits for earlier messages
+/// to reach the old logger, but only for a bounded time, in case that is stuck. Any version of
+/// spdlog will do if the caller has included its header; otherwise it must be the version that tine
+/// was built with.
 template <class Logger = spdlog::logger, detail::log_writer Write = detail::writer_for<Logger>(0)>
 void set_logger(std::enable_if_t<true, std::shared_ptr<Logger>> logger) {
   detail::set_log_target(std::move(logger), Write);

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::loop_options, the optional last argument of the parallel loops.
+
 #include <type_traits>
 #include <utility>
 
@@ -8,18 +11,26 @@
 
 namespace tine {
 
-/// The optional last argument of a loop: a grain, a cancel_token, or `{grain, token}`.
+/// The optional last argument of a parallel loop: a grain, a cancel_token, or `{grain, token}`.
 ///
-/// A loop looks at the token before each chunk, each piece of a given grain, or else each 16 items.
-/// Once that is cancelled, it skips the rest. If that leaves anything
+/// A loop checks the token before each chunk, before each piece of a fixed grain, or otherwise
+/// every 16 items. Once the token is cancelled, the loop skips the rest. If that leaves anything
 /// undone, it throws task_cancelled when the running calls have ended.
 class loop_options {
  public:
   // NOLINTBEGIN(google-explicit-constructor): it exists to be converted to
+  /// Makes the options of a loop that sizes its own pieces and cannot be cancelled.
   loop_options() noexcept = default;
+
+  /// Makes the options of a loop that is cut by the grain `cut` and cannot be cancelled.
   template <class Grain, class = std::enable_if_t<std::is_convertible_v<const Grain&, grain>>>
   loop_options(const Grain& cut) : cut_(cut) {}
+
+  /// Makes the options of a loop that sizes its own pieces, and stops when `token` is cancelled.
   loop_options(cancel_token token) noexcept : token_(std::move(token)) {}
+
+  /// Makes the options of a loop that is cut by the grain `cut`, and stops when `token` is
+  /// cancelled.
   loop_options(grain cut, cancel_token token) noexcept : cut_(cut), token_(std::move(token)) {}
   // NOLINTEND(google-explicit-constructor)
 

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::managed_block, with which a task tells its executor that it is about to block.
+
 #include <functional>
 #include <type_traits>
 #include <utility>
@@ -39,7 +42,9 @@ std::invoke_result_t<Fn> managed_block(Fn&& fn) {
   return std::invoke(std::forward<Fn>(fn));
 }
 
-/// Says what is wrong with a call that fits no other overload.
+/// @private
+/// Not for calling. It catches a call that fits no other overload, so that the compiler prints one
+/// message that says what to change.
 template <class Later = void>
 detail::any_result managed_block(TINE_ANY_OTHER_CALL) {
   static_assert(

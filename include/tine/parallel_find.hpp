@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::parallel_find_if and tine::parallel_any_of, the parallel searches.
+
 #include <atomic>
 #include <cstddef>
 #include <functional>
@@ -59,11 +62,20 @@ std::size_t search(const Items& items, Predicate& predicate, const loop_options&
 
 }  // namespace detail
 
-/// Returns the first integer or iterator in [first, last) whose item satisfies `predicate`, or
-/// `last` if there is none.
+/// Searches [first, last) in parallel, and returns the first integer or iterator whose item
+/// satisfies `predicate`, or `last` if there is none.
 ///
-/// It stops testing what comes after a match, but other threads may have tested some of that
-/// already, so an exception from there can reach the caller. Threads are as in parallel_for.
+/// The search skips what comes after a match, but other threads may have tested some of that
+/// already, so an exception from there can reach the caller.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. Several threads call `predicate` at once. After an
+/// exception, the calls that have not started are skipped, and the first exception reaches the
+/// caller. `options` may give a grain, a cancel_token or both; a cancellation that leaves work
+/// undone throws task_cancelled.
+///
+/// Items must not wait for each other unless the grain is fixed at 1, because a piece that tine
+/// sizes itself may hold several items, which one thread runs in turn.
 template <class First, class Last, class Predicate, class = detail::items_for<First, Last>>
 std::common_type_t<First, Last> parallel_find_if(First first, Last last, Predicate&& predicate,
                                                  const loop_options& options = {}) {
@@ -72,15 +84,37 @@ std::common_type_t<First, Last> parallel_find_if(First first, Last last, Predica
   return at < items.size() ? items.bound(at) : static_cast<std::common_type_t<First, Last>>(last);
 }
 
-/// Returns an iterator to the first element of `range` that satisfies `predicate`, or its end.
+/// Searches `range` in parallel, and returns an iterator to the first element that satisfies
+/// `predicate`, or the range's end if there is none.
+///
+/// The search skips what comes after a match, but other threads may have tested some of that
+/// already, so an exception from there can reach the caller.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. Several threads call `predicate` at once. After an
+/// exception, the calls that have not started are skipped, and the first exception reaches the
+/// caller. `options` may give a grain, a cancel_token or both; a cancellation that leaves work
+/// undone throws task_cancelled.
+///
+/// Items must not wait for each other unless the grain is fixed at 1, because a piece that tine
+/// sizes itself may hold several items, which one thread runs in turn.
 template <class Range, class Predicate>
 detail::iterator_of<Range> parallel_find_if(Range&& range, Predicate&& predicate,
                                             const loop_options& options = {}) {
   return tine::parallel_find_if(std::begin(range), std::end(range), predicate, options);
 }
 
-/// Whether `predicate` holds for an integer or element in [first, last). Every thread stops at the
-/// first match that any of them finds.
+/// Returns whether `predicate` holds for any integer or element in [first, last), which it searches
+/// in parallel. Every thread stops at the first match that any of them finds.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. Several threads call `predicate` at once. After an
+/// exception, the calls that have not started are skipped, and the first exception reaches the
+/// caller. `options` may give a grain, a cancel_token or both; a cancellation that leaves work
+/// undone throws task_cancelled.
+///
+/// Items must not wait for each other unless the grain is fixed at 1, because a piece that tine
+/// sizes itself may hold several items, which one thread runs in turn.
 template <class First, class Last, class Predicate, class = detail::items_for<First, Last>>
 bool parallel_any_of(First first, Last last, Predicate&& predicate,
                      const loop_options& options = {}) {
@@ -88,7 +122,17 @@ bool parallel_any_of(First first, Last last, Predicate&& predicate,
   return detail::search<detail::wanted_match::any>(items, predicate, options) < items.size();
 }
 
-/// Whether `predicate` holds for an element of `range`, which several threads test at once.
+/// Returns whether `predicate` holds for any element of `range`, which it searches in parallel.
+/// Every thread stops at the first match that any of them finds.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. Several threads call `predicate` at once. After an
+/// exception, the calls that have not started are skipped, and the first exception reaches the
+/// caller. `options` may give a grain, a cancel_token or both; a cancellation that leaves work
+/// undone throws task_cancelled.
+///
+/// Items must not wait for each other unless the grain is fixed at 1, because a piece that tine
+/// sizes itself may hold several items, which one thread runs in turn.
 template <class Range, class Predicate, class = detail::iterator_of<Range>>
 bool parallel_any_of(Range&& range, Predicate&& predicate, const loop_options& options = {}) {
   return tine::parallel_any_of(std::begin(range), std::end(range), predicate, options);

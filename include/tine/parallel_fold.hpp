@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::parallel_fold, which accumulates a range in place, chunk by chunk.
+
 #include <cstddef>
 #include <functional>
 #include <iterator>
@@ -78,14 +81,24 @@ struct accumulating_fold {
 
 }  // namespace detail
 
-/// Accumulates [first, last) in place, chunk by chunk and in order, and returns the total.
+/// Accumulates [first, last) in parallel, chunk by chunk and keeping the order, and returns the
+/// total.
 ///
 /// `body(into, from, to)` adds a chunk to `into`, which it takes as `T&` or `auto&`, and which
 /// starts as a copy of `identity`. Another such copy is made only when a thread takes over part of
-/// the range, or with a grain, for each chunk. `combine(left, right)` joins the values of
+/// the range, or with a fixed grain, for each chunk. `combine(left, right)` joins the values of
 /// neighbouring parts: it returns the result, or takes `left` by reference and returns nothing. It
-/// must be associative, and need not be commutative. The bounds and the chunks are as in
-/// parallel_for_chunks; the tiles of a box come row by row. An empty range gives `identity`.
+/// must be associative, and need not be commutative. An empty range gives `identity`.
+///
+/// The bounds are integers or iterators, or two std::arrays of integers for the corners of a box,
+/// whose tiles come row by row. The work runs on the calling thread and on the work_stealing_pool
+/// that this thread belongs to, or on `compute` if it belongs to none. Several threads call `body`
+/// and `combine` at once. After an exception, the calls that have not started are skipped, and the
+/// first exception reaches the caller. `options` may give a grain, a cancel_token or both; a
+/// cancellation that leaves work undone throws task_cancelled.
+///
+/// Chunks must not wait for each other unless the grain is fixed at 1, because tine may otherwise
+/// put neighbouring items in one chunk, or run their chunks in turn on one thread.
 ///
 ///   Counts total = tine::parallel_fold(bytes.begin(), bytes.end(), Counts{},
 ///       [](Counts& into, auto from, auto to) { for (; from != to; ++from) ++into[*from]; }, add);
@@ -112,8 +125,22 @@ T parallel_fold(First first, Last last, const T& identity, Body&& body, Combine&
   return identity;
 }
 
-/// Accumulates `range` in place and in order: `body(into, from, to)` adds the elements between two
-/// iterators to a copy of `identity`, and `combine` joins such copies.
+/// Accumulates `range` in parallel, chunk by chunk and keeping the order, and returns the total.
+///
+/// `body(into, from, to)` adds a chunk to `into`, which it takes as `T&` or `auto&`, and which
+/// starts as a copy of `identity`. Another such copy is made only when a thread takes over part of
+/// the range, or with a fixed grain, for each chunk. `combine(left, right)` joins the values of
+/// neighbouring parts: it returns the result, or takes `left` by reference and returns nothing. It
+/// must be associative, and need not be commutative. An empty range gives `identity`.
+///
+/// `from` and `to` are iterators into `range`. The work runs on the calling thread and on the
+/// work_stealing_pool that this thread belongs to, or on `compute` if it belongs to none. Several
+/// threads call `body` and `combine` at once. After an exception, the calls that have not started
+/// are skipped, and the first exception reaches the caller. `options` may give a grain, a
+/// cancel_token or both; a cancellation that leaves work undone throws task_cancelled.
+///
+/// Chunks must not wait for each other unless the grain is fixed at 1, because tine may otherwise
+/// put neighbouring items in one chunk, or run their chunks in turn on one thread.
 template <class Range, class T, class Body, class Combine, class = detail::iterator_of<Range>>
 T parallel_fold(Range&& range, const T& identity, Body&& body, Combine&& combine,
                 const loop_options& options = {}) {

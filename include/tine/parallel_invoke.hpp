@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::parallel_invoke, which calls any number of callables in parallel.
+
 #include <cstddef>
 #include <functional>
 #include <tuple>
@@ -27,8 +30,10 @@ void invoke_between(Callables& callables, algorithm_forks forks, first_failure& 
 
 /// Calls each of `callables`, in parallel where workers are free, and returns when all have ended.
 ///
-/// Results are dropped; join returns them. After an exception, those that have not started are
-/// skipped, and the first exception reaches the caller.
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. One thread may make every call, so the callables must not
+/// wait for each other. Their results are dropped; use join to get results. After an exception, the
+/// calls that have not started are skipped, and the first exception reaches the caller.
 template <class... Callables>
 void parallel_invoke(Callables&&... callables) {
   constexpr bool fits = (std::is_invocable_v<Callables> && ...);

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::parallel_pipeline, and the functions that make its stages.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -29,48 +32,59 @@ TINE_API void run_pipeline(std::size_t most_in_flight, const stage_view* stages,
 
 }  // namespace detail
 
-/// One step of a parallel_pipeline. in_order_stage, serial_stage and parallel_stage make one.
+/// One stage of a parallel_pipeline. Make one with in_order_stage, serial_stage or parallel_stage.
 template <detail::stage_order Order, class Fn>
 struct pipeline_stage {
+  /// The executor or queue that runs this stage, or none if it runs on the pipeline's own pool.
   detail::kept_destination target;
+
+  /// The callable that this stage calls for each item.
   Fn function;
 };
 
-/// A pipeline's stage that takes one item at a time, in the order in which the first stage made
-/// them.
+/// Makes a stage of a parallel_pipeline that calls `function` for one item at a time, in the order
+/// in which the first stage made the items. The calls run on the pipeline's own pool, so `function`
+/// should wrap a call that blocks in managed_block.
 template <class Fn>
 pipeline_stage<detail::stage_order::in_order, Fn> in_order_stage(Fn function) {
   return {detail::kept_destination({}), std::move(function)};
 }
 
-/// A pipeline's stage that takes one item at a time, in the order in which the first stage made
-/// them, as tasks of `target`: a tag, an executor or a queue.
+/// Makes a stage of a parallel_pipeline that calls `function` for one item at a time, in the order
+/// in which the first stage made the items. The calls run as tasks of `target`, which is a tag, an
+/// executor or a task_queue. Throws std::invalid_argument for an unknown tag.
 template <class Target, class Fn, class = detail::if_target<Target>>
 pipeline_stage<detail::stage_order::in_order, Fn> in_order_stage(Target&& target, Fn function) {
   return {detail::kept_destination(detail::resolve(target)), std::move(function)};
 }
 
-/// A pipeline's stage that takes one item at a time, in whatever order they come.
+/// Makes a stage of a parallel_pipeline that calls `function` for one item at a time, in whatever
+/// order the items arrive. The calls run on the pipeline's own pool, so `function` should wrap a
+/// call that blocks in managed_block.
 template <class Fn>
 pipeline_stage<detail::stage_order::serial, Fn> serial_stage(Fn function) {
   return {detail::kept_destination({}), std::move(function)};
 }
 
-/// A pipeline's stage that takes one item at a time, in whatever order they come, as tasks of
-/// `target`: a tag, an executor or a queue.
+/// Makes a stage of a parallel_pipeline that calls `function` for one item at a time, in whatever
+/// order the items arrive. The calls run as tasks of `target`, which is a tag, an executor or a
+/// task_queue. Throws std::invalid_argument for an unknown tag.
 template <class Target, class Fn, class = detail::if_target<Target>>
 pipeline_stage<detail::stage_order::serial, Fn> serial_stage(Target&& target, Fn function) {
   return {detail::kept_destination(detail::resolve(target)), std::move(function)};
 }
 
-/// A pipeline's stage that takes several items at once.
+/// Makes a stage of a parallel_pipeline that calls `function` for several items at once. It cannot
+/// be the first stage. The calls run on the pipeline's own pool, so `function` should wrap a call
+/// that blocks in managed_block.
 template <class Fn>
 pipeline_stage<detail::stage_order::parallel, Fn> parallel_stage(Fn function) {
   return {detail::kept_destination({}), std::move(function)};
 }
 
-/// A pipeline's stage that takes several items at once, as tasks of `target`: a tag, an executor or
-/// a queue.
+/// Makes a stage of a parallel_pipeline that calls `function` for several items at once. It cannot
+/// be the first stage. The calls run as tasks of `target`, which is a tag, an executor or a
+/// task_queue. Throws std::invalid_argument for an unknown tag.
 template <class Target, class Fn, class = detail::if_target<Target>>
 pipeline_stage<detail::stage_order::parallel, Fn> parallel_stage(Target&& target, Fn function) {
   return {detail::kept_destination(detail::resolve(target)), std::move(function)};
@@ -117,15 +131,18 @@ inline constexpr bool is_optional<std::optional<T>> = true;
 
 }  // namespace detail
 
-/// Passes items through stages, with different items in different stages at once, and returns when
-/// the last has left.
+/// Passes items through two or more stages, with different items in different stages at once, and
+/// returns when the last item has left.
 ///
 /// The first stage takes nothing and returns a std::optional, which is empty when there are no more
 /// items. Each later stage takes what the one before it returns, and items need only be movable. At
 /// most `most_in_flight` items exist at a time, counting the one being made; 0 throws
-/// std::invalid_argument. A stage with no target runs where parallel_for would, and should announce
-/// any blocking with managed_block. After an exception no further call starts, the items in flight
-/// are destroyed, and the first exception reaches the caller.
+/// std::invalid_argument.
+///
+/// A stage with no target runs on the calling thread and on the work_stealing_pool that this thread
+/// belongs to, or on `compute` if it belongs to none. After an exception no further call starts,
+/// the items in flight are destroyed, and the first exception reaches the caller. If a stage's
+/// target refuses a call, the pipeline throws rejected_execution.
 ///
 ///   tine::parallel_pipeline(16, tine::in_order_stage(tine::io, read_line),
 ///                           tine::parallel_stage(parse), tine::in_order_stage(write));

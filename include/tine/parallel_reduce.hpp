@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::parallel_reduce, which combines the items of a range into one value.
+
 #include <cstddef>
 #include <functional>
 #include <iterator>
@@ -89,12 +92,21 @@ struct move_if_uncopyable {
 
 }  // namespace detail
 
-/// Combines `init` and `map(i)` for each integer from `first` up to `last`, keeping their order.
+/// Combines `init` and `map(i)` for each integer from `first` up to `last`, in parallel but keeping
+/// their order, and returns the result.
 ///
 /// `combine(T, T)` must be associative; it need not be commutative. `init` is used once, on the
-/// left, so it need not be an identity, and T need not be copyable. How the values are grouped
-/// varies between runs unless `options` has tine::deterministic or an explicit grain. Threads and
-/// exceptions are as in parallel_for.
+/// left, so it need not be an identity, and `T` need not be copyable. How the values are grouped
+/// varies between runs unless `options` has tine::deterministic or a fixed grain.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. Several threads call the callables at once. After an
+/// exception, the calls that have not started are skipped, and the first exception reaches the
+/// caller. `options` may give a grain, a cancel_token or both; a cancellation that leaves work
+/// undone throws task_cancelled.
+///
+/// Items must not wait for each other unless the grain is fixed at 1, because a piece that tine
+/// sizes itself may hold several items, which one thread runs in turn.
 ///
 ///   const auto product = [&](int i) { return a[i] * b[i]; };
 ///   double dot = tine::parallel_reduce(0, n, 0.0, product, std::plus{});
@@ -106,7 +118,21 @@ T parallel_reduce(First first, Last last, T init, Map&& map, Combine&& combine,
                               options);
 }
 
-/// Combines `init` and `map(element)` for each element of `range`.
+/// Combines `init` and `map(element)` for each element of `range`, in parallel but keeping their
+/// order, and returns the result.
+///
+/// `combine(T, T)` must be associative; it need not be commutative. `init` is used once, on the
+/// left, so it need not be an identity, and `T` need not be copyable. How the values are grouped
+/// varies between runs unless `options` has tine::deterministic or a fixed grain.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. Several threads call the callables at once. After an
+/// exception, the calls that have not started are skipped, and the first exception reaches the
+/// caller. `options` may give a grain, a cancel_token or both; a cancellation that leaves work
+/// undone throws task_cancelled.
+///
+/// Items must not wait for each other unless the grain is fixed at 1, because a piece that tine
+/// sizes itself may hold several items, which one thread runs in turn.
 template <class Range, class T, class Map, class Combine,
           class Iterator = detail::iterator_of<Range>,
           class = std::enable_if_t<!std::is_convertible_v<Combine, loop_options>>>
@@ -116,7 +142,21 @@ T parallel_reduce(Range&& range, T init, Map&& map, Combine&& combine,
                               init, map, combine, options);
 }
 
-/// Combines `init` and the elements of `range`. Elements that cannot be copied are moved from.
+/// Combines `init` and the elements of `range`, in parallel but keeping their order, and returns
+/// the result. Elements that cannot be copied are moved from.
+///
+/// `combine(T, T)` must be associative; it need not be commutative. `init` is used once, on the
+/// left, so it need not be an identity, and `T` need not be copyable. How the values are grouped
+/// varies between runs unless `options` has tine::deterministic or a fixed grain.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. Several threads call the callables at once. After an
+/// exception, the calls that have not started are skipped, and the first exception reaches the
+/// caller. `options` may give a grain, a cancel_token or both; a cancellation that leaves work
+/// undone throws task_cancelled.
+///
+/// Items must not wait for each other unless the grain is fixed at 1, because a piece that tine
+/// sizes itself may hold several items, which one thread runs in turn.
 template <class Range, class T, class Combine, class Iterator = detail::iterator_of<Range>>
 T parallel_reduce(Range&& range, T init, Combine&& combine, const loop_options& options = {}) {
   const detail::move_if_uncopyable map;

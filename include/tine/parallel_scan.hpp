@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::parallel_scan, which computes running totals in parallel.
+
 #include <algorithm>
 #include <cstddef>
 #include <functional>
@@ -91,13 +94,19 @@ Output scan(Input first, Input last, Output output, T init, Combine& combine, gr
 
 }  // namespace detail
 
-/// Writes the running totals of [first, last) from `output` on, and returns the end of them: the
-/// n-th is `init` combined with the first n elements, as in std::inclusive_scan.
+/// Writes the running totals of [first, last) from `output` on, in parallel, and returns the end of
+/// what it wrote.
 ///
-/// `combine(T, T)` must be associative; it need not be commutative, and it must leave an lvalue
-/// argument as it is. The output needs random access, and may be the input. Results are grouped
-/// differently on a pool of one thread unless `cut` is tine::deterministic or an explicit grain,
-/// which is at least 2 here. Threads and exceptions are as in parallel_for.
+/// The n-th total is `init` combined with the first n elements, as in std::inclusive_scan.
+/// `combine(T, T)` must be associative; it need not be commutative, and it must not change an
+/// lvalue argument. The output needs random access, and may be the input. Values are grouped
+/// differently on a pool of one thread unless `cut` is tine::deterministic or a fixed grain, where
+/// 1 is taken as 2.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. Several threads call `combine` at once, and the calls
+/// must not wait for each other. After an exception, the calls that have not started are skipped,
+/// and the first exception reaches the caller.
 template <class Input, class Output, class T, class Combine,
           class = typename std::iterator_traits<Input>::iterator_category,
           class = std::enable_if_t<!std::is_convertible_v<Combine, grain>>>
@@ -117,7 +126,19 @@ Output parallel_scan(Input first, Input last, Output output, T init, Combine&& c
   }
 }
 
-/// The same over a range.
+/// Writes the running totals of `range` from `output` on, in parallel, and returns the end of what
+/// it wrote.
+///
+/// The n-th total is `init` combined with the first n elements, as in std::inclusive_scan.
+/// `combine(T, T)` must be associative; it need not be commutative, and it must not change an
+/// lvalue argument. The output needs random access, and may be the input. Values are grouped
+/// differently on a pool of one thread unless `cut` is tine::deterministic or a fixed grain, where
+/// 1 is taken as 2.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. Several threads call `combine` at once, and the calls
+/// must not wait for each other. After an exception, the calls that have not started are skipped,
+/// and the first exception reaches the caller.
 template <class Range, class Output, class T, class Combine, class = detail::iterator_of<Range>>
 Output parallel_scan(Range&& range, Output output, T init, Combine&& combine, grain cut = {}) {
   return tine::parallel_scan(std::begin(range), std::end(range), output, std::move(init), combine,

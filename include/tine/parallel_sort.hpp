@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::parallel_sort, the parallel counterpart of std::sort.
+
 #include <functional>
 #include <iterator>
 #include <string>
@@ -12,11 +15,16 @@
 
 namespace tine {
 
-/// Sorts [first, last) as std::sort does: not stably, and with O(n log n) comparisons.
+/// Sorts [first, last) by `less` in parallel, and returns when it is sorted.
 ///
-/// Several threads call `less` at once. If it throws, the sort stops early and leaves the elements
-/// valid but unspecified. It works in place, except that std::strings in their usual order borrow
-/// 48 bytes each when those can be had. Threads are as in parallel_for.
+/// Equal elements may change their order. The sort makes O(n log n) comparisons, and needs random
+/// access. It works in place, except that for std::strings in their usual order it borrows 48 bytes
+/// each if that memory can be had.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. Several threads call `less` at once. If it throws, the
+/// sort stops early, the exception reaches the caller, and the elements are left valid but
+/// unspecified.
 template <class Iterator, class Compare = std::less<>,
           class Element = typename std::iterator_traits<Iterator>::value_type>
 void parallel_sort(Iterator first, Iterator last, Compare less = {}) {
@@ -32,7 +40,16 @@ void parallel_sort(Iterator first, Iterator last, Compare less = {}) {
   }
 }
 
-/// The same over a range.
+/// Sorts `range` by `less` in parallel, and returns when it is sorted.
+///
+/// Equal elements may change their order. The sort makes O(n log n) comparisons, and needs random
+/// access. It works in place, except that for std::strings in their usual order it borrows 48 bytes
+/// each if that memory can be had.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. Several threads call `less` at once. If it throws, the
+/// sort stops early, the exception reaches the caller, and the elements are left valid but
+/// unspecified.
 template <class Range, class Compare = std::less<>, class Iterator = detail::iterator_of<Range>,
           class = std::enable_if_t<!std::is_convertible_v<Compare, Iterator>>>
 void parallel_sort(Range&& range, Compare less = {}) {

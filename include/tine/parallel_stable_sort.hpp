@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::parallel_stable_sort, the parallel counterpart of std::stable_sort.
+
 #include <functional>
 #include <iterator>
 #include <type_traits>
@@ -10,11 +13,15 @@
 
 namespace tine {
 
-/// Sorts [first, last) as std::stable_sort does: equal elements keep their order.
+/// Sorts [first, last) by `less` in parallel, so that equal elements keep their order.
 ///
-/// Several threads call `less` at once. If it throws, the sort stops early and leaves the elements
-/// valid but unspecified. It borrows as much memory again as the elements take, and without that
-/// memory it sorts on the caller alone. Threads are as in parallel_for.
+/// The sort needs random access. It borrows as much memory again as the elements take, and if it
+/// cannot get that, it sorts on the calling thread alone.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. Several threads call `less` at once. If it throws, the
+/// sort stops early, the exception reaches the caller, and the elements are left valid but
+/// unspecified.
 template <class Iterator, class Compare = std::less<>, class = detail::if_iterator<Iterator>>
 void parallel_stable_sort(Iterator first, Iterator last, Compare less = {}) {
   if constexpr (detail::can_sort<Iterator, Compare>()) {
@@ -22,7 +29,15 @@ void parallel_stable_sort(Iterator first, Iterator last, Compare less = {}) {
   }
 }
 
-/// Sorts `range` on several threads, so that equal elements keep their order.
+/// Sorts `range` by `less` in parallel, so that equal elements keep their order.
+///
+/// The sort needs random access. It borrows as much memory again as the elements take, and if it
+/// cannot get that, it sorts on the calling thread alone.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. Several threads call `less` at once. If it throws, the
+/// sort stops early, the exception reaches the caller, and the elements are left valid but
+/// unspecified.
 template <class Range, class Compare = std::less<>, class Iterator = detail::iterator_of<Range>,
           class = std::enable_if_t<!std::is_convertible_v<Compare, Iterator>>>
 void parallel_stable_sort(Range&& range, Compare less = {}) {

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::parallel_walk, a parallel loop whose body can add items, for trees and graphs.
+
 #include <functional>
 #include <initializer_list>
 #include <iterator>
@@ -33,16 +36,22 @@ TINE_API void run_walk(walk_body& body, const cancel_token& token);
 
 }  // namespace detail
 
-/// What the body of parallel_walk adds items with. It is valid during that call of the body, and
-/// several threads may use it at once.
+/// The second argument of the body of parallel_walk, with which the body adds items to the walk. It
+/// is valid during that call of the body, and several threads may use it at once.
 template <class Item>
 class feeder {
  public:
+  /// For tine's own use: parallel_walk makes a feeder for each call of its body.
   explicit feeder(detail::walk_place& place) noexcept : place_(place) {}
+
+  /// A feeder cannot be copied or moved. Take it by reference.
   feeder(const feeder&) = delete;
+
+  /// A feeder cannot be assigned to.
   feeder& operator=(const feeder&) = delete;
 
-  /// Has the body called for `item` too. Another thread may start on it at once.
+  /// Adds `item` to the walk, so that the body is called for it too. Another thread may start on it
+  /// at once. The walk does not notice an item that it has seen before.
   void add(Item item) {
     detail::add_to_walk(place_, detail::box<Item>([&]() -> Item&& { return std::move(item); }));
   }
@@ -94,12 +103,17 @@ void walk_from(Iterator first, Iterator last, Body& body, const cancel_token& to
 
 }  // namespace detail
 
-/// Calls `body(item, more)` for each of `roots`, and for each item that a call adds by
-/// `more.add(item)`. It returns when none is left.
+/// Calls `body(item, more)` in parallel for each of `roots` and for each item that a call adds by
+/// `more.add(item)`, and returns when none is left.
 ///
-/// The roots are copied first, or moved if the range is an rvalue container of items that cannot be
-/// copied. The calls come in no promised order, and the stack does not grow with the walk's depth.
-/// Threads, exceptions and `token` are as in parallel_for.
+/// `more` is a feeder. The roots are copied first, or moved if the range is an rvalue container of
+/// items that cannot be copied. The calls come in no promised order, and must not wait for each
+/// other, since one thread may make them all. The stack does not grow with the walk's depth.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. After an exception, the calls that have not started are
+/// skipped, and the first exception reaches the caller. Cancelling `token` skips the remaining
+/// items too, and throws task_cancelled if there were any.
 ///
 ///   tine::parallel_walk({root}, [&](Node* node, tine::feeder<Node*>& more) {
 ///     for (Node* child : node->children) more.add(child);
@@ -115,8 +129,17 @@ void parallel_walk(Range&& roots, Body&& body, const cancel_token& token = {}) {
   }
 }
 
-/// Calls `body(item, more)` for each of a list of roots, and for each item that a call adds by
-/// `more.add(item)`, in parallel.
+/// Calls `body(item, more)` in parallel for each of a braced list of `roots` and for each item that
+/// a call adds by `more.add(item)`, and returns when none is left.
+///
+/// `more` is a feeder. The roots are copied first. The calls come in no promised order, and must
+/// not wait for each other, since one thread may make them all. The stack does not grow with the
+/// walk's depth.
+///
+/// The work runs on the calling thread and on the work_stealing_pool that this thread belongs to,
+/// or on `compute` if it belongs to none. After an exception, the calls that have not started are
+/// skipped, and the first exception reaches the caller. Cancelling `token` skips the remaining
+/// items too, and throws task_cancelled if there were any.
 template <class Item, class Body>
 void parallel_walk(std::initializer_list<Item> roots, Body&& body, const cancel_token& token = {}) {
   detail::walk_from(roots.begin(), roots.end(), body, token);

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::per_thread, which keeps a separate value for each thread.
+
 #include <atomic>
 #include <cstddef>
 #include <functional>
@@ -55,50 +58,69 @@ class per_thread {
   };
 
  public:
+  /// The type of each thread's value.
   using value_type = T;
+
+  /// A forward iterator over the threads' values.
   using iterator = basic_iterator<T>;
+
+  /// A forward iterator over the threads' values, which cannot change them.
   using const_iterator = basic_iterator<const T>;
 
-  /// Each value starts as `T()`, which is zero for a number.
+  /// Makes a per_thread in which each thread's value starts as `T()`, which is zero for a number.
   per_thread() : make_([] { return T(); }) {}
 
-  /// Each value starts as a copy of `initial`.
+  /// Makes a per_thread in which each thread's value starts as a copy of `initial`.
   explicit per_thread(T initial) : make_([kept = std::move(initial)] { return kept; }) {}
 
-  /// Each value starts as what `make` returns. It is called on that value's thread, so several
-  /// calls may run at once.
+  /// Makes a per_thread in which each thread's value starts as what `make()` returns. `make` is
+  /// called on the thread that needs the value, so several calls may run at once.
   template <class Make,
             class = std::enable_if_t<std::is_invocable_v<Make&> && !std::is_same_v<Make, T>>>
   explicit per_thread(Make make) : make_(std::move(make)) {}
 
+  /// A per_thread cannot be copied or moved.
   per_thread(const per_thread&) = delete;
+
+  /// A per_thread cannot be assigned to.
   per_thread& operator=(const per_thread&) = delete;
+
+  /// Destroys every thread's value, on the calling thread.
   ~per_thread() { clear(); }
 
-  /// The calling thread's value, which stays where it is until clear(). The first call makes it,
-  /// and throws what that throws.
+  /// Returns the calling thread's value, which keeps its address until clear(). A thread's first
+  /// call makes the value, and throws whatever making it throws. Any thread may call this at any
+  /// time.
   TINE_ALWAYS_INLINE T& local() {
     void* found = slots_.find_quickly();
     return static_cast<node*>(TINE_LIKELY(found != nullptr) ? found : find_or_make())->value;
   }
 
-  /// The first of all the threads' values, which are in no particular order.
+  /// Returns an iterator to the first of the threads' values, which are in no particular order.
+  /// Call it only while no thread is calling local().
   iterator begin() noexcept { return iterator(newest_.load()); }
+
+  /// Returns a read-only iterator to the first of the threads' values, which are in no particular
+  /// order. Call it only while no thread is calling local().
   [[nodiscard]] const_iterator begin() const noexcept { return const_iterator(newest_.load()); }
 
-  /// The end of all the threads' values.
+  /// Returns the iterator past the last of the threads' values.
   iterator end() noexcept { return {}; }
+
+  /// Returns the read-only iterator past the last of the threads' values.
   [[nodiscard]] const_iterator end() const noexcept { return {}; }
 
-  /// How many values have been made.
+  /// Returns how many values the threads have made. Call it only while no thread is calling
+  /// local().
   [[nodiscard]] std::size_t size() const noexcept {
     return static_cast<std::size_t>(std::distance(begin(), end()));
   }
 
-  /// Whether no value has been made.
+  /// Returns whether no thread has made a value. Call it only while no thread is calling local().
   [[nodiscard]] bool empty() const noexcept { return begin() == end(); }
 
-  /// Destroys every value. The next local() of each thread makes a new one.
+  /// Destroys every value, so that each thread's next local() makes a new one. Call it only while
+  /// no thread is calling local().
   void clear() noexcept {
     slots_.clear();
     for (node* each = newest_.exchange(nullptr); each != nullptr;) {

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::post, which starts a task that nobody waits for.
+
 #include <exception>
 #include <utility>
 
@@ -44,10 +47,16 @@ class posted_task final : public task, public pooled<posted_task<Call>> {
 
 }  // namespace detail
 
-/// Queues `fn(args...)` on `target`, a tag, an executor or a queue, with no way to wait for it.
+/// Queues `fn(args...)` to run on `target`, with no way to wait for it.
 ///
-/// It copies and refuses as tine::submit does. A result is dropped, and an exception goes to the
-/// exception handler.
+/// `target` is a tag, an executor or a task_queue. `fn` and `args` are copied or moved on the
+/// calling thread, as by std::async; pass a reference with std::ref. A result is dropped, and an
+/// exception goes to the exception handler (see set_exception_handler).
+///
+/// Throws rejected_execution if the executor has shut down, is full or was inherited through
+/// `fork()`, std::system_error if it has no thread and cannot start one, and std::invalid_argument
+/// for an unknown tag or a bad `TINE_` variable. With a full queue, executor_options::when_full can
+/// make the caller wait for room, or run `fn` itself.
 template <class Target, class Fn, class... Args, class = detail::if_target<Target>,
           class = detail::call_result<Fn, Args...>>
 void post(Target&& target, Fn&& fn, Args&&... args) {
@@ -59,13 +68,24 @@ void post(Target&& target, Fn&& fn, Args&&... args) {
   }
 }
 
-/// Queues `fn(args...)` on `compute`.
+/// Queues `fn(args...)` to run on `compute`, with no way to wait for it.
+///
+/// `fn` and `args` are copied or moved on the calling thread, as by std::async; pass a reference
+/// with std::ref. A result is dropped, and an exception goes to the exception handler (see
+/// set_exception_handler).
+///
+/// Throws rejected_execution if the executor has shut down, is full or was inherited through
+/// `fork()`, std::system_error if it has no thread and cannot start one, and std::invalid_argument
+/// for an unknown tag or a bad `TINE_` variable. With a full queue, executor_options::when_full can
+/// make the caller wait for room, or run `fn` itself.
 template <class Fn, class... Args, class = detail::call_result<Fn, Args...>>
 void post(Fn&& fn, Args&&... args) {
   tine::post(compute, std::forward<Fn>(fn), std::forward<Args>(args)...);
 }
 
-/// Says what is wrong with a call that fits no other overload.
+/// @private
+/// Not for calling. It catches a call that fits no other overload, so that the compiler prints one
+/// message that says what to change.
 template <class Later = void>
 void post(TINE_ANY_OTHER_CALL) {
   detail::explain_task_call<Later>();

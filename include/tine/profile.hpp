@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::profile_parallelism, which measures how much of a computation could run at once.
+
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -11,18 +14,26 @@ namespace tine {
 
 /// How much of a fork/join computation could run at once. Times are CPU times.
 struct TINE_API parallelism_profile {
-  std::chrono::nanoseconds work{};  ///< What it takes on one core.
-  std::chrono::nanoseconds span{};  ///< Its longest chain of steps that must follow each other.
-  std::uint64_t forks = 0;          ///< Joins, and children of groups.
+  /// The CPU time that the whole computation takes on one core.
+  std::chrono::nanoseconds work{};
 
-  /// work / span: no number of cores gives a greater speed-up. 1 if nothing was measured.
+  /// The CPU time of the computation's longest chain of steps that must follow each other.
+  std::chrono::nanoseconds span{};
+
+  /// How many joins and task_group children the computation made.
+  std::uint64_t forks = 0;
+
+  /// Returns `work` divided by `span`, the speed-up that no number of cores can exceed. It is 1 if
+  /// nothing was measured.
   [[nodiscard]] double parallelism() const noexcept;
 
-  /// The speed-up that `cores` cannot exceed. Throws std::invalid_argument unless `cores` >= 1.
+  /// Returns the speed-up that the computation cannot exceed on `cores` cores. Throws
+  /// std::invalid_argument if `cores` is below 1.
   [[nodiscard]] double max_speedup(int cores) const;
 
-  /// The speed-up that `cores` reach if none idles while a fork waits, steals are free and memory
-  /// keeps up. Throws as max_speedup does.
+  /// Returns the speed-up that the computation reaches at least on `cores` cores, provided that
+  /// none idles while a fork waits, steals cost nothing and memory keeps up. Throws
+  /// std::invalid_argument if `cores` is below 1.
   [[nodiscard]] double min_speedup(int cores) const;
 };
 

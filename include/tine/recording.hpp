@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::recording, which writes a trace or a report of what the executors do.
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -14,36 +17,52 @@ class recorder;
 
 /// Where a recording goes. At least one path is needed. In a path, `%p` stands for the process id.
 struct recording_options {
-  std::string trace_path;   ///< A Chrome trace, which Perfetto opens.
-  std::string report_path;  ///< One self-contained HTML page.
+  /// Where to write a Chrome trace, which Perfetto opens. If it is empty, no trace is written.
+  std::string trace_path;
 
-  /// The trace keeps this many events, the earliest, and counts the rest. The report needs none.
+  /// Where to write the report, which is one self-contained HTML page. If it is empty, no report is
+  /// written.
+  std::string report_path;
+
+  /// The most events that the trace keeps. It keeps the earliest, and only counts the rest. The
+  /// report does not depend on this.
   std::size_t max_events = 500'000;
 };
 
-/// What a recording's trace holds.
+/// How many events a recording's trace holds, as recording::stop returns it.
 struct recording_summary {
+  /// How many events the trace holds.
   std::uint64_t events = 0;
+
+  /// How many events were left out of the trace, which keeps at most recording_options::max_events.
   std::uint64_t dropped_events = 0;
 };
 
-/// Records what every executor in the process does, from its construction until stop(). TINE_TRACE
-/// and TINE_REPORT do the same for a whole run. Several recordings may run at once.
+/// Records what every executor in the process does, from its construction until stop() or its
+/// destruction.
 ///
-/// In the child of a fork(), a recording of the parent records and writes nothing.
+/// The variables `TINE_TRACE` and `TINE_REPORT` make such a recording of a whole run. Several
+/// recordings may run at once. In the child of a `fork()`, a recording of the parent records and
+/// writes nothing.
 class TINE_API recording {
  public:
-  /// Throws std::system_error, naming the path, if a file cannot be opened for writing, and
-  /// std::invalid_argument if there is no path or the two are the same.
+  /// Starts recording. Throws std::system_error, naming the path, if a file cannot be opened for
+  /// writing, and std::invalid_argument if `options` has no path or the same path twice.
   explicit recording(const recording_options& options);
 
-  /// Stops, and logs a failure to write.
+  /// Stops recording and writes the files, unless stop() has done so. A failure to write is logged,
+  /// not thrown.
   ~recording();
 
+  /// A recording cannot be copied or moved.
   recording(const recording&) = delete;
+
+  /// A recording cannot be assigned to.
   recording& operator=(const recording&) = delete;
 
-  /// Writes the files. Throws std::system_error if one fails, after trying the other. Later calls
+  /// Stops recording, writes the files, and returns how many events the trace holds.
+  ///
+  /// Throws std::system_error if a file cannot be written, after trying the other. Later calls
   /// write nothing and return zeros. It may be called from a task, but not by two threads at once.
   recording_summary stop();
 

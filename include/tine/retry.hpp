@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::retry, which repeats work until it succeeds.
+
 #include <cstddef>
 #include <memory>
 #include <tuple>
@@ -74,11 +77,13 @@ struct retry_by_input<tine::task<T>> {
 
 }  // namespace detail
 
-/// Calls `start` until the task or future that it returns succeeds, and gives a future of that
-/// value, or of the last error. Throws std::invalid_argument if the policy has a bad field.
+/// Calls `start` until the tine::task or the future that it returns succeeds, and returns a future
+/// of that value, or of the last error.
 ///
-/// `start` is kept, and called on the caller's executor or else on `compute`. An exception from it
-/// is a failed attempt. Cancelling the future cancels the attempt or the pause, and ends the tries.
+/// `policy` says how often to try and how long to pause; a field that is out of range throws
+/// std::invalid_argument. `start` is kept, and called on the caller's executor, or on `compute` if
+/// the caller has none. An exception from it counts as a failed attempt. Cancelling the future
+/// cancels the attempt or the pause, and no further attempt starts.
 ///
 ///   Row row = co_await tine::retry(policy, [&] { return fetch(id); });
 template <class Start>

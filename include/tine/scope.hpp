@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::scope, which owns the tasks and coroutines that it starts.
+
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -82,16 +85,21 @@ using scope_start_for = scope_start<cancellable_result<Fn, Args...>>;
 
 }  // namespace detail
 
-/// Owns the work that it spawns, so that none of it outlives the scope or fails unseen. Every
-/// member is thread-safe, and a child may spawn more.
+/// Owns the work that it spawns, its children, so that none of them outlives the scope or fails
+/// unseen. Every member is thread-safe, and a child may spawn more.
 ///
 ///   tine::scope requests;
 ///   requests.spawn(tine::compute, serve(request));
 ///   requests.join().get();
 class TINE_API scope {
  public:
+  /// Makes a scope with no children.
   scope();
+
+  /// A scope cannot be copied or moved.
   scope(const scope&) = delete;
+
+  /// A scope cannot be assigned to.
   scope& operator=(const scope&) = delete;
 
   /// Cancels the children, and blocks until they have ended; in a coroutine, await
@@ -99,9 +107,17 @@ class TINE_API scope {
   /// failure that nobody has taken goes to the exception handler.
   ~scope();
 
-  /// As tine::submit, for a child. If `fn` returns a tine::task, the child is that coroutine, and
-  /// `fn` is kept until it ends. If it returns a tine::future, the child lasts until that is ready.
-  /// After cancel() nothing starts, and the future throws task_cancelled.
+  /// Queues `fn(args...)` on `target` as a child of this scope, and returns a future of its result.
+  ///
+  /// `target` is a tag, an executor or a task_queue. `fn` and `args` are copied or moved on the
+  /// calling thread, as by std::async; pass a reference with std::ref. `fn` may take a cancel_token
+  /// or a std::stop_token before its other arguments. If `fn` returns a tine::task, the child is
+  /// that coroutine, and `fn` is kept until it ends. If it returns a tine::future, the child lasts
+  /// until that is ready. After cancel() nothing starts, and the future throws task_cancelled.
+  ///
+  /// Throws rejected_execution if the executor has shut down, is full or was inherited through
+  /// `fork()`, std::system_error if it has no thread and cannot start one, and
+  /// std::invalid_argument for an unknown tag or a bad `TINE_` variable.
   template <class Target, class Fn, class... Args, class = detail::if_target<Target>,
             class Start = detail::scope_start_for<Fn, Args...>>
   future<typename Start::value_type> spawn(Target&& target, Fn&& fn, Args&&... args) {
@@ -111,15 +127,33 @@ class TINE_API scope {
     });
   }
 
-  /// Starts `fn(args...)` as a child, on `compute`.
+  /// Queues `fn(args...)` on `compute` as a child of this scope, and returns a future of its
+  /// result.
+  ///
+  /// `fn` and `args` are copied or moved on the calling thread, as by std::async; pass a reference
+  /// with std::ref. `fn` may take a cancel_token or a std::stop_token before its other arguments.
+  /// If `fn` returns a tine::task, the child is that coroutine, and `fn` is kept until it ends. If
+  /// it returns a tine::future, the child lasts until that is ready. After cancel() nothing starts,
+  /// and the future throws task_cancelled.
+  ///
+  /// Throws rejected_execution if the executor has shut down, is full or was inherited through
+  /// `fork()`, std::system_error if it has no thread and cannot start one, and
+  /// std::invalid_argument for an unknown tag or a bad `TINE_` variable.
   template <class Fn, class... Args, class Start = detail::scope_start_for<Fn, Args...>>
   future<typename Start::value_type> spawn(Fn&& fn, Args&&... args) {
     return spawn(compute, std::forward<Fn>(fn), std::forward<Args>(args)...);
   }
 
 #if defined(__cpp_impl_coroutine)
-  /// As tine::spawn, for a child. After cancel() it is dropped, and the future throws
-  /// task_cancelled.
+  /// Queues the coroutine `work` to start on `target` as a child of this scope, and returns a
+  /// future of its result.
+  ///
+  /// `target` is a tag, an executor or a task_queue. After cancel() nothing starts, and the future
+  /// throws task_cancelled.
+  ///
+  /// Throws rejected_execution if the executor has shut down, is full or was inherited through
+  /// `fork()`, std::system_error if it has no thread and cannot start one, and
+  /// std::invalid_argument for an unknown tag or a bad `TINE_` variable.
   template <class Target, class T, class = detail::if_target<Target>>
   future<T> spawn(Target&& target, task<T> work) {
     return detail::scope_child<T>::start(state_, [&](auto announce) {
@@ -128,7 +162,14 @@ class TINE_API scope {
     });
   }
 
-  /// Starts a coroutine as a child, on `compute`.
+  /// Queues the coroutine `work` to start on `compute` as a child of this scope, and returns a
+  /// future of its result.
+  ///
+  /// After cancel() nothing starts, and the future throws task_cancelled.
+  ///
+  /// Throws rejected_execution if the executor has shut down, is full or was inherited through
+  /// `fork()`, std::system_error if it has no thread and cannot start one, and
+  /// std::invalid_argument for an unknown tag or a bad `TINE_` variable.
   template <class T>
   future<T> spawn(task<T> work) {
     return spawn(compute, std::move(work));
@@ -141,16 +182,21 @@ class TINE_API scope {
   /// Whether cancel() has been called.
   [[nodiscard]] bool is_cancelled() const noexcept;
 
-  /// A future that is ready when no child is left. The scope stays usable.
+  /// Returns a future that is ready when no child is left. The call itself does not wait, and the
+  /// scope stays usable.
   ///
-  /// It throws the first failure that nobody has taken from a child's future by then. A
+  /// The future throws the first failure that nobody has taken from a child's future by then. A
   /// cancellation that was asked for is no failure, and a failure cancels no sibling. Cancelling
-  /// this future ends only the wait. From a child this could never be ready, so it throws
-  /// std::system_error.
+  /// this future ends only the wait. For a child the future could never be ready, so a call from
+  /// one throws std::system_error.
   [[nodiscard]] future<void> join();
 
-  /// As join(), but cancelling its future cancels the scope. It is still not ready until no child
-  /// is left, and then throws task_cancelled unless a child has failed.
+  /// Returns a future that is ready when no child is left, and whose cancellation cancels the whole
+  /// scope.
+  ///
+  /// The future throws the first failure that nobody has taken from a child's future. After a
+  /// cancellation it is still not ready until no child is left, and then throws task_cancelled
+  /// unless a child has failed. A call from a child throws std::system_error.
   [[nodiscard]] future<void> join_or_cancel();
 
   /// How many children have not ended, at this moment.

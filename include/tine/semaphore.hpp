@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// tine::semaphore and tine::async_mutex, whose waiters hold no thread, and the tine::permit that
+/// they hand out.
+
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -19,24 +23,32 @@ class semaphore_state;
 /// destroyed. It is move-only, may go to any thread, and may outlive where it came from.
 class TINE_API permit {
  public:
-  /// Holds nothing.
+  /// Makes a permit that holds nothing.
   permit() noexcept = default;
+
+  /// Takes over what `other` holds, and leaves `other` holding nothing.
   permit(permit&& other) noexcept : from_(std::exchange(other.from_, nullptr)) {}
+
+  /// Gives back what this permit holds, and takes over what `other` holds.
   permit& operator=(permit&& other) noexcept {
     permit replaced(std::move(other));
     std::swap(from_, replaced.from_);
     return *this;
   }
+
+  /// Gives the permit back to its semaphore or unlocks its mutex, unless it holds nothing.
   ~permit() { release(); }
 
-  /// Gives it back now. Does nothing if it holds nothing.
+  /// Gives the permit back to its semaphore, or unlocks its mutex, now. It does nothing if this
+  /// object holds nothing.
   void release() noexcept {
     if (from_ != nullptr) {
       give_back(*std::exchange(from_, nullptr));
     }
   }
 
-  /// False after release(), after a move, and for a default-constructed permit.
+  /// Returns whether this object holds a permit or a lock. It holds none after release(), after a
+  /// move, or if it was default-constructed.
   explicit operator bool() const noexcept { return from_ != nullptr; }
 
  private:
@@ -54,18 +66,26 @@ class TINE_API permit {
 ///   tine::permit held = co_await connections.acquire();
 class TINE_API semaphore {
  public:
-  /// Throws std::invalid_argument unless `permits` is at least 1.
+  /// Makes a semaphore with `permits` free permits. Throws std::invalid_argument if that is below
+  /// 1.
   explicit semaphore(std::ptrdiff_t permits);
+
+  /// A semaphore cannot be copied or moved.
   semaphore(const semaphore&) = delete;
+
+  /// A semaphore cannot be assigned to.
   semaphore& operator=(const semaphore&) = delete;
 
-  /// Does not wait. The futures that still wait throw std::future_error (broken_promise).
+  /// Destroys the semaphore without waiting. The futures that still wait for a permit throw
+  /// std::future_error (`broken_promise`), and the permits that are out stay safe to destroy.
   ~semaphore();
 
-  /// A future of a permit. Cancelling or dropping the future loses no permit.
+  /// Returns a future that is ready with a permit once it is this caller's turn. The call itself
+  /// does not wait. Cancelling or dropping the future loses no permit.
   [[nodiscard]] future<permit> acquire();
 
-  /// A permit if one is free now, which none is while anybody waits.
+  /// Takes a permit if one is free now, and otherwise returns an empty optional. It never overtakes
+  /// a caller that waits.
   [[nodiscard]] std::optional<permit> try_acquire() noexcept;
 
   /// How many permits are free at this moment.
@@ -86,11 +106,14 @@ class TINE_API semaphore {
 ///   tine::permit locked = co_await mutex.lock();
 class async_mutex {
  public:
-  /// A future of the lock. Callers get it in the order of their arrival, and hold no thread
-  /// meanwhile. Cancelling or dropping the future never leaves the mutex locked.
+  /// Returns a future of a permit that holds the lock until it is destroyed or released.
+  ///
+  /// Callers get the lock in the order of their arrival, and hold no thread meanwhile. Cancelling
+  /// or dropping the future never leaves the mutex locked.
   [[nodiscard]] future<permit> lock() { return only_.acquire(); }
 
-  /// The lock, if nobody holds it now.
+  /// Locks the mutex and returns its permit if nobody holds it now, and otherwise returns an empty
+  /// optional.
   [[nodiscard]] std::optional<permit> try_lock() noexcept { return only_.try_acquire(); }
 
  private:

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Functions that check and describe the settings from code and from the environment.
+
 #include <string>
 #include <string_view>
 
@@ -21,11 +24,12 @@ TINE_API void read_settings_description(const receiver<std::string_view>& receiv
 /// from code too. A name that tine does not know is no error: describe_settings() lists those.
 TINE_API void check_settings();
 
-/// The settings of each executor in the registry and of the process, a line each, with where each
-/// came from: the default, code or a variable. Bad values and ignored variables follow; they do not
-/// make it throw. The text is for people, and its layout may change.
+/// Returns the settings of each registered executor and of the process as text, a line each, with
+/// where each came from: the default, code or a variable.
 ///
-/// It starts no thread, and executors can still be configured afterwards.
+/// Bad values and ignored variables follow; they do not make it throw. The text is for people, and
+/// its layout may change. The call starts no thread, and executors can still be configured
+/// afterwards.
 inline std::string describe_settings() {
   std::string description;
   detail::read_settings_description([&](std::string_view text) { description = text; });

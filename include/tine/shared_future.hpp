@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::shared_future, a future that can be copied and waited for by several callers.
+
 #include <chrono>
 #include <future>
 #include <memory>
@@ -19,49 +22,71 @@ namespace tine {
 template <class T>
 class shared_future {
  public:
+  /// Makes a shared_future that has no work, and so is not valid.
   shared_future() noexcept = default;
 
-  /// Consumes `source`. The result is not valid if that was not.
+  /// Consumes the future `source`, and shares its result. If `source` was not valid, neither is the
+  /// shared_future.
   shared_future(future<T>&& source)  // NOLINT(google-explicit-constructor): as std::shared_future
       : shared_(source.valid() ? detail::shared_result<T>::start(std::move(source)) : nullptr) {}
 
-  /// False after a move, and for a default-constructed one.
+  /// Returns whether this shared_future refers to a result. It does not after a move, or if it was
+  /// default-constructed.
   [[nodiscard]] bool valid() const noexcept { return shared_ != nullptr; }
 
-  /// Waits, and then throws the exception or returns a const reference to the value, which lives as
-  /// long as any copy of this does. It may be called again.
+  /// Blocks until the work has ended, and then returns a const reference to its value, or throws
+  /// what future::get would.
+  ///
+  /// The value lives as long as any copy of this shared_future does, and get() may be called again.
+  /// Throws std::future_error if this future is not valid.
   typename detail::shared_result<T>::reference get() const {  // NOLINT(modernize-use-nodiscard)
     wait();
     return shared_->read();
   }
 
-  /// Returns when the work has ended, as future::wait does.
+  /// Blocks until the work has ended.
+  ///
+  /// If the caller is a worker of the task's own work_stealing_pool and the task has not started,
+  /// the caller may run that task itself. Throws std::future_error if this future is not valid, or
+  /// if the caller is the child of a `fork()` and the task is the parent's. Throws
+  /// std::system_error if it is called from the future's own task.
   void wait() const { checked()->source().wait(); }
 
-  /// Waits no longer than `timeout`.
+  /// Blocks until the work has ended or `timeout` has passed, and returns
+  /// `std::future_status::ready` or `std::future_status::timeout`. The caller runs no task
+  /// meanwhile. Throws std::future_error if this future is not valid.
   template <class Rep, class Period>
   std::future_status wait_for(
       std::chrono::duration<Rep, Period> timeout) const {  // NOLINT(*-nodiscard)
     return checked()->source().wait_for(timeout);
   }
 
-  /// Waits no later than `deadline`.
+  /// Blocks until the work has ended or `deadline` has come, and returns
+  /// `std::future_status::ready` or `std::future_status::timeout`. The caller runs no task
+  /// meanwhile. Throws std::future_error if this future is not valid.
   template <class Clock, class Duration>
   std::future_status wait_until(
       std::chrono::time_point<Clock, Duration> deadline) const {  // NOLINT(*-nodiscard)
     return checked()->source().wait_until(deadline);
   }
 
-  /// Whether the work has ended, so that get() would not wait.
+  /// Returns whether the work has ended, so that get() would not wait. Throws std::future_error if
+  /// this future is not valid.
   [[nodiscard]] bool is_ready() const { return checked()->source().is_ready(); }
 
-  /// Cancels the work for every copy, as future::cancel does.
+  /// Asks the work to stop, for every copy of this shared_future, and returns true if this call
+  /// kept it from starting.
+  ///
+  /// It does not wait. Work that is running sees the request through its cancel_token, and its
+  /// result stands. Throws std::future_error if this future is not valid.
   bool cancel() const {           // NOLINT(modernize-use-nodiscard): the answer is optional
     const auto kept = checked();  // The work may own this copy.
     return kept->cancel();
   }
 
-  /// A future of a copy of the result. `co_await` and the combinators use one of these.
+  /// Returns a future of a copy of the result, and leaves this shared_future valid. Cancelling that
+  /// future leaves the work running for the other waiters. Throws std::future_error if this future
+  /// is not valid.
   [[nodiscard]] future<T> to_future() const {
     static_assert(std::is_void_v<T> || std::is_copy_constructible_v<T>,
                   "tine: each waiter of a shared_future gets a copy of the value. Share a "
@@ -69,7 +94,12 @@ class shared_future {
     return detail::shared_result<T>::branch(checked());
   }
 
-  /// As future::then, on a copy of the result. This stays valid.
+  /// Queues a callable with a copy of the result once the work has ended, and returns a future of
+  /// that callable. This shared_future stays valid.
+  ///
+  /// Call it as `then(fn)` or `then(target, fn)`. `fn` takes the value, or else a ready
+  /// `future<T>`, and runs on `target` or on the executor of the work; future::then has the
+  /// details. Throws std::future_error if this future is not valid.
   template <class... TargetAndFn>
   auto then(TargetAndFn&&... step) const {
     return to_future().then(std::forward<TargetAndFn>(step)...);

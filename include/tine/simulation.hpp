@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::simulation and tine::try_seeds, which test concurrent code on one thread, in virtual time.
+
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -35,26 +38,39 @@ class TINE_API simulation_stuck : public std::runtime_error {
 ///   assert(world.elapsed() == 24h);
 class TINE_API simulation {
  public:
+  /// Starts a simulation on the calling thread, in which `seed` decides the order of the work.
   /// Throws std::logic_error if another simulation lives, or if this is an executor's thread.
   explicit simulation(std::uint64_t seed = 0);
+
+  /// A simulation cannot be copied or moved.
   simulation(const simulation&) = delete;
+
+  /// A simulation cannot be assigned to.
   simulation& operator=(const simulation&) = delete;
 
-  /// Runs until idle, unless an exception is unwinding its scope. Then it cancels the timers and
-  /// whatever else is left. The real executors are as they were.
+  /// Ends the simulation. It first runs everything that can run now, unless an exception is
+  /// unwinding its scope, and then cancels the timers and whatever else is left. The real executors
+  /// are as they were before.
   ~simulation();
 
-  /// The seed that it was made with.
+  /// Returns the seed that this simulation was made with.
   [[nodiscard]] std::uint64_t seed() const noexcept;
 
-  /// The virtual time since it was made.
+  /// Returns how much virtual time has passed since this simulation was made.
   [[nodiscard]] std::chrono::nanoseconds elapsed() const noexcept;
 
-  /// Runs everything that can run now, and lets no time pass.
+  /// Runs everything that can run now on the calling thread, and lets no virtual time pass.
+  ///
+  /// Throws simulation_stuck for a wait that nothing could end, and std::logic_error on any thread
+  /// but the one that made the simulation.
   void run_until_idle() { advance_by(std::chrono::nanoseconds::zero()); }
 
-  /// Lets exactly `time` pass, and runs everything that is due by then, each at its own time. A
-  /// task that calls it keeps its worker busy for that long, while the others go on.
+  /// Lets exactly `time` of virtual time pass, and runs everything that is due by then, each at its
+  /// own time.
+  ///
+  /// A task that calls it keeps its worker busy for that long, while the others go on. Throws
+  /// simulation_stuck for a wait that nothing could end, and std::logic_error on any thread but the
+  /// one that made the simulation.
   template <class Rep, class Period>
   void advance(std::chrono::duration<Rep, Period> time) {
     advance_by(detail::clamp_timeout(time));
@@ -66,9 +82,11 @@ class TINE_API simulation {
   std::unique_ptr<detail::simulated_world> world_;
 };
 
-/// Thrown by try_seeds. Its text has the seed, the cause, and how to replay it.
+/// Thrown by try_seeds when the test fails with some seed. Its text has the seed, the cause, and
+/// how to replay the failure.
 class TINE_API seed_failure : public std::runtime_error {
  public:
+  /// Makes the exception for a test that failed with `seed`. `what()` returns `message`.
   seed_failure(std::uint64_t seed, const std::string& message)
       : std::runtime_error(message), seed_(seed) {}
 
@@ -84,9 +102,11 @@ TINE_API void try_each_seed(std::uint64_t count, const std::function<bool(simula
 }
 
 /// Calls `test` in a new simulation for each seed from 1 to `count`, and throws seed_failure for
-/// the first with which it throws or returns false. If TINE_SEED is set, it tries that seed alone.
+/// the first with which it throws or returns false.
 ///
-/// `test` takes a simulation& or nothing, and returns bool or void.
+/// `test` runs on the calling thread. It takes a `simulation&` or nothing, and returns bool or
+/// void. If the variable `TINE_SEED` is set, only that seed is tried. Throws std::invalid_argument
+/// if `count` is 0 or the variable is bad.
 ///
 ///   tine::try_seeds(1000, [] { return deposit_twice() == 2; });
 template <class Test>

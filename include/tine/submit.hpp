@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::submit and tine::submit_with_deadline, which start a task and return its future.
+
 #include <chrono>
 #include <exception>
 #include <type_traits>
@@ -104,12 +107,18 @@ future<cancellable_result<Fn, Args...>> submit_before(destination chosen,
 
 }  // namespace detail
 
-/// Queues `fn(args...)` on `target`, a tag, an executor or a queue, and returns its future.
+/// Queues `fn(args...)` to run on `target`, and returns a future of its result.
 ///
-/// The callable and the arguments are copied or moved into the task, as by std::async; pass a
-/// reference with std::ref. `fn` may take a cancel_token or a std::stop_token before them. Throws
-/// rejected_execution if the executor has shut down or is full, and std::system_error if it has no
-/// thread and cannot start one.
+/// `target` is a tag, an executor or a task_queue. `fn` and `args` are copied or moved on the
+/// calling thread, as by std::async; pass a reference with std::ref. `fn` may take a cancel_token
+/// or a std::stop_token before its other arguments.
+///
+/// Throws rejected_execution if the executor has shut down, is full or was inherited through
+/// `fork()`, std::system_error if it has no thread and cannot start one, and std::invalid_argument
+/// for an unknown tag or a bad `TINE_` variable. With a full queue, executor_options::when_full can
+/// make the caller wait for room, or run `fn` itself.
+///
+///   tine::future<Row> row = tine::submit(tine::io, fetch_row, id);
 template <class Target, class Fn, class... Args, class = detail::if_target<Target>>
 future<detail::cancellable_result<Fn, Args...>> submit(Target&& target, Fn&& fn, Args&&... args) {
   detail::check_kept<Fn, Args...>();
@@ -129,15 +138,35 @@ future<detail::cancellable_result<Fn, Args...>> submit(Target&& target, Fn&& fn,
   }
 }
 
-/// Queues `fn(args...)` on `compute`.
+/// Queues `fn(args...)` to run on `compute`, and returns a future of its result.
+///
+/// `fn` and `args` are copied or moved on the calling thread, as by std::async; pass a reference
+/// with std::ref. `fn` may take a cancel_token or a std::stop_token before its other arguments.
+///
+/// Throws rejected_execution if the executor has shut down, is full or was inherited through
+/// `fork()`, std::system_error if it has no thread and cannot start one, and std::invalid_argument
+/// for an unknown tag or a bad `TINE_` variable. With a full queue, executor_options::when_full can
+/// make the caller wait for room, or run `fn` itself.
 template <class Fn, class... Args>
 future<detail::cancellable_result<Fn, Args...>> submit(Fn&& fn, Args&&... args) {
   return tine::submit(compute, std::forward<Fn>(fn), std::forward<Args>(args)...);
 }
 
-/// As tine::submit, but the task must start before `deadline`. If it has not, it never runs: it
-/// leaves the queue at the deadline, however busy the executor is, and its future throws
-/// deadline_exceeded. A task that has started in time is left to finish.
+/// Queues `fn(args...)` to start on `target` before `deadline`, a time of
+/// std::chrono::steady_clock, and returns a future of its result.
+///
+/// A task that has not started by then never runs: it leaves the queue at the deadline, however
+/// busy the executor is, and its future throws deadline_exceeded. A task that has started in time
+/// is left to finish.
+///
+/// `target` is a tag, an executor or a task_queue. `fn` and `args` are copied or moved on the
+/// calling thread, as by std::async; pass a reference with std::ref. `fn` may take a cancel_token
+/// or a std::stop_token before its other arguments.
+///
+/// Throws rejected_execution if the executor has shut down, is full or was inherited through
+/// `fork()`, std::system_error if it has no thread and cannot start one, and std::invalid_argument
+/// for an unknown tag or a bad `TINE_` variable. With a full queue, executor_options::when_full can
+/// make the caller wait for room, or run `fn` itself.
 template <class Target, class Fn, class... Args, class = detail::if_target<Target>>
 future<detail::cancellable_result<Fn, Args...>> submit_with_deadline(
     Target&& target, std::chrono::steady_clock::time_point deadline, Fn&& fn, Args&&... args) {
@@ -145,8 +174,21 @@ future<detail::cancellable_result<Fn, Args...>> submit_with_deadline(
                                std::forward<Fn>(fn), std::forward<Args>(args)...);
 }
 
-/// As tine::submit, but the task must start before `deadline`, a time of tine::timer_clock.
-/// Otherwise it never runs, and its future throws deadline_exceeded.
+/// Queues `fn(args...)` to start on `target` before `deadline`, a time of tine::timer_clock, and
+/// returns a future of its result.
+///
+/// A task that has not started by then never runs: it leaves the queue at the deadline, however
+/// busy the executor is, and its future throws deadline_exceeded. A task that has started in time
+/// is left to finish.
+///
+/// `target` is a tag, an executor or a task_queue. `fn` and `args` are copied or moved on the
+/// calling thread, as by std::async; pass a reference with std::ref. `fn` may take a cancel_token
+/// or a std::stop_token before its other arguments.
+///
+/// Throws rejected_execution if the executor has shut down, is full or was inherited through
+/// `fork()`, std::system_error if it has no thread and cannot start one, and std::invalid_argument
+/// for an unknown tag or a bad `TINE_` variable. With a full queue, executor_options::when_full can
+/// make the caller wait for room, or run `fn` itself.
 template <class Target, class Fn, class... Args, class = detail::if_target<Target>, class Duration>
 future<detail::cancellable_result<Fn, Args...>> submit_with_deadline(
     Target&& target, std::chrono::time_point<timer_clock, Duration> deadline, Fn&& fn,
@@ -155,14 +197,18 @@ future<detail::cancellable_result<Fn, Args...>> submit_with_deadline(
                                std::forward<Fn>(fn), std::forward<Args>(args)...);
 }
 
-/// Says what is wrong with a call that fits no other overload.
+/// @private
+/// Not for calling. It catches a call that fits no other overload, so that the compiler prints one
+/// message that says what to change.
 template <class Later = void>
 detail::any_result submit(TINE_ANY_OTHER_CALL) {
   detail::explain_task_call<Later>();
   return {};
 }
 
-/// Says what is wrong with a call that fits no other overload.
+/// @private
+/// Not for calling. It catches a call that fits no other overload, so that the compiler prints one
+/// message that says what to change.
 template <class Later = void>
 detail::any_result submit_with_deadline(TINE_ANY_OTHER_CALL) {
   detail::explain_task_call<Later>();

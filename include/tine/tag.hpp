@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// tine::tag, the name of a registered executor, and the built-in tags `compute`, `latency` and
+/// `io`.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -20,7 +24,9 @@ inline constexpr std::array<std::string_view, 3> built_in_tags{"compute", "laten
 /// characters at most. Letter case and surrounding spaces are ignored.
 class tag {
  public:
-  /// Throws std::invalid_argument if `text` is not such a name.
+  /// Makes the tag that `text` spells. Throws std::invalid_argument unless that is a letter and
+  /// then letters, digits and underscores, 46 characters at most. It does not check that an
+  /// executor has this tag.
   constexpr explicit tag(std::string_view text) {
     constexpr std::string_view spaces = " \t\r\n";
     const std::size_t first = text.find_first_not_of(spaces);
@@ -43,14 +49,17 @@ class tag {
     }
   }
 
-  /// In lower case. The view lives as long as this tag.
+  /// Returns the tag's text, in lower case. The view lives as long as this tag.
   [[nodiscard]] constexpr std::string_view name() const noexcept {
     return {letters_.data(), length_};
   }
 
+  /// Returns whether two tags have the same name, whatever letter case they were written in.
   friend constexpr bool operator==(const tag& left, const tag& right) noexcept {
     return left.name() == right.name();
   }
+
+  /// Returns whether two tags have different names, letter case aside.
   friend constexpr bool operator!=(const tag& left, const tag& right) noexcept {
     return !(left == right);
   }
@@ -65,8 +74,15 @@ class tag {
   std::uint8_t built_in_ = 0;  // Its index in built_in_tags, or that array's size.
 };
 
-inline constexpr tag compute{"compute"};  ///< CPU-bound work, on a work_stealing_pool.
-inline constexpr tag latency{"latency"};  ///< Short, urgent work, on a fifo_executor.
-inline constexpr tag io{"io"};            ///< Calls that block, on a blocking_executor.
+/// The tag of the built-in work_stealing_pool, for CPU-bound work. It is the default for a call
+/// that names no target.
+inline constexpr tag compute{"compute"};
+
+/// The tag of the built-in fifo_executor, for short, urgent work that must not queue behind the
+/// rest.
+inline constexpr tag latency{"latency"};
+
+/// The tag of the built-in blocking_executor, for calls that block.
+inline constexpr tag io{"io"};
 
 }  // namespace tine

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::task_group, which forks any number of tasks and joins them together.
+
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -56,17 +59,18 @@ class group_job : public job {
 
 }  // namespace detail
 
-/// Any number of forked tasks that are joined together.
+/// Any number of forked tasks, its children, that are joined together.
 ///
-/// Children run on the stealing pool that fork() is called on, and on `compute` from anywhere
-/// else. Any thread may fork, children included. A group that is a local variable of the task
-/// that forks into it takes the fastest path. That task must not fork while another thread joins.
+/// Children run on the work_stealing_pool that fork() is called on, and on `compute` from anywhere
+/// else. Any thread may fork, children included. A group is fastest as a local variable of the task
+/// that forks into it. That task must not fork while another thread joins.
 ///
 ///   tine::task_group group;
 ///   for (auto& shard : shards) group.fork([&shard] { shard.compact(); });
 ///   group.join();
 class TINE_API task_group {
  public:
+  /// Makes a group with no children.
   // NOLINTNEXTLINE(*-member-init): room_ is raw storage
   TINE_ALWAYS_INLINE task_group() noexcept {
     const auto address = reinterpret_cast<std::uintptr_t>(this);
@@ -84,20 +88,29 @@ class TINE_API task_group {
     }
   }
 
-  /// Joins, after cancelling if an exception is unwinding the group's scope. A child's exception
-  /// that join() has not thrown goes to the exception handler. Called from a child, it waits only
-  /// for the others.
+  /// Waits for the children, after cancelling them if an exception is unwinding the group's scope.
+  ///
+  /// A child's exception that join() has not thrown goes to the exception handler (see
+  /// set_exception_handler). If a child destroys its own group, this waits only for the others.
   TINE_ALWAYS_INLINE ~task_group() {
     if (TINE_UNLIKELY(!is_as_new())) {
       finish_unjoined();
     }
   }
 
+  /// A task_group cannot be copied or moved.
   task_group(const task_group&) = delete;
+
+  /// A task_group cannot be assigned to.
   task_group& operator=(const task_group&) = delete;
 
-  /// Queues a copy of `fn`, which may take a cancel_token or a std::stop_token. If `compute` is
-  /// needed but has shut down or can get no thread, the child runs here and now.
+  /// Queues a copy of `fn` as a child of this group. `fn` takes nothing, a cancel_token or a
+  /// std::stop_token.
+  ///
+  /// Any thread may call it. The child runs on the caller's work_stealing_pool, or on `compute` if
+  /// the caller has none. A fork is never refused: if `compute` has shut down or can get no thread,
+  /// the child runs inside this call. A bad `TINE_` variable for `compute` throws
+  /// std::invalid_argument.
   template <class Fn>
   TINE_ALWAYS_INLINE void fork(Fn&& fn) {
     constexpr bool fits = std::is_invocable_v<std::decay_t<Fn>> || detail::takes_token<Fn>;
@@ -110,9 +123,13 @@ class TINE_API task_group {
     }
   }
 
-  /// Returns when every child has ended, running only children and their forks meanwhile. Then it
-  /// throws the first exception that a child threw; later ones go to the exception handler. An
-  /// exception does not stop the other children. The group can be used again afterwards.
+  /// Blocks until every child has ended, and then throws the first exception that a child threw, if
+  /// any.
+  ///
+  /// Meanwhile the caller runs only children and their forks. An exception does not stop the other
+  /// children, and later ones go to the exception handler (see set_exception_handler). The group
+  /// can be used again afterwards. A call from one of the group's own children throws
+  /// std::system_error.
   TINE_ALWAYS_INLINE void join() {
     detail::fork_context* context = detail::this_fork_context;
     if (TINE_LIKELY(is_home(context))) {
@@ -127,11 +144,12 @@ class TINE_API task_group {
     join_children();
   }
 
-  /// Skips the children that have not started, and those forked before the next join() returns.
-  /// Running children see it through their tokens.
+  /// Skips the children that have not started, and those that are forked before the next join()
+  /// returns. Running children see it through their tokens. It does not wait for them.
   void cancel() noexcept;
 
-  /// Lets a running child see cancel(). Relaxed: the flag carries no data.
+  /// Returns whether cancel() has been called since the last join(). A running child can poll it to
+  /// stop early. Seeing true does not make the cancelling thread's other writes visible.
   [[nodiscard]] TINE_ALWAYS_INLINE bool is_cancelled() const noexcept {
     return (marks_.load(std::memory_order_relaxed) & cancelled) != 0;
   }

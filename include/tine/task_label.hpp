@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::task_label, which names a running task in stats, dumps and traces.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -31,12 +34,21 @@ struct scoped_label {
 ///   const tine::task_label label("resize " + file_name);
 class TINE_API task_label {
  public:
-  /// In bytes. Longer text is cut, between UTF-8 characters.
+  /// The most bytes of text that a label keeps, which is 63. Longer text is cut, between UTF-8
+  /// characters.
   static constexpr std::size_t max_size = sizeof(detail::label_text::bytes);
 
+  /// Labels the calling task with a copy of `text`, cut to max_size bytes, until this object is
+  /// destroyed.
   explicit task_label(std::string_view text) noexcept;
+
+  /// Ends this label, so that the task shows the label that it had before, if any.
   ~task_label();
+
+  /// A task_label cannot be copied or moved.
   task_label(const task_label&) = delete;
+
+  /// A task_label cannot be assigned to.
   task_label& operator=(const task_label&) = delete;
 
  private:

@@ -1,7 +1,8 @@
 #pragma once
 
-// Cancelling work when its time is up, and keeping cancellations away from it. The work is a task,
-// a future or a shared_future, and is treated as <tine/when_succeed.hpp> describes.
+/// @file
+/// tine::with_timeout, which cancels work when its time is up, and tine::uncancellable, which
+/// shields work from cancellation.
 
 #include <chrono>
 #include <utility>
@@ -13,9 +14,16 @@
 
 namespace tine {
 
-/// A future of the result of `work`. If that has not ended after `timeout`, it is cancelled, and
-/// the future throws timed_out: at once for a future, and once it has unwound for a task. If a task
-/// ends with a value or an error of its own all the same, that is the result.
+/// Returns a future of the result of `work`, which throws timed_out if `work` has not ended after
+/// `timeout`.
+///
+/// When the time is up, `work` is cancelled. The result waits for a tine::task to unwind, and if
+/// that ends with a value or an error of its own all the same, that is the result. The future of
+/// submit, spawn or `then` is let go at once, so its work may still be running.
+///
+/// `work` is a tine::task, a future or a shared_future, and is consumed. A task is started on the
+/// caller's executor, or on `compute` if the caller has none. Throws std::future_error if `work` is
+/// not valid.
 ///
 ///   Row row = co_await tine::with_timeout(200ms, fetch(id));
 template <class Rep, class Period, class Work>
@@ -26,8 +34,12 @@ future<detail::value_of_input<Work>> with_timeout(std::chrono::duration<Rep, Per
   return detail::hold_contest_of_one(rules, std::move(work));
 }
 
-/// A future of the result of `work`, which no cancellation passes through. So `work` runs to its
-/// end even in a coroutine that has been cancelled, and a timeout around it waits for it.
+/// Returns a future of the result of `work`, through which no cancellation passes.
+///
+/// So `work` runs to its end even in a coroutine that has been cancelled, and a timeout around it
+/// waits for it. `work` is a tine::task, a future or a shared_future, and is consumed. A task is
+/// started on the caller's executor, or on `compute` if the caller has none. Throws
+/// std::future_error if `work` is not valid.
 ///
 ///   co_await tine::uncancellable(roll_back());
 template <class Work>

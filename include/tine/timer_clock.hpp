@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::timer_clock, the clock that follows a simulation's virtual time.
+
 #include <algorithm>
 #include <chrono>
 #include <type_traits>
@@ -15,13 +18,23 @@ namespace tine {
 ///
 ///   const auto deadline = tine::timer_clock::now() + 5s;
 struct TINE_API timer_clock {
+  /// The clock's type for lengths of time, which is that of std::chrono::steady_clock.
   using duration = std::chrono::steady_clock::duration;
+
+  /// The arithmetic type in which the clock counts its ticks.
   using rep = duration::rep;
+
+  /// The length of one tick of the clock in seconds, as a std::ratio.
   using period = duration::period;
+
+  /// The type of a reading of this clock.
   using time_point = std::chrono::time_point<timer_clock>;
+
+  /// True, since setting the system's time does not move this clock.
   static constexpr bool is_steady = true;
 
-  /// The present time. When a simulation ends, it goes back to the real one.
+  /// Returns the present time: the virtual time in a simulation, and otherwise that of
+  /// std::chrono::steady_clock. When a simulation ends, the clock goes back to the real time.
   static time_point now() noexcept;
 };
 

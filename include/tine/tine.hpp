@@ -1,6 +1,8 @@
 #pragma once
 
-// Everything that needs only the standard library.
+/// @file
+/// Includes the whole of tine, except the headers for logging, Asio, Prometheus, Java and the
+/// version.
 
 #include <tine/async.hpp>
 #include <tine/blocking_executor.hpp>
@@ -58,3 +60,6 @@
 #include <tine/when.hpp>
 #include <tine/when_succeed.hpp>
 #include <tine/work_stealing_pool.hpp>
+
+/// @namespace tine
+/// Every public name of tine: its executors, futures, coroutines and parallel algorithms.

@@ -1,79 +1,72 @@
-"""Checks that docs/reference.md has each public header, and its names in that header's section."""
+"""Generates the API reference, and fails if a public header or name has no comment.
 
-import re
+Usage: check_reference.py DOXYGEN REPOSITORY OUTPUT_FOLDER
+
+Doxygen itself fails on most undocumented names. It overlooks enumerators, friends, destructors,
+some constructors, empty classes and whole headers, so this looks for those in its XML output.
+"""
+
+import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-
-INCLUDE_FOLDERS = ("include", "compat/include", "prometheus/include")
-NOT_CODE = re.compile(r"""//.*|/\*.*?\*/|"[^"\n]*"|'\\?.'|^#.*|\[\[\w+\]\]""", re.MULTILINE)
-TYPE = re.compile(r"\b(enum class|class|struct)\s+(?:TINE_\w+\s+)?(\w+)")
-NAMELESS = re.compile(r"\b(?:operator|friend|static_assert|class|struct)\b|~|^\s*,")
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 
-def outline(header: str) -> Iterator[tuple[str, str]]:
-    """Each stretch of code and the brace or semicolon after it, with @ for (...) and no <...>."""
-    code = NOT_CODE.sub("", header)
-    for innermost, replacement in ((r"\([^()]*\)", "@"), (r"<[^<>;{}]*>", "")):
-        replaced = 1
-        while replaced:
-            code, replaced = re.subn(innermost, replacement, code)
-    return iter(re.findall(r"([^{};]*)([{};])", code))
+def run_doxygen(doxygen: str, root: Path, output: Path) -> bool:
+    shutil.rmtree(output / "xml", ignore_errors=True)  # It may describe names that are gone.
+    output.mkdir(parents=True, exist_ok=True)
+    settings = (root / "docs/Doxyfile").read_text("utf-8")
+    settings += f'OUTPUT_DIRECTORY = "{output}"\nGENERATE_XML = YES\nXML_PROGRAMLISTING = NO\n'
+    done = subprocess.run([doxygen, "-"], input=settings, encoding="utf-8", cwd=root, check=False)
+    return done.returncode == 0
 
 
-def declared_by(declaration: str) -> list[str]:
-    """The name of a function, variable or alias, unless it is qualified and so not new."""
-    head = re.split("[@=]", declaration)[0]
-    return [] if NAMELESS.search(head) else re.findall(r"(?<![:\w])(\w+)\s*$", head)
+def has_comment(entity: Element) -> bool:
+    parts = entity.findall("briefdescription") + entity.findall("detaileddescription")
+    return any(text.strip() for part in parts for text in part.itertext())
 
 
-def public_names(code: Iterator[tuple[str, str]], with_members: bool, is_public: bool) -> list[str]:
-    """Reads one scope, up to its closing brace. `is_public` holds until an access label."""
-    names: list[str] = []
-    for text, end in code:
-        if end == "}":
-            break
-        *labels, declaration = re.split(r"\b(public|protected|private)\s*:", text)
-        is_public = labels[-1] == "public" if labels else is_public
-        defined = TYPE.search(declaration) if end == "{" else None
-        if end == "{" and "namespace" in declaration.split():
-            inner = public_names(code, with_members, True)
-            found = [] if "detail" in declaration else inner
-        elif defined and defined[1] == "enum class":
-            found = [defined[2], *re.findall(r"(?:^|,)\s*(\w+)", next(code)[0])]
-        elif defined:
-            members = public_names(code, with_members, defined[1] == "struct")
-            found = [defined[2], *members] if with_members else [defined[2]]
-        else:
-            found = declared_by(declaration)
-            if end == "{":
-                public_names(code, with_members, False)  # Passes over a body or an initialiser.
-        names += found if is_public else []
-    return names
+def is_public(entity: Element) -> bool:
+    is_friend_class = entity.get("kind") == "friend" and not entity.findtext("argsstring")
+    return entity.get("prot") != "private" and not is_friend_class
 
 
-def absences(root: Path) -> Iterator[str]:
-    sections = (root / "docs/reference.md").read_text("utf-8").split("\n## ")
-    for folder in INCLUDE_FOLDERS:
-        for path in sorted((root / folder).rglob("*.hpp")):
-            header = path.relative_to(root / folder)
-            if "detail" in header.parts:
-                continue
-            section = "".join(text for text in sections if f"`<{header}>`" in text)
-            if not section:
-                yield f"<{header}>"
-            quoted = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]*)`", section))))
-            # The JDK documents the members of its classes.
-            names = public_names(outline(path.read_text("utf-8")), "compat" not in folder, True)
-            yield from (f"{name}, of <{header}>" for name in sorted(set(names) - quoted))
+def undocumented(compound: Element) -> Iterator[str]:
+    """A line for each name without a comment in one header, namespace or class."""
+    name = compound.findtext("compoundname", "")
+    if compound.get("kind") == "file" and name.endswith(".hpp") and not has_comment(compound):
+        yield f"{place_of(compound)}: the header has no '/// @file' comment"
+    if compound.get("kind") in ("class", "struct", "union") and not has_comment(compound):
+        yield f"{place_of(compound)}: {name} has no /// comment"
+    for member in filter(is_public, compound.iter("memberdef")):
+        for entity in (member, *member.findall("enumvalue")):
+            if not has_comment(entity):
+                yield f"{place_of(member)}: {entity.findtext('name')} has no /// comment"
 
 
-def main(root: Path) -> int:
-    absent = list(absences(root))
-    for what in absent:
-        print(f"docs/reference.md lacks {what}")
-    return 1 if absent else 0
+def place_of(entity: Element) -> str:
+    location = entity.find("location")
+    return "?" if location is None else f"{location.get('file')}:{location.get('line', '1')}"
+
+
+def main(doxygen: str, root: Path, output: Path) -> int:
+    if shutil.which(doxygen) is None:
+        print("Doxygen was not found. Install it (Debian's package is doxygen), and run CMake again.")
+        return 1
+    succeeded = run_doxygen(doxygen, root, output)
+    faults = {
+        fault
+        for page in (output / "xml").glob("*.xml")
+        for compound in filter(is_public, ElementTree.parse(page).iter("compounddef"))
+        for fault in undocumented(compound)
+    }
+    for fault in sorted(faults):
+        print(fault)
+    return 0 if succeeded and not faults else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])))
+    sys.exit(main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]).resolve()))

@@ -1,17 +1,23 @@
 #pragma once
 
+/// @file
+/// tine::as_future, the completion token with which an Asio operation returns a tine::future.
+
 #include <memory>
 
 #include <tine/detail/asio_token.hpp>
 
 namespace tine {
 
-/// The type of tine::as_future.
+/// The type of the completion token tine::as_future.
 struct as_future_t {
-  /// A token that also knows the operation's socket, stream or timer. The operation is started on
-  /// that object's executor, and cancelling the future stops it with any Boost: through the
-  /// cancellation slot if the operation has one, and otherwise by `object.cancel()`, which stops
-  /// the object's other operations too. The object must live until the future is ready.
+  /// Returns a token that acts as tine::as_future does, and also knows the socket, stream or timer
+  /// that the operation belongs to.
+  ///
+  /// The operation is started on the executor of `object`, and cancelling the future stops it with
+  /// any version of Boost: through the cancellation slot if the operation has one, and otherwise by
+  /// `object.cancel()`, which stops the object's other operations too. `object` must live until the
+  /// future is ready.
   template <class Object>
   [[nodiscard]] detail::as_future_on<Object> on(Object& object) const noexcept {
     return {std::addressof(object)};

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::async_get, which lets Asio code wait for a tine future or coroutine.
+
 #include <type_traits>
 #include <utility>  // Before Asio, because Boost 1.74 uses it without including it.
 
@@ -23,14 +26,18 @@ struct start_async_get {
 
 }  // namespace detail
 
-/// An Asio operation that waits for `work`: a future, a shared_future, or a task, which it starts
-/// on the caller's executor or else on `compute`. Its handler is posted to the token's own
-/// executor, which has work until then, and runs in the caller's context.
+/// An Asio operation that waits for `work`, and completes with its result.
+///
+/// `work` is a tine::task, a future or a shared_future, and is consumed. A task is started on the
+/// caller's executor, or on `compute` if the caller has none. Throws std::future_error if `work` is
+/// not valid.
+///
+/// The handler's signature is `void(std::exception_ptr, T)`, or `void(std::exception_ptr)` if `T`
+/// is void. The handler is posted to the executor of `token`, which counts the wait as outstanding
+/// work, and it sees the caller's context (see set_context_hook). Asio's cancellation, which Boost
+/// has from 1.77 on, cancels `work`.
 ///
 ///   Row row = co_await tine::async_get(tine::with_timeout(1s, fetch(id)), asio::use_awaitable);
-///
-/// The signature is `void(std::exception_ptr, T)`, or `void(std::exception_ptr)` if T is void.
-/// Asio's cancellation, which Boost has from 1.77 on, cancels the future.
 template <class Work, class Token, class T = detail::value_of_input<Work>>
 auto async_get(Work work, Token&& token) {
   return boost::asio::async_initiate<Token, typename detail::asio_signature<T>::type>(

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::async_submit, which lets Asio code run a function on a tine executor.
+
 #include <functional>
 #include <type_traits>
 #include <utility>  // Before Asio, because Boost 1.74 uses it without including it.
@@ -41,15 +44,19 @@ struct start_async_submit {
 
 }  // namespace detail
 
-/// An Asio operation that runs `fn()` on `target`, a tag, an executor or a queue. It completes on
-/// the token's own executor, which has work until then, and in the caller's context.
+/// An Asio operation that runs `fn()` on `target`, and completes with its result.
+///
+/// `target` is a tag, an executor or a task_queue. The handler runs on the executor of `token`,
+/// which counts the call as outstanding work, and it sees the caller's context (see
+/// set_context_hook). Its signature is `void(std::exception_ptr, R)`, or `void(std::exception_ptr)`
+/// if `fn` returns nothing. The exception is that of `fn`, or rejected_execution, or
+/// task_cancelled. An unknown tag is thrown to the caller instead, as std::invalid_argument.
+///
+/// The task counts against executor_options::queue_capacity. Asio's cancellation, which Boost has
+/// from 1.77 on, acts as future::cancel does, and `fn` may take a cancel_token. Associated
+/// allocators are ignored.
 ///
 ///   Row row = co_await tine::async_submit(tine::io, read_row, asio::use_awaitable);
-///
-/// The signature is `void(std::exception_ptr, R)`, or `void(std::exception_ptr)` if `fn` returns
-/// nothing. The exception is that of `fn`, or rejected_execution, or task_cancelled. The task
-/// counts against queue_capacity. Asio's cancellation, which Boost has from 1.77 on, acts as
-/// future::cancel does, and `fn` may take a cancel_token. Associated allocators are ignored.
 template <class Target, class Fn, class Token, class = detail::if_target<Target>>
 auto async_submit(Target&& target, Fn&& fn, Token&& token) {
   using signature = typename detail::asio_signature<detail::asio_result<Fn>>::type;

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::asio_poller, which has a tine executor's workers run an Asio `io_context`.
+
 #include <cstddef>
 #include <type_traits>
 #include <utility>  // Before Asio, because Boost 1.74 uses it without including it.
@@ -57,10 +60,15 @@ struct interruption {
 /// stopped, or when the executor has shut down and has no task left.
 class asio_poller final : private detail::poller {
  public:
+  /// The type of Asio executor that get_executor() returns.
   using executor_type = asio_executor;
 
-  /// `target` is a tag or an executor. Throws std::logic_error if it or `polled` has a poller
-  /// already, and otherwise as tine::post does.
+  /// Has the workers of `target` run `polled` from now on. `target` is a tag or an executor; it
+  /// cannot be a task_queue, which has no threads.
+  ///
+  /// Throws std::logic_error if `target` or `polled` has a poller already. Throws
+  /// rejected_execution if the executor has shut down, std::system_error if it has no thread and
+  /// cannot start one, and std::invalid_argument for an unknown tag or a bad `TINE_` variable.
   template <class Target, class = detail::if_target<Target>>
   asio_poller(Target&& target, boost::asio::io_context& polled)
       : polled_(polled),
@@ -75,19 +83,23 @@ class asio_poller final : private detail::poller {
     }
   }
 
-  /// Destroys get_executor()'s handlers that have not started, and waits for all that have, so it
-  /// must not run in one. Pending operations stay in the io_context.
+  /// Stops the polling. It destroys the handlers of get_executor() that have not started, and waits
+  /// for all that have, so a handler must not destroy its own poller. Pending operations stay in
+  /// the `io_context`.
   ~asio_poller() {
     executor& target = *link_.target();
     link_.close();
     detail::detach_poller(target, *this);
   }
 
-  /// Make sockets, timers and strands with this. The io_context's own executor works too, but one
-  /// of its handlers can keep others waiting until it returns, forks or announces that it blocks.
+  /// Returns the Asio executor with which to make sockets, timers and strands.
+  ///
+  /// The `io_context`'s own executor works too, but one of its handlers can keep others waiting
+  /// until it returns, forks or calls managed_block.
   [[nodiscard]] executor_type get_executor() const noexcept { return {link_, false, false}; }
 
-  /// Waits until get_executor() has no handler and no pending operation, as asio_context::join.
+  /// Blocks until the executor of get_executor() has no handler and no pending operation left. A
+  /// call from one of those handlers could never return, so it throws std::system_error.
   void join() { link_.join(); }
 
  private:

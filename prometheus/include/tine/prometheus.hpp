@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// tine::prometheus_collector, which exports the executors' stats. Link `tine::prometheus` to use
+/// it.
+
 #include <vector>
 
 #include <prometheus/collectable.h>
@@ -16,11 +20,15 @@
 
 namespace tine {
 
-/// The stats() of every executor in the registry, each labelled with its tag. docs/tuning.md lists
-/// the metrics. Give it to a prometheus::Exposer, or serialise what Collect() returns.
+/// Exports the executor_stats of every registered executor as Prometheus metrics, each labelled
+/// with its tag.
+///
+/// Give it to a `prometheus::Exposer`, or serialise what Collect() returns. docs/tuning.md lists
+/// the metrics.
 class TINE_API prometheus_collector final : public ::prometheus::Collectable {
  public:
-  /// Thread-safe, and starts no thread. Throws as registry().stats() does.
+  /// Reads the stats of every registered executor, and returns them as metrics. It is thread-safe,
+  /// and starts no thread. Throws std::invalid_argument if a tag has a bad environment variable.
   [[nodiscard]] std::vector<::prometheus::MetricFamily> Collect() const override;
 };
 
