@@ -16,9 +16,9 @@ namespace tine {
 
 /// What a submission does when executor_options::queue_capacity tasks are already waiting.
 enum class when_full {
-  refuse,         ///< Throw rejected_execution.
-  block,          ///< Wait for room. The executor's own threads are refused instead.
-  run_in_caller,  ///< Run the task on the submitting thread, before the submission returns.
+  refuse,         ///< The submission throws rejected_execution.
+  block,          ///< The submission waits for room; the executor's own threads are refused.
+  run_in_caller,  ///< The task runs on the submitting thread, before the submission returns.
 };
 
 /// In which order a worker of a work_stealing_pool starts the tasks that it has posted or submitted
@@ -42,8 +42,8 @@ struct TINE_BY_CONTAINER_MODE executor_options {
   /// tag.
   std::string name;
 
-  /// How many tasks a stealing pool or a FIFO executor runs at once, not counting blocked ones.
-  /// For a blocking executor, how many threads it keeps when idle.
+  /// How many tasks a work_stealing_pool or a fifo_executor runs at once, not counting blocked
+  /// ones. For a blocking_executor, how many threads it keeps when idle.
   std::optional<int> threads;
 
   /// The most threads that run tasks, blocked ones and spares included.

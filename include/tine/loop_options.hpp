@@ -34,13 +34,13 @@ class loop_options {
   loop_options(grain cut, cancel_token token) noexcept : cut_(cut), token_(std::move(token)) {}
   // NOLINTEND(google-explicit-constructor)
 
-  /// How finely the loop is to cut its range.
+  /// Returns the grain, which says how finely the loop is to cut its range.
   [[nodiscard]] grain cut() const noexcept { return cut_; }
 
-  /// Whether there is a token that could be cancelled.
+  /// Returns whether these options hold a token that could be cancelled.
   [[nodiscard]] bool has_token() const noexcept { return token_.state_ != nullptr; }
 
-  /// Whether there is a token, and it has been cancelled.
+  /// Returns whether these options hold a token, and it has been cancelled.
   [[nodiscard]] bool is_cancelled() const noexcept { return has_token() && token_.is_cancelled(); }
 
  private:

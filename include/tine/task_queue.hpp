@@ -129,7 +129,7 @@ class TINE_BY_CONTAINER_MODE keyed_queue {
     return task_queue(keys_->find_or_make(all, key));
   }
 
-  /// How many keys are in use at this moment.
+  /// Returns how many keys are in use at this moment, by a task or by a queue from `operator[]`.
   [[nodiscard]] std::size_t size() const {
     detail::resolve(all_keys_);
     return keys_->size();

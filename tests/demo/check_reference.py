@@ -54,7 +54,7 @@ def place_of(entity: Element) -> str:
 
 def main(doxygen: str, root: Path, output: Path) -> int:
     if shutil.which(doxygen) is None:
-        print("Doxygen was not found. Install it (Debian's package is doxygen), and run CMake again.")
+        print("Doxygen was not found. Install the package doxygen, and run CMake again.")
         return 1
     succeeded = run_doxygen(doxygen, root, output)
     faults = {
