@@ -2,6 +2,8 @@
 function(tine_strict target)
   target_compile_features(${target} PRIVATE cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  # Before release 20, libc++ has std::stop_token only with this. It needs nothing more to link.
+  target_compile_definitions(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:_LIBCPP_ENABLE_EXPERIMENTAL>)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast
     -Woverloaded-virtual -Wimplicit-fallthrough -Wformat=2

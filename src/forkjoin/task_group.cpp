@@ -10,8 +10,6 @@
 #include <system_error>
 #include <utility>
 
-#include <cxxabi.h>
-
 #include <absl/cleanup/cleanup.h>
 
 #include <tine/detail/running_task.hpp>
@@ -24,6 +22,7 @@
 #include "forkjoin/running_child.hpp"
 #include "forkjoin/span_profiler.hpp"
 #include "forkjoin/structured_pool.hpp"
+#include "platform/exception_globals.hpp"
 #include "platform/fp_mode.hpp"
 #include "scheduler/scheduler.hpp"
 #include "scheduler/scheduler_index.hpp"
@@ -100,14 +99,9 @@ void report_unless_asked_for(const std::exception_ptr& error, bool was_cancelled
 }  // namespace
 
 void task_group::take_notes() noexcept {
-  // std::uncaught_exceptions() makes two calls to read this, as the Itanium C++ ABI lays it out.
-  struct exception_globals {
-    void* caught;
-    unsigned uncaught;
-  };
   detail::thread_notes& notes = detail::this_threads_notes;
-  notes.uncaught_exceptions =
-      &reinterpret_cast<const exception_globals*>(abi::__cxa_get_globals())->uncaught;
+  // std::uncaught_exceptions() makes two calls to read this.
+  notes.uncaught_exceptions = &detail::platform::this_threads_exceptions().uncaught;
   const std::span<const std::byte> stack = detail::platform::this_threads_stack();
   notes.stack_bottom = reinterpret_cast<std::uintptr_t>(stack.data());
   notes.stack_size = stack.size();

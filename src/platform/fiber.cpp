@@ -3,7 +3,6 @@
 #include <new>
 #include <utility>
 
-#include <cxxabi.h>
 #include <sys/mman.h>
 
 #include "platform/memory.hpp"
@@ -118,7 +117,7 @@ __attribute__((noinline)) void fiber::switch_to(side& next, side& leaving,
 }
 
 void fiber::swap_thread_locals() noexcept {
-  std::swap(exceptions_, *reinterpret_cast<exception_globals*>(abi::__cxa_get_globals()));
+  std::swap(exceptions_, this_threads_exceptions());
   std::swap(borrowed_stack_, borrowed_stack);
 }
 

@@ -5,6 +5,7 @@
 
 #include <absl/functional/any_invocable.h>
 
+#include "platform/exception_globals.hpp"
 #include "platform/saved_registers.hpp"
 
 namespace tine::detail::platform {
@@ -34,12 +35,6 @@ class fiber {
     std::size_t stack_size = 0;
     void* address_sanitizers_stack = nullptr;
     void* thread_sanitizers_fiber = nullptr;
-  };
-
-  /// What the Itanium C++ ABI keeps for each thread.
-  struct exception_globals {
-    void* caught = nullptr;
-    unsigned uncaught = 0;
   };
 
   static void begin() noexcept;

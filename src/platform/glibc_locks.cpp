@@ -1,7 +1,7 @@
-#include "platform/libc_locks.hpp"
-
 #include <linux/futex.h>
 #include <pthread.h>
+
+#include "platform/libc_locks.hpp"
 
 #ifdef __GLIBC__
 

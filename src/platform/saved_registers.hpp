@@ -34,7 +34,7 @@ struct saved_registers {
 
 [[noreturn]] void restore_registers(saved_registers& saved) noexcept;
 
-#define TINE_SAVE_REGISTERS(saved)       \
+#define TINE_SAVE_REGISTERS(saved)        \
   std::fegetenv(&(saved).floating_point); \
   setjmp((saved).place)
 

@@ -154,7 +154,8 @@ thread::thread(std::string name, const thread_traits& traits, absl::AnyInvocable
     pthread_attr_destroy(&attributes);
   };
   const auto smallest_stack = static_cast<std::size_t>(PTHREAD_STACK_MIN);  // 128 KiB on AArch64.
-  const std::optional<std::size_t> size = traits.stack_size ? traits.stack_size : default_stack_size;
+  const std::optional<std::size_t> size =
+      traits.stack_size ? traits.stack_size : default_stack_size;
   int error = size ? pthread_attr_setstacksize(&attributes, std::max(*size, smallest_stack)) : 0;
   pthread_t id{};
   const auto create = [&] { error = pthread_create(&id, &attributes, thread_main, start.get()); };

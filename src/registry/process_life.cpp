@@ -8,6 +8,8 @@
 #include <optional>
 #include <stdexcept>
 
+#include <absl/strings/strip.h>
+
 #include <tine/detail/timeout.hpp>
 
 #include "admission/held_work.hpp"
@@ -41,7 +43,8 @@ std::chrono::nanoseconds exit_timeout() noexcept {
   try {
     return clamp_timeout(read_exit_timeout().value_or(default_exit_timeout));
   } catch (const std::exception& error) {
-    log(severity::warning, "%s; using %ds", error.what(), default_exit_timeout.count());
+    log(severity::warning, "%s; using %ds", absl::StripPrefix(error.what(), "tine: "),
+        default_exit_timeout.count());
     return default_exit_timeout;
   }
 }

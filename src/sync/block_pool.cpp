@@ -37,8 +37,7 @@ struct shelf {
 
 // On the heap: a library that dlopen loads has little room for fast thread-local data.
 using thread_cache = std::array<shelf, block_sizes.size()>;
-constinit thread_local thread_cache* this_cache TINE_FAST_TLS =
-    nullptr;
+constinit thread_local thread_cache* this_cache TINE_FAST_TLS = nullptr;
 
 void drop_cache(void* cache) noexcept {
   const std::unique_ptr<thread_cache> dropped(static_cast<thread_cache*>(cache));

@@ -11,7 +11,7 @@ build_and_test() {
   local preset=$1 programs=("${@:2}") pattern
   pattern=$(IFS='|' && echo "${programs[*]:-.*}")
   configure "$preset"
-  cmake --build "build/$preset" --target "${programs[@]:-all}" -- -k 0
+  compiling cmake --build "build/$preset" --target "${programs[@]:-all}" -- -k 0
   launch "$preset" ctest --test-dir "build/$preset" --tests-regex "^($pattern)\$" \
     --no-tests=error --output-on-failure --timeout 600 --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
 }
@@ -35,18 +35,17 @@ check_users_builds() {
 
 leg_gcc() {
   CI=true run_test release
+  CI=true run_test tsan
+  CI=true run_test asan
 }
 
 leg_clang() {
-  need_toolchain clang-19 libclang-rt-19-dev prometheus-cpp-dev python3-dev spin valgrind
-  unpack_prometheus
+  need_test_tools clang-19 libclang-rt-19-dev
   build_and_test clang
-  TSAN_OPTIONS=halt_on_error=1 build_and_test clang-tsan structured_tests
 }
 
 leg_conda() {
-  need_toolchain python3-dev spin valgrind
-  unpack_prometheus
+  need_test_tools
   if [[ ! -d build/conda-env ]]; then
     command -v micromamba >/dev/null || die "the conda leg needs micromamba on the PATH"
     micromamba create --yes --quiet --prefix "$root/build/conda-env" \
@@ -59,7 +58,7 @@ leg_conda() {
 }
 
 leg_libcxx() {
-  need_toolchain clang-19 libc++-19-dev libc++abi-19-dev
+  need_test_tools clang-19 libc++-19-dev libc++abi-19-dev libclang-rt-19-dev
   # The checks of users' builds take a compiler's name alone, so the flag goes into a command.
   mkdir -p build/libcxx-root/bin
   printf '#!/bin/sh\nexec clang++-19 -stdlib=libc++ -Wno-unused-command-line-argument "$@"\n' \
@@ -70,7 +69,7 @@ leg_libcxx() {
 }
 
 leg_musl() {
-  need_toolchain
+  need_test_tools
   build_musl_toolchain "$root/build/musl-root"
   build_dependencies musl
   build_and_test musl
@@ -89,7 +88,7 @@ leg_package() {
   download_source_archives
   cmake --preset release -B build/package -DTINE_BUILD_TESTS=OFF -DCMAKE_INSTALL_PREFIX=/usr
   cmake --build build/package
-  for check in deb fetched built_by_parent built_from_downloads; do
+  for check in deb fetched first_releases_examples built_by_parent built_from_downloads; do
     SOURCE_ARCHIVES=$root/build/source-archives CMAKE_GENERATOR=Ninja \
       bash tests/package/check.sh $check build/package
   done

@@ -180,6 +180,16 @@ check_fetched() {
   expect_parent_left_alone
 }
 
+# The examples of release 0.1.0, with their own CMake files, build and pass against an installed tine.
+check_first_releases_examples() {
+  "$cmake" --install "$build_dir" --prefix "$scratch/prefix"
+  git -C "$source_dir" archive 55f747d cmake docs/examples tests/asio | tar -x
+  cp "$here/old_examples/CMakeLists.txt" .
+  "$cmake" -B build -DCMAKE_PREFIX_PATH="$scratch/prefix"
+  "$cmake" --build build
+  "${cmake%cmake}ctest" --test-dir build --no-tests=error --output-on-failure --timeout 120
+}
+
 source "$here/deb.sh"
 source "$here/dependencies.sh"
 

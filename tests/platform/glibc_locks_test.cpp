@@ -1,7 +1,5 @@
 // Images of locks, and of what only resembles one. The real waits are in thread_probe_test.cpp.
 
-#include "platform/libc_locks.hpp"
-
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -14,6 +12,8 @@
 #include <pthread.h>
 
 #include <gtest/gtest.h>
+
+#include "platform/libc_locks.hpp"
 
 namespace tine::test {
 namespace {

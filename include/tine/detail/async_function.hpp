@@ -73,8 +73,8 @@ class async_function {
 
  private:
   template <class Fn, class... Args>
-  static future_of<Fn, Args...> start(destination target, std::launch policy,
-                                      Fn&& fn, Args&&... args) {
+  static future_of<Fn, Args...> start(destination target, std::launch policy, Fn&& fn,
+                                      Args&&... args) {
     check_kept<Fn, Args...>();
     if constexpr (can_keep<Fn, Args...>) {
       if ((policy & std::launch::async) == std::launch::async &&

@@ -9,8 +9,7 @@ namespace tine::detail {
 
 class running_task;
 
-TINE_API extern __thread const running_task* innermost_running_task
-    TINE_FAST_TLS;
+TINE_API extern __thread const running_task* innermost_running_task TINE_FAST_TLS;
 
 /// While it lives, this thread runs or destroys the user's code for `work`, which it has claimed.
 /// It must end before `work` is settled, if a future of it may be in other hands.

@@ -10,8 +10,7 @@
 namespace tine::detail {
 
 /// Small, and unlike any other living thread's. Zero until the thread first needs one.
-TINE_API extern __thread std::uint32_t this_threads_number
-    TINE_FAST_TLS;
+TINE_API extern __thread std::uint32_t this_threads_number TINE_FAST_TLS;
 
 /// A pointer for each thread, by its number.
 class TINE_API thread_slots {

@@ -6,7 +6,7 @@ write_musl_driver() {
   local prefix=${1%/bin/*} specs
   specs=/usr/lib/$(uname -m)-linux-musl/musl-gcc.specs
   printf '#!/bin/sh\nexec %s"$@"\n' "$(printf '%q ' "${@:2}" -specs "$specs" -B "$prefix/lib" \
-    -idirafter "$prefix/kernel" -Wl,-rpath,"$prefix/lib")" >"$1"
+    -idirafter "$prefix/kernel" -Wl,--eh-frame-hdr,-rpath,"$prefix/lib")" >"$1"
   chmod +x "$1"
 }
 
@@ -28,13 +28,18 @@ build_musl_toolchain() {
   tar -xf /usr/src/gcc-"$release"/gcc-*.tar.xz -C "$work/source" --strip-components=1 \
     --exclude=gcc/testsuite
   cp "$work/source/libgcc/gthr-posix.h" "$work/libgcc/gthr-default.h"
-  # Without a C++ library yet, the C driver compiles and links C++.
+  # Without a C++ library yet, the C driver compiles and links C++. libtool would link a shared
+  # library without the unwinder, so that is made from the static one.
   (cd "$work/libstdc++-v3" &&
     ../source/libstdc++-v3/configure --quiet --build="$machine-linux-gnu" \
       --host="$machine-linux-musl" --prefix="$prefix" --with-gxx-include-dir="$prefix/c++" \
-      --disable-{multilib,nls,libstdcxx-pch,symvers} CC="$prefix/bin/musl-gcc" \
+      --disable-{multilib,nls,libstdcxx-pch,shared} --with-pic CC="$prefix/bin/musl-gcc" \
       CXX="$prefix/bin/musl-gcc" CFLAGS=-O1 CXXFLAGS=-O1 &&
-    make --silent LIBTOOLFLAGS=--silent --jobs "$CMAKE_BUILD_PARALLEL_LEVEL" install toolexeclibdir="$prefix/lib") >&2
+    make --silent LIBTOOLFLAGS=--silent --jobs "$CMAKE_BUILD_PARALLEL_LEVEL" install \
+      toolexeclibdir="$prefix/lib") >&2
+  "$prefix/bin/musl-gcc" -shared -Wl,-soname,libstdc++.so.6 -o "$prefix/lib/libstdc++.so.6" \
+    -Wl,--whole-archive "$prefix/lib/libstdc++.a" -Wl,--no-whole-archive
+  ln -s libstdc++.so.6 "$prefix/lib/libstdc++.so"
   write_musl_driver "$prefix/bin/musl-g++" g++ -static-libgcc \
     -isystem "$prefix/c++" -isystem "$prefix/c++/$machine-linux-musl"
   rm -r "$work"
