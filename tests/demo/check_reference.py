@@ -37,7 +37,8 @@ def is_public(entity: Element) -> bool:
 def undocumented(compound: Element) -> Iterator[str]:
     """A line for each name without a comment in one header, namespace or class."""
     name = compound.findtext("compoundname", "")
-    if compound.get("kind") == "file" and name.endswith(".hpp") and not has_comment(compound):
+    is_public_header = name.endswith(".hpp") and "/detail/" not in place_of(compound)
+    if is_public_header and not has_comment(compound):
         yield f"{place_of(compound)}: the header has no '/// @file' comment"
     if compound.get("kind") in ("class", "struct", "union") and not has_comment(compound):
         yield f"{place_of(compound)}: {name} has no /// comment"
