@@ -95,8 +95,9 @@ task<> end_thread_below(int depth, void (*end_thread)(), std::atomic<int>& unwou
   co_await submit(*current_executor(), nothing);
   if (depth == 0) {
     end_thread();
+  } else {
+    co_await end_thread_below(depth - 1, end_thread, unwound);
   }
-  co_await end_thread_below(depth - 1, end_thread, unwound);
 }
 
 TEST_P(ending_a_thread, in_a_coroutine_unwinds_those_that_await_it) {

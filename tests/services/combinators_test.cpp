@@ -119,6 +119,7 @@ task<int> nested_timeouts(int depth, std::latch& at_the_bottom) {
   if (depth == 0) {
     at_the_bottom.count_down();
     co_await sleep_for(an_age);
+    co_return 0;
   }
   co_return co_await with_timeout(an_age, nested_timeouts(depth - 1, at_the_bottom));
 }
