@@ -1,4 +1,5 @@
-"""Checks that each C++ block in the README and the manual is quoted from docs/examples/."""
+"""Checks that each C++ block in the README and the manual is quoted from docs/examples/, and that
+each guide's first block is the whole of its program in docs/examples/guides/."""
 
 import re
 import sys
@@ -23,6 +24,12 @@ def main(root: Path) -> int:
                 line = text.count("\n", 0, block.start()) + 1
                 print(f"{page}:{line}: this block is in no file under docs/examples/")
                 strays += 1
+    for program in sorted(root.glob("docs/examples/guides/*.cpp")):
+        page = root / "docs" / f"{program.stem.replace('_', '-')}.md"
+        first = CPP_BLOCK.search(page.read_text("utf-8"))
+        if first is None or unindented(first[1]) != unindented(program.read_text("utf-8")):
+            print(f"{page}: its first C++ block is not the whole of {program}")
+            strays += 1
     return 1 if strays else 0
 
 

@@ -21,7 +21,7 @@
 // releases whose <future> has been read.
 #if defined(_GLIBCXX_RELEASE) && _GLIBCXX_RELEASE >= 8 && _GLIBCXX_RELEASE <= 16
 #include <tine/detail/libstdcxx_future.hpp>
-#elif defined(_LIBCPP_VERSION) && _LIBCPP_VERSION >= 160000 && _LIBCPP_VERSION < 230000
+#elif defined(_LIBCPP_VERSION) && _LIBCPP_VERSION >= 180000 && _LIBCPP_VERSION < 230000
 #include <tine/detail/libcxx_future.hpp>
 #else
 #include <tine/detail/portable_future.hpp>

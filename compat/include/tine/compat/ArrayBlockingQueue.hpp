@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::ArrayBlockingQueue, a blocking queue of a fixed capacity.
+
 #include <tine/compat/detail/buffer_queue.hpp>
 
 namespace tine::compat {

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::AtomicReference, a Ref that threads can read and replace at once.
+
 #include <atomic>
 #include <cstddef>
 #include <mutex>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::BlockingQueue, the interface of queues whose operations can wait.
+
 #include <climits>
 #include <cstddef>
 #include <cstdint>

@@ -4,6 +4,9 @@
 
 #pragma once
 
+/// @file
+/// tine::compat::CompletableFuture, a future on which further stages can be chained.
+
 #include <algorithm>
 #include <any>
 #include <iterator>

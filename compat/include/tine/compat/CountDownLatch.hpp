@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::CountDownLatch, which lets threads wait for a count to reach zero.
+
 #include <atomic>
 #include <cstdint>
 

@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// tine::compat::CountedCompleter, a task that completes when its count of pending children reaches
+/// zero.
+
 #include <atomic>
 #include <cstddef>
 #include <utility>

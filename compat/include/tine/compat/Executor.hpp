@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::Executor, the interface of anything that runs tasks.
+
 #include <atomic>
 #include <functional>
 #include <type_traits>

@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// tine::compat::ExecutorCompletionService, which returns futures in the order in which their tasks
+/// end.
+
 #include <cstdint>
 #include <utility>
 

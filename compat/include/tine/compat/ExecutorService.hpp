@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// tine::compat::ExecutorService, the interface of executors that return futures and can be shut
+/// down.
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>

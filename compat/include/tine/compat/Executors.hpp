@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::Executors, the factories of the common thread pools.
+
 #include <utility>
 
 #include <tine/compat/ForkJoinPool.hpp>

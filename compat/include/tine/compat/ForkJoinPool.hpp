@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::ForkJoinPool, the work-stealing pool that runs ForkJoinTasks.
+
 #include <chrono>
 #include <cstdint>
 #include <functional>

@@ -3,6 +3,9 @@
 
 #pragma once
 
+/// @file
+/// tine::compat::ForkJoinTask, the base of the tasks that a ForkJoinPool runs.
+
 #include <utility>
 
 #include <tine/compat/detail/adapter.hpp>

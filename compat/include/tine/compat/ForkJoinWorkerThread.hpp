@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::ForkJoinWorkerThread, a worker of a ForkJoinPool.
+
 #include <atomic>
 #include <functional>
 #include <memory>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::Future, the interface to the result of a task.
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::FutureTask, a task that is its own future.
+
 #include <optional>
 #include <type_traits>
 #include <utility>

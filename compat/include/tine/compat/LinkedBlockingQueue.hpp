@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::LinkedBlockingQueue, a blocking queue whose bound is optional.
+
 #include <climits>
 #include <iterator>
 #include <utility>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::Object, the base of every class that a Ref can share.
+
 #include <atomic>
 #include <cstddef>
 #include <exception>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::RecursiveAction, a fork/join task without a result.
+
 #include <tine/compat/ForkJoinTask.hpp>
 
 namespace tine::compat {

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::RecursiveTask, a fork/join task with a result.
+
 #include <utility>
 
 #include <tine/compat/ForkJoinTask.hpp>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::Ref, the counted pointer that takes the place of a Java reference.
+
 #include <cstddef>
 #include <functional>
 #include <type_traits>

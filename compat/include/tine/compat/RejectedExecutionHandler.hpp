@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// tine::compat::RejectedExecutionHandler, what a ThreadPoolExecutor does with a task that it
+/// cannot accept.
+
 #include <functional>
 #include <type_traits>
 #include <utility>

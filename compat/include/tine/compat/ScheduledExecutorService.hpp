@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// tine::compat::ScheduledExecutorService, the interface of executors that run tasks later or
+/// repeatedly.
+
 #include <chrono>
 #include <cstdint>
 #include <utility>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::ScheduledFuture, the future of a delayed or repeating task.
+
 #include <atomic>
 #include <chrono>
 #include <cstdint>

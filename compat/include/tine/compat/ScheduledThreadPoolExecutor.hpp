@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::ScheduledThreadPoolExecutor, a thread pool that runs tasks later or repeatedly.
+
 #include <chrono>
 #include <functional>
 

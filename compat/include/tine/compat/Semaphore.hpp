@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::Semaphore, which hands out a limited number of permits.
+
 #include <cstdint>
 
 #include <tine/compat/detail/wait_lock.hpp>

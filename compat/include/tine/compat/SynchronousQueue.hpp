@@ -1,5 +1,9 @@
 #pragma once
 
+/// @file
+/// tine::compat::SynchronousQueue, a queue that hands each item straight from one thread to
+/// another.
+
 #include <functional>
 #include <optional>
 #include <utility>

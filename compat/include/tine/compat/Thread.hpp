@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::Thread, a thread that can be started, joined and interrupted.
+
 #include <atomic>
 #include <cstdint>
 #include <functional>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::ThreadFactory, which makes the threads of a pool.
+
 #include <functional>
 #include <type_traits>
 #include <utility>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::ThreadPoolExecutor, a pool of threads that take their tasks from one queue.
+
 #include <cstdint>
 #include <functional>
 #include <memory>

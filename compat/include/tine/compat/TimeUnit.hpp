@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::TimeUnit, the unit of a timeout or a delay.
+
 #include <chrono>
 #include <cstdint>
 #include <limits>

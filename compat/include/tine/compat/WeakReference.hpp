@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// tine::compat::WeakReference, a reference that does not keep its object alive.
+
 #include <cstddef>
 #include <memory>
 

@@ -2,6 +2,9 @@
 
 #pragma once
 
+/// @file
+/// Includes every header of tine::compat.
+
 #include <tine/compat/ArrayBlockingQueue.hpp>
 #include <tine/compat/AtomicReference.hpp>
 #include <tine/compat/BlockingQueue.hpp>

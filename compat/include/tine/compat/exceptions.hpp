@@ -1,5 +1,8 @@
 #pragma once
 
+/// @file
+/// Java's exception classes, as tine::compat throws them.
+
 #include <exception>
 #include <stdexcept>
 #include <string>
