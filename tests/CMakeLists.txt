@@ -1,7 +1,10 @@
+include(CheckCXXSymbolExists)
 find_package(GTest REQUIRED)
 
 set(TINE_TEST_OPTIONS "" CACHE STRING "Compiler options for the tests alone, such as -O0")
 add_compile_options(${TINE_TEST_OPTIONS})
+
+check_cxx_symbol_exists(__GLIBCXX__ cstddef TINE_HAS_LIBSTDCXX)
 
 # What every suite shares, main() included. Its users choose which form of the library to link.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)

@@ -7,8 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-
-#include <absl/container/flat_hash_map.h>
+#include <unordered_map>
 
 #include <tine/compat/WeakReference.hpp>
 
@@ -39,7 +38,8 @@ namespace {
 
 struct alignas(core::cache_line) cell_table {
   core::adaptive_mutex mutex;
-  absl::flat_hash_map<const Object*, std::shared_ptr<weak_cell>> cells;
+  // Not Abseil's, which points into the middle of its memory, so Valgrind takes that for lost.
+  std::unordered_map<const Object*, std::shared_ptr<weak_cell>> cells;
 };
 
 cell_table& table_for(const Object& referent) {

@@ -16,6 +16,12 @@
 constinit std::uint8_t tine::detail::process_generation = 0;
 
 namespace tine::detail::platform {
+namespace {
+
+// Set as the library is loaded. Sequentially consistent: it carries no data.
+constinit std::atomic<void (*)()> exit_watcher{nullptr};
+
+}  // namespace
 
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept {
   pthread_atfork(before, in_parent, in_child);
@@ -33,10 +39,21 @@ void watch_main_thread(void (*at_exit)(), void (*at_own_end)()) noexcept {
   static constinit thread_local bool is_watched = false;
   if (!is_watched && syscall(SYS_gettid) == getpid()) {
     is_watched = true;
+    exit_watcher = at_exit;
     static thread_local const absl::Cleanup exit_watch = [at_exit] { at_exit(); };
     own_end.arm(reinterpret_cast<void*>(at_own_end));
   }
 }
+
+#ifndef __GLIBC__
+void renew_exit_watch() noexcept {
+  // A handler cannot be taken back. Sequentially consistent: it carries no data.
+  static constinit std::atomic<int> renewals_left{1000};
+  if (exit_watcher != nullptr && renewals_left > 0 && --renewals_left >= 0) {
+    on_exit(exit_watcher);
+  }
+}
+#endif
 
 int process_id() noexcept { return getpid(); }
 

@@ -23,6 +23,15 @@ void on_exit(void (*handler)()) noexcept;
 /// destroyed. `at_own_end` runs if the thread ends and leaves the process to the others.
 void watch_main_thread(void (*at_exit)(), void (*at_own_end)()) noexcept;
 
+/// Without glibc, the C++ library destroys the main thread's thread_local objects from an ordinary
+/// exit handler, so `at_exit` would run after every static object that is younger than tine. This
+/// has it run before those that exist by now. Only the first 1,000 calls count.
+#ifdef __GLIBC__
+inline void renew_exit_watch() noexcept {}
+#else
+void renew_exit_watch() noexcept;
+#endif
+
 /// False once the main thread has ended, so that the process lasts as long as any thread does, and
 /// again when the library is finalised. A thread of tine's that has nothing to do must then end.
 /// Sequentially consistent: whoever clears it then wakes those threads, through their own locks.

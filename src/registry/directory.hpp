@@ -7,10 +7,11 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
+#include <absl/hash/hash.h>
 
 #include <tine/detail/observable_atomic.hpp>
 #include <tine/detail/sanitizer.hpp>
@@ -92,7 +93,8 @@ class directory {
       return absl::Hash<std::string_view>{}(name.name());
     }
   };
-  using table = absl::flat_hash_map<tag, executor*, tag_hash>;
+  // Not Abseil's, which points into the middle of its memory, so Valgrind takes that for lost.
+  using table = std::unordered_map<tag, executor*, tag_hash>;
 
   directory();
   shutdown_progress& progress() noexcept { return is_simulating() ? simulated_ : real_; }

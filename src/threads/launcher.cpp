@@ -34,6 +34,7 @@ void launcher::choose_traits(const thread_lock& /*held*/) {
 
 void launcher::ensure_a_monitor(const thread_lock& /*held*/) {
   if (!monitor_) {
+    platform::renew_exit_watch();
     monitor_ = platform::thread(platform::thread_name(set_.config().name, "mon"), monitor_traits_,
                                 [this, shared = set_.host.share()] { set_.host.run_monitor(); });
   }

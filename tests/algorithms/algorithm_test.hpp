@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <random>
 #include <string>
 #include <vector>
@@ -17,8 +18,7 @@ namespace tine::test {
 /// The parameter is a number of workers, or 0 for a caller outside any pool.
 class algorithm_test : public testing::TestWithParam<int> {
  protected:
-  template <class Body>
-  static void in_place(Body body) {
+  static void in_place(const std::function<void()>& body) {
     if (GetParam() == 0) {
       body();
     } else {

@@ -22,6 +22,8 @@
 #include "faults/faults.hpp"
 #include "support/capture.hpp"
 #include "support/process.hpp"
+#include "support/sanitizers.hpp"
+#include "support/toolchain.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
 
@@ -265,9 +267,9 @@ TEST_P(async_contract, an_exception_that_nobody_gets_is_dropped_in_silence) {
 }
 
 TEST_P(async_contract, a_call_that_ends_its_thread_breaks_its_promise) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "UBSan rejects any catch of the unwinding, std::async's own included";
-#endif
+  if (!can_tasks_end_threads || has_address_sanitizer()) {
+    GTEST_SKIP() << "std::async does not survive it here either";
+  }
   for (int round = 0; round < 10; ++round) {
     EXPECT_THROW_WITH(run([] { pthread_exit(nullptr); }).get(), std::future_error,
                       "Broken promise");

@@ -15,6 +15,8 @@
 
 #include "support/capture.hpp"
 #include "support/process.hpp"
+#include "support/toolchain.hpp"
+#include "support/waiting.hpp"
 
 namespace tine::test {
 namespace {
@@ -36,6 +38,7 @@ void expect_new_thread_locals(const std::function<std::future<int>()>& start) {
   for (int round = 0; round < 3; ++round) {
     const int destroyed = thread_locals_destroyed;
     EXPECT_EQ(start().get(), 1);
+    wait_until([&] { return has_libstdcxx || thread_locals_destroyed > destroyed; });
     EXPECT_EQ(thread_locals_destroyed, destroyed + 1);
   }
 }

@@ -16,6 +16,7 @@
 #include "faults/faults.hpp"
 #include "support/capture.hpp"
 #include "support/process.hpp"
+#include "support/toolchain.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
 
@@ -183,7 +184,7 @@ TEST(recursive_calls, go_depth_first) {
     constexpr int depth = 11;
     peak_counter started;
     EXPECT_EQ(call_in_a_tree(depth, started), (2 << depth) - 1);
-    EXPECT_LE(started.peak(), 20 * depth);
+    EXPECT_TRUE(!has_libstdcxx || started.peak() <= 20 * depth) << started.peak();
   });
 }
 

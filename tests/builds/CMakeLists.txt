@@ -26,7 +26,8 @@ set(flags "")
 foreach(library IN ITEMS Boost::headers spdlog::spdlog prometheus-cpp::core)
   if(TARGET ${library})
     get_property(folders TARGET ${library} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
-    list(TRANSFORM folders PREPEND -idirafter)
+    list(REMOVE_ITEM folders /usr/include)
+    list(TRANSFORM folders PREPEND -isystem)
     list(APPEND flags ${folders})
   endif()
 endforeach()
@@ -34,10 +35,15 @@ list(JOIN flags " " flags)
 set(environment CXX=${CMAKE_CXX_COMPILER} CXXFLAGS=${flags} LDFLAGS=${CMAKE_EXE_LINKER_FLAGS})
 
 # ./dev matrix builds runs the checks that take longer.
-set(checks debug_containers string_abi qt_macros no_exceptions_or_rtti own_spdlog own_asio
-  thread_sanitizer address_sanitizer unknown_libstdcxx some_mistakes)
+set(checks qt_macros no_exceptions_or_rtti own_spdlog own_asio unknown_library some_mistakes)
+if(TINE_HAS_LIBSTDCXX)
+  list(APPEND checks string_abi)
+endif()
+if(TINE_HAS_GLIBC) # The system's Valgrind and sanitizers are for glibc.
+  list(APPEND checks debug_containers thread_sanitizer address_sanitizer)
+endif()
 find_program(TINE_CLANG clang++-19)
-if(TINE_CLANG)
+if(TINE_CLANG AND TINE_HAS_GLIBC AND TINE_HAS_LIBSTDCXX)
   execute_process(COMMAND ${TINE_CLANG} -stdlib=libc++ -include version -E -xc++ /dev/null
     RESULT_VARIABLE libcxx_status OUTPUT_QUIET ERROR_QUIET)
   if(libcxx_status EQUAL 0)

@@ -76,8 +76,10 @@ END
     fail "a header uses the word emit"
 }
 
-check_unknown_libstdcxx() {
-  printf '%s\n' '#include <future>' '#undef _GLIBCXX_RELEASE' '#define _GLIBCXX_RELEASE 99' >later.hpp
-  build async_thread -std=c++17 -include later.hpp
+check_unknown_library() {
+  printf '%s\n' '#include <future>' '#ifdef _LIBCPP_VERSION' '#undef _LIBCPP_VERSION' \
+    '#define _LIBCPP_VERSION 990000' '#else' '#undef _GLIBCXX_RELEASE' \
+    '#define _GLIBCXX_RELEASE 99' '#endif' >later.hpp
+  expect_to_work async_thread -std=c++17 -include later.hpp
   [[ $(./async_thread.shared) == fresh ]] || fail "tine::async relies on a release that it does not know"
 }

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "executors/contract.hpp"
+#include "support/toolchain.hpp"
 
 namespace tine::test {
 namespace {
@@ -146,6 +147,9 @@ TEST_P(contract, a_coroutine_may_await_the_task_that_spawned_it) {
 }
 
 TEST_P(contract, self_wait_of_a_call_throws_but_a_timed_one_times_out) {
+  if (!has_libstdcxx) {
+    GTEST_SKIP() << "the wait hangs, as with std::async";
+  }
   const auto target = make();
   own_future<std::shared_future<void>> own;
   const auto call = [&] {

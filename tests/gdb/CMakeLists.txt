@@ -2,6 +2,10 @@
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize" OR CMAKE_CROSSCOMPILING OR NOT TINE_INSTALL)
   return()
 endif()
+# The script reads libstdc++'s containers, and the system's GDB cannot walk a stack through musl.
+if(NOT TINE_HAS_GLIBC OR NOT TINE_HAS_LIBSTDCXX)
+  return()
+endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_program(TINE_GDB gdb)
 if(NOT TINE_GDB)

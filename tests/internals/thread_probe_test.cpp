@@ -74,8 +74,6 @@ void expect_wait_to_be_seen() {
 }
 
 using plain_lock = std::unique_lock<std::mutex>;
-using read_lock = std::shared_lock<std::shared_mutex>;
-using write_lock = std::unique_lock<std::shared_mutex>;
 
 TEST(thread_probe, sees_a_wait_for_a_mutex) { expect_wait_to_be_seen<plain_lock, plain_lock>(); }
 
@@ -86,7 +84,10 @@ TEST(thread_probe, sees_a_wait_for_a_recursive_mutex) {
 
 TEST(thread_probe, sees_a_wait_for_each_type_of_pthread_mutex) {
   for (const int type : {PTHREAD_MUTEX_NORMAL, PTHREAD_MUTEX_RECURSIVE, PTHREAD_MUTEX_ERRORCHECK,
-                         PTHREAD_MUTEX_ADAPTIVE_NP}) {
+#ifdef __GLIBC__
+                         PTHREAD_MUTEX_ADAPTIVE_NP,
+#endif
+                         PTHREAD_MUTEX_DEFAULT}) {
     pthread_mutexattr_t attributes;
     pthread_mutexattr_init(&attributes);
     pthread_mutexattr_settype(&attributes, type);
@@ -104,6 +105,12 @@ TEST(thread_probe, sees_a_wait_for_each_type_of_pthread_mutex) {
     pthread_mutex_destroy(&mutex);
   }
 }
+
+// tine knows only glibc's read-write lock, and only libstdc++ makes std::shared_mutex of that.
+#if defined(__GLIBC__) && defined(__GLIBCXX__)
+
+using read_lock = std::shared_lock<std::shared_mutex>;
+using write_lock = std::unique_lock<std::shared_mutex>;
 
 TEST(thread_probe, sees_a_reader_behind_a_writer) {
   expect_wait_to_be_seen<write_lock, read_lock>();
@@ -140,6 +147,8 @@ TEST(thread_probe, sees_a_writer_behind_a_writer_that_waits_for_a_reader) {
     pthread_rwlock_destroy(&lock);
   }
 }
+
+#endif
 
 /// Enough for every counter that a thread sleeps on to pass through 2 and 3.
 constexpr int wait_rounds = 12;

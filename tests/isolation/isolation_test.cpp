@@ -98,8 +98,9 @@ TEST(isolation, a_new_thread_does_not_take_the_policy_of_an_outside_submitter) {
   fifo_executor target;
   std::thread([&] {
     const sched_param none{};
-    ASSERT_EQ(sched_setscheduler(0, SCHED_BATCH, &none), 0);
-    EXPECT_EQ(submit(target, sched_getscheduler, 0).get(), sched_getscheduler(getpid()));
+    ASSERT_EQ(pthread_setschedparam(pthread_self(), SCHED_BATCH, &none), 0);
+    const auto policy_of = [](pid_t thread) { return syscall(SYS_sched_getscheduler, thread); };
+    EXPECT_EQ(submit(target, policy_of, 0).get(), policy_of(getpid()));
   }).join();
 }
 

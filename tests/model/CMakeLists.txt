@@ -1,6 +1,7 @@
 # The scheduler under controlled scheduling: see docs/verification.md.
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize|-stdlib=libc\\+\\+" OR CMAKE_CROSSCOMPILING)
-  message(STATUS "Skipping model_check, which needs a native build on libstdc++ with no sanitizer")
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize" OR CMAKE_CROSSCOMPILING
+    OR NOT TINE_HAS_GLIBC OR NOT TINE_HAS_LIBSTDCXX)
+  message(STATUS "Skipping model_check, which needs a native build on glibc and libstdc++ with no sanitizer")
   return()
 endif()
 find_package(absl REQUIRED)

@@ -12,7 +12,10 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 get_target_property(boost_include Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
 
 # ./dev matrix package runs the checks that take longer.
-set(checks headers exports subproject provided downloaded archived built_for)
+set(checks headers exports subproject provided downloaded archived)
+if(TINE_HAS_LIBSTDCXX)
+  list(APPEND checks built_for)
+endif()
 if(TINE_INSTALL)
   list(APPEND checks installed)
 endif()

@@ -15,6 +15,8 @@
 
 #include "platform/libc_locks.hpp"
 
+#ifdef __GLIBC__
+
 namespace tine::test {
 namespace {
 
@@ -209,3 +211,5 @@ TEST(glibc_locks, a_condition_variable_of_glibc_2_41_is_none) {
 
 }  // namespace
 }  // namespace tine::test
+
+#endif

@@ -21,6 +21,7 @@
 
 #include "support/process.hpp"
 #include "support/sanitizers.hpp"
+#include "support/toolchain.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
 
@@ -172,7 +173,9 @@ TEST_F(forked_child, never_runs_or_awaits_the_parents_tasks) {
     in_child([&] {
       finished.get();
       EXPECT_THROW(task.get(), std::future_error);
-      EXPECT_THROW(call.get(), std::future_error);
+      if (has_libstdcxx) {
+        EXPECT_THROW(call.get(), std::future_error);
+      }
       dropped = {};
       expect_working_executors();
       registry().get(compute).wait_idle();

@@ -22,6 +22,7 @@
 #include <tine/tine.hpp>
 
 #include "support/capture.hpp"
+#include "support/toolchain.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
 
@@ -56,7 +57,11 @@ class ending_a_thread : public testing::TestWithParam<void (*)()> {
   work_stealing_pool pool{with_threads(2)};
 };
 
-INSTANTIATE_TEST_SUITE_P(, ending_a_thread, testing::Values(exit_this_thread, cancel_this_thread));
+INSTANTIATE_TEST_SUITE_P(, ending_a_thread,
+                         testing::ValuesIn(can_tasks_end_threads
+                                               ? std::vector{exit_this_thread, cancel_this_thread}
+                                               : std::vector<void (*)()>{}));
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(ending_a_thread);
 
 TEST_P(ending_a_thread, in_a_posted_task_destroys_its_captures) {
   fifo_executor lane(with_exactly(1));

@@ -3,6 +3,11 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize" OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 
+# The interpreter ends threads by unwinding them: see can_tasks_end_threads.
+if(NOT TINE_HAS_GLIBC OR NOT TINE_HAS_LIBSTDCXX)
+  return()
+endif()
+
 # Later releases leave a thread asleep for ever, where these end it.
 find_package(Python3 COMPONENTS Interpreter Development.Module)
 if(NOT Python3_FOUND OR Python3_VERSION VERSION_GREATER 3.13.7)

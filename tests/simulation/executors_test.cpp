@@ -10,6 +10,7 @@
 
 #include "simulation/outcomes.hpp"
 #include "support/request_ids.hpp"
+#include "support/toolchain.hpp"
 
 namespace tine::test {
 namespace {
@@ -115,7 +116,8 @@ TEST(simulated_executors, give_a_fork_to_another_stack_while_its_owner_waits) {
 TEST(simulated_executors, run_calls_and_a_timed_wait_for_one) {
   const simulation world;
   std::future<std::thread::id> call = tine::async(std::this_thread::get_id);
-  EXPECT_EQ(call.wait_for(1h), std::future_status::ready);
+  EXPECT_EQ(call.wait_for(1h),
+            has_libstdcxx ? std::future_status::ready : std::future_status::deferred);
   EXPECT_EQ(call.get(), std::this_thread::get_id());
   static_cast<void>(tine::async([] { sleep_for(1h).get(); }));
   EXPECT_EQ(world.elapsed(), 1h);

@@ -1,6 +1,6 @@
 // Waits that cannot end, and what cannot be simulated.
 
-#include <latch>
+#include <future>
 #include <mutex>
 #include <stdexcept>
 #include <string>
@@ -92,12 +92,12 @@ TEST(unsimulated, the_java_layer_is_refused) {
   EXPECT_THROW_WITH(compat::ForkJoinPool pool(1), std::logic_error, "compat");
 }
 
-void wait_on_a_latch() {
+void wait_on_a_promise() {
   arm_watchdog();
   const simulation world(3);
-  std::latch done(1);
-  post([&] { done.count_down(); });
-  done.wait();
+  std::promise<void> done;
+  post([&] { done.set_value(); });
+  done.get_future().wait();
 }
 
 void lock_what_a_waiting_task_holds() {
@@ -112,7 +112,7 @@ void lock_what_a_waiting_task_holds() {
 }
 
 TEST(unsimulated, blocking_the_thread_aborts_with_the_cause_and_a_dump) {
-  EXPECT_DEATH(wait_on_a_latch(),
+  EXPECT_DEATH(wait_on_a_promise(),
                "seed 3 cannot go on: .* a latch.*\n.*\n1 task on .compute., queued");
   EXPECT_DEATH(lock_what_a_waiting_task_holds(), "a mutex, which a waiting task probably holds");
 }

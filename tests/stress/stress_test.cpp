@@ -21,6 +21,7 @@
 #include "stress/verdict.hpp"
 #include "support/capture.hpp"
 #include "support/process.hpp"
+#include "support/toolchain.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
 
@@ -72,11 +73,15 @@ class leak_check {
     require(count_memory().mapped_bytes <= most_mapped_bytes, "the block pool keeps growing");
   }
 
-  void before_program() { most_allocations_ = count_memory().live_allocations + timer_allocations; }
+  void before_program() {
+    most_allocations_ = count_memory().live_allocations + timer_allocations + thread_local_records;
+  }
 
  private:
   // The timer thread gets its cache of the block pool when it first frees a block.
   static constexpr std::int64_t timer_allocations = 1;
+  // Without glibc, a thread_local's destructor is listed by operator new. compat/ has three.
+  static constexpr std::int64_t thread_local_records = has_glibc ? 0 : 3;
 
   const int threads_ = process_threads();
   const std::int64_t first_allocations_ = count_memory().live_allocations;

@@ -12,6 +12,8 @@
 namespace tine::test {
 namespace {
 
+#ifdef __GLIBC__  // musl has no makecontext.
+
 int forks_run_on_fiber = 0;
 
 void use_group_on_fiber() {
@@ -49,6 +51,8 @@ TEST(group_on_a_fiber, does_not_make_later_groups_on_the_heap_look_local) {
   pool.wait_idle();
   EXPECT_TRUE(has_run);
 }
+
+#endif
 
 TEST(group_on_the_heap, leaves_nothing_queued_when_one_long_task_reuses_it) {
   work_stealing_pool pool(with_exactly(1));

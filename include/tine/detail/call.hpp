@@ -45,7 +45,8 @@ TINE_API bool await_launched(call& work) noexcept;
 /// Called before each timed wait for an unfinished call.
 TINE_API void expect_timed_wait(const task& awaited) noexcept;
 
-/// Called by a thread that may soon wait for the call without saying so.
-TINE_API void expect_unannounced_wait(const task& awaited) noexcept;
+/// Called by the launcher of a call whose future's waits tell tine nothing. False if the call may
+/// never start unless a waiter calls complete(), because the system has refused it a thread.
+TINE_API bool prepare_for_silent_wait(call& launched) noexcept;
 
 }  // namespace tine::detail

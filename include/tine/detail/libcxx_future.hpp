@@ -33,7 +33,6 @@ class std::promise<tine::detail::future_key> {
 namespace tine::detail {
 
 inline constexpr bool is_std_future_known = true;
-inline constexpr bool are_std_future_waits_announced = false;
 
 template <class Result>
 using std_state =
@@ -60,10 +59,9 @@ class std_future_state : std_state<Result> {
         std::promise<future_key>::wrap<Result>(static_cast<std_state<Result>*>(this));
     this->__release_shared();  // A state is born with one owner.
     launch(target, policy, owner_);
-    if (owner_.launched_as == call::launch_state::deferred || is_simulating()) {
+    if (owner_.launched_as == call::launch_state::deferred || is_simulating() ||
+        !prepare_for_silent_wait(owner_)) {
       divert_next_wait();
-    } else {
-      expect_unannounced_wait(owner_);
     }
     return only;
   }

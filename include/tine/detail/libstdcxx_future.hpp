@@ -45,7 +45,6 @@ struct std::__future_base::_State_base::_Setter<tine::detail::future_key,
 namespace tine::detail {
 
 inline constexpr bool is_std_future_known = true;
-inline constexpr bool are_std_future_waits_announced = true;
 
 /// A base before std_state, so that the result outlives the state's pointer to it.
 template <class Result>

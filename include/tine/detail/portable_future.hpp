@@ -16,7 +16,6 @@
 namespace tine::detail {
 
 inline constexpr bool is_std_future_known = false;
-inline constexpr bool are_std_future_waits_announced = false;
 
 /// See async_call.hpp.
 template <class Result, class Owner>
@@ -40,7 +39,9 @@ class std_future_state {
       const std::promise<Result> broken = std::move(promise_);  // Lets that thread go.
       TINE_RETHROW;
     }
-    expect_unannounced_wait(owner_);
+    if (!is_simulating()) {
+      prepare_for_silent_wait(owner_);  // True for a call with a target.
+    }
     return only;
   }
 

@@ -5,6 +5,10 @@
 #include <string>
 #include <vector>
 
+#ifdef TRAPS
+#include <unistd.h>  // Without it the mistake does not compile at all.
+#endif
+
 #include <tine/compat/all.hpp>
 
 #ifndef TRAPS

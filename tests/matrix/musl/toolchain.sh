@@ -3,11 +3,17 @@
 
 # Writes the command $1, which runs the GCC driver $2 for musl, with the options that follow.
 write_musl_driver() {
-  local prefix=${1%/bin/*} specs
-  specs=/usr/lib/$(uname -m)-linux-musl/musl-gcc.specs
-  printf '#!/bin/sh\nexec %s"$@"\n' "$(printf '%q ' "${@:2}" -specs "$specs" -B "$prefix/lib" \
-    -idirafter "$prefix/kernel" -Wl,--eh-frame-hdr,-rpath,"$prefix/lib")" >"$1"
+  local prefix=${1%/bin/*}
+  printf '#!/bin/sh\nexec %s"$@"\n' "$(printf '%q ' "${@:2}" -specs "$prefix/specs" \
+    -B "$prefix/lib" -idirafter "$prefix/kernel")" >"$1"
   chmod +x "$1"
+}
+
+# Writes $1/specs: Debian's for musl, with what exceptions need, and with the C headers after the
+# C++ ones, which include them.
+write_musl_specs() {
+  sed -e 's/-isystem/-idirafter/g' -e "s|^-dynamic-linker|--eh-frame-hdr -rpath $1/lib &|" \
+    "/usr/lib/$(uname -m)-linux-musl/musl-gcc.specs" >"$1/specs"
 }
 
 # Puts musl-gcc, musl-g++ and their libraries in the folder $1.
@@ -20,6 +26,7 @@ build_musl_toolchain() {
   rm -rf "$prefix"
   mkdir -p "$prefix"/{bin,kernel,lib} "$work"/{source,libgcc,libstdc++-v3}
   ln -s /usr/include/{linux,asm-generic,"$machine-linux-gnu/asm"} "$prefix/kernel"
+  write_musl_specs "$prefix"
   write_musl_driver "$prefix/bin/musl-gcc" gcc
   "$prefix/bin/musl-gcc" -O2 -fPIC -c tests/matrix/musl/find_object.c -o "$work/find_object.o"
   cp "$(gcc -print-file-name=libgcc_eh.a)" "$prefix/lib"

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 
+#include "../../support/toolchain.hpp"
 #include "../plugin/plugin.hpp"
 
 int main(int /*argc*/, char** argv) {
@@ -21,7 +22,8 @@ int main(int /*argc*/, char** argv) {
         return EXIT_FAILURE;
       }
     }
-    if (dlopen(path, RTLD_NOW | RTLD_NOLOAD) != nullptr) {
+    // musl never unloads a library.
+    if (tine::test::has_glibc && dlopen(path, RTLD_NOW | RTLD_NOLOAD) != nullptr) {
       std::fprintf(stderr, "the plugin stayed loaded in round %d\n", round);
       return EXIT_FAILURE;
     }

@@ -238,8 +238,9 @@ class TINE_API ThreadPoolExecutor : public virtual ExecutorService {
   /// cancelled.
   template <class T>
   bool remove(const Ref<T>& task) {
-    return task && remove_task(*task, [&](const Runnable& queued) {
-             const Ref<T>* shared = queued.target<Ref<T>>();
+    return task && remove_task(*task, [&](const auto& queued) {
+             // Generic, since libc++ has no target() under -fno-rtti.
+             const Ref<T>* shared = queued.template target<Ref<T>>();
              return shared != nullptr && *shared == task;
            });
   }

@@ -73,7 +73,7 @@ TINE_API Throwable getCause(const Throwable& error) noexcept;
 /// Java's `error instanceof T`: returns whether a `catch` of `T` would catch the exception in
 /// `error`. It is false for null.
 template <class T>
-bool instanceOf(const Throwable& error) noexcept {
+bool instanceOf([[maybe_unused]] const Throwable& error) noexcept {
 #ifdef __cpp_exceptions
   try {
     if (error) {
