@@ -249,6 +249,7 @@ void thread_pool::outlive_facade() noexcept {
     if (open == workers_.end()) {
       break;
     }
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the list may change meanwhile
     const std::shared_ptr<worker> each = *open;
     each->has_door = false;
     lock.unlock();  // A hook may ask for the counts.

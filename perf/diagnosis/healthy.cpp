@@ -68,6 +68,7 @@ void service_loop(trial& run) {
     }
   });
   std::vector<tine::future<void>> requests;
+  requests.reserve(run.size());
   for (size_t index = 0; index < run.size(); ++index) {
     requests.push_back(tine::submit([&run, index] { run.do_item(index, 200); }));
   }

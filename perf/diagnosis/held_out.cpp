@@ -18,6 +18,7 @@ using std::size_t;
 void lookups_by_call(trial& run) {
   std::vector<std::future<void>> calls;
   tine::executor& target = run.is_remedied ? tine::registry().get(tine::io) : run.pool;
+  calls.reserve(run.size());
   for (size_t index = 0; index < run.size(); ++index) {
     calls.push_back(tine::async(target, [&run, index] {
       std::this_thread::sleep_for(std::chrono::microseconds(mix(index) % 100));
@@ -54,6 +55,7 @@ void future_for_each_cell(trial& run) {
     return;
   }
   std::vector<tine::future<void>> cells;
+  cells.reserve(run.size());
   for (size_t index = 0; index < run.size(); ++index) {
     cells.push_back(tine::submit(run.pool, [&run, index] { run.do_item(index, 0.1); }));
   }
@@ -193,6 +195,7 @@ void chain_for_each_thread(trial& run) {
 
 void calls_of_a_few_ms(trial& run) {
   std::vector<std::future<void>> calls;
+  calls.reserve(run.size());
   for (size_t index = 0; index < run.size(); ++index) {
     calls.push_back(tine::async([&run, index] { run.do_item(index, 3000); }));
   }

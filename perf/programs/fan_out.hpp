@@ -66,6 +66,7 @@ struct coroutine_front_end {
          request += search_service::clients) {
       const auto asked = clock::now();
       std::vector<task> questions;
+      questions.reserve(search_service::shards);
       for (std::size_t shard = 0; shard < search_service::shards; ++shard) {
         questions.push_back(ask_shard(shard, request));
       }
@@ -77,6 +78,7 @@ struct coroutine_front_end {
 
   task serve_all() {
     std::vector<task> clients;
+    clients.reserve(search_service::clients);
     for (std::size_t client = 0; client < search_service::clients; ++client) {
       clients.push_back(run_client(client));
     }

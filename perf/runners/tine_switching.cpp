@@ -41,6 +41,7 @@ struct switching_peer : tine_peer {
   static auto make_graph(std::size_t tasks, const edge_list& edges, auto body) {
     const auto graph = std::make_shared<tine::task_graph>();
     std::vector<tine::task_graph::node> nodes;
+    nodes.reserve(tasks);
     for (std::size_t task = 0; task < tasks; ++task) {
       nodes.push_back(graph->add([body, task] { body(task); }));
     }

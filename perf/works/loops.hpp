@@ -29,7 +29,7 @@ std::uint64_t item_of(std::size_t index, std::size_t count) {
 
 /// Times `fill(cells)`, which starts from zeroes, and checks what it leaves.
 template <class Fill>
-sampler filling(std::size_t count, Fill fill) {
+sampler filling(std::size_t count, const Fill& fill) {
   const auto cells = std::make_shared<std::vector<std::uint32_t>>(count);
   return timed({[=] {
                   fill(cells->data());

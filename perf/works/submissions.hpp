@@ -109,6 +109,7 @@ template <class Peer, std::size_t Producers>
 sampler posts(settings given) {
   return timed({[peer = std::make_shared<Peer>(given.threads), tasks = given.size] {
     std::vector<std::jthread> producers;
+    producers.reserve(Producers);
     for (std::size_t first = 0; first < Producers; ++first) {
       producers.emplace_back([&target = *peer, first, tasks] {
         for (std::size_t index = first; index < tasks; index += Producers) {

@@ -113,6 +113,7 @@ std::string work_groups::describe_all(const executor_names& names) const {
     std::uint64_t count;
   };
   std::vector<entry> entries;
+  entries.reserve(groups_.size());
   for (const group& each : groups_) {
     entries.push_back(
         {each.oldest.value_or(std::chrono::nanoseconds::min()), describe(each, names), each.count});

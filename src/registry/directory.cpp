@@ -198,6 +198,7 @@ void directory::publish(const tag& name, executor& made) {
 std::vector<tag> directory::tags() const {
   const std::lock_guard lock(directory_mutex);
   std::vector<tag> names;
+  names.reserve(entries_.size());
   for (const entry& known : entries_) {
     names.push_back(known.name);
   }

@@ -113,8 +113,9 @@ void wait(task& awaited) {
     return;
   }
   const blocked_thread noted(awaited);
-  if (!(awaited.is_call() && await_call(static_cast<call&>(awaited))) &&
-      !(self != nullptr && !is_stealing && await_on_own_executor(*self, awaited))) {
+  const bool has_ended = (awaited.is_call() && await_call(static_cast<call&>(awaited))) ||
+                         (self != nullptr && !is_stealing && await_on_own_executor(*self, awaited));
+  if (!has_ended) {
     block_until(awaited, no_deadline);
   }
 }

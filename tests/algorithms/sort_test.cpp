@@ -43,6 +43,7 @@ TEST_P(Sort, IntegersOfEveryShape) {
     for (const std::size_t size : sizes(20'000)) {
       for (const shape& value_at : shapes) {
         std::vector<std::uint64_t> numbers;
+        numbers.reserve(size);
         for (std::size_t index = 0; index < size; ++index) {
           numbers.push_back(value_at(index, size));
         }

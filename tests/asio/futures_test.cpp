@@ -208,14 +208,14 @@ class HandlersContext : public WithRequestIds {
 
 TEST_F(HandlersContext, is_the_posters_or_on_a_strand_none) {
   const std::vector<int> none{0, 0, 0};
-  EXPECT_EQ(ids_seen_through([](auto plain) { return plain; }), (std::vector<int>{1, 2, 3}));
-  EXPECT_EQ(ids_seen_through([](auto plain) { return asio::make_strand(plain); }), none);
-  EXPECT_EQ(
-      ids_seen_through([](auto plain) { return asio::make_strand(asio::any_io_executor(plain)); }),
-      none);
-  EXPECT_EQ(
-      ids_seen_through([](auto plain) { return asio::any_io_executor(asio::make_strand(plain)); }),
-      none);
+  EXPECT_EQ(ids_seen_through([](const auto& plain) { return plain; }), (std::vector<int>{1, 2, 3}));
+  EXPECT_EQ(ids_seen_through([](const auto& plain) { return asio::make_strand(plain); }), none);
+  EXPECT_EQ(ids_seen_through(
+                [](const auto& plain) { return asio::make_strand(asio::any_io_executor(plain)); }),
+            none);
+  EXPECT_EQ(ids_seen_through(
+                [](const auto& plain) { return asio::any_io_executor(asio::make_strand(plain)); }),
+            none);
 }
 
 TEST_F(HandlersContext, is_the_posters_on_a_queue_that_stands_for_a_strand) {

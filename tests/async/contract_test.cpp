@@ -151,6 +151,7 @@ TEST_P(async_contract, member_pointers_take_a_copy_a_pointer_or_a_reference) {
 
 TEST_P(async_contract, std_ref_passes_a_reference_and_a_reference_can_be_returned) {
   int value = 0;
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): that is what is tested
   const auto same = [](const int& given) -> const int& { return given; };
   EXPECT_EQ(&start(std::cref(same), std::ref(value)).get(), &value);
 }

@@ -48,6 +48,7 @@ TEST_P(contract, every_task_of_many_submitters_runs_once) {
   const auto target = make_fixed();
   {
     std::vector<std::jthread> outsiders;
+    outsiders.reserve(submitters);
     for (std::size_t first = 0; first < submitters; ++first) {
       outsiders.emplace_back([&, first] {
         for (std::size_t task = first; task < runs.size(); task += submitters) {

@@ -115,6 +115,7 @@ void run_with_seed(unsigned seed) {
   {
     scope all;
     std::vector<future<void>> running;
+    running.reserve(actors);
     for (std::size_t actor = 0; actor < actors; ++actor) {
       running.push_back(all.spawn(
           shared.pool, act(shared, static_cast<unsigned>(dice()), actor * steps, shared.frames)));

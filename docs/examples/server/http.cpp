@@ -79,7 +79,7 @@ class listener {
       // What has arrived can still be read, and then the stream ends.
       asio::post(client->get_executor(), [client] {
         beast::error_code already_gone;
-        client->socket().shutdown(tcp::socket::shutdown_receive, already_gone);
+        static_cast<void>(client->socket().shutdown(tcp::socket::shutdown_receive, already_gone));
       });
     }
   }

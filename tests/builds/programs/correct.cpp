@@ -130,7 +130,8 @@ void use_timers() {
   auto seen = third_run.get_future();
   tine::timer repeating = tine::post_every(
       tine::io, 1ms, [runs = std::string(), result = std::move(third_run)]() mutable {
-        if ((runs += text).size() == 3 * text.size()) {
+        runs += text;
+        if (runs.size() == 3 * text.size()) {
           result.set_value(runs);
         }
       });
