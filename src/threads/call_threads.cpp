@@ -22,6 +22,16 @@ dispatch call_threads::send(call_assignment assignment) noexcept {
   return held.release() ? outcome : dispatch::refused;
 }
 
+dispatch call_threads::ensure_a_thread() noexcept {
+  if (set_.count.read().searching() > 0) {
+    return dispatch::sent;
+  }
+  if (const thread_lock held(set_); draining_ > 0) {
+    return dispatch::sent;
+  }
+  return send({.drains = true});
+}
+
 void call_threads::assign(const thread_lock& /*held*/, worker& chosen,
                           call_assignment assignment) noexcept {
   chosen.assignment = assignment;

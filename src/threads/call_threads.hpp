@@ -20,6 +20,9 @@ class call_threads {
 
   dispatch send(call_assignment assignment) noexcept;
 
+  /// Sends a thread that runs the waiting calls, unless one is searching or doing that already.
+  dispatch ensure_a_thread() noexcept;
+
   /// For a thread that was sent, as it begins.
   call_assignment take_assignment(worker& self) noexcept;
 

@@ -95,6 +95,18 @@ void await_from_outside(call& awaited) {
 
 }  // namespace
 
+bool find_thread_now(call& launched) noexcept {
+  const std::shared_ptr<scheduler> pool = find_scheduler(launched.scheduler_id);
+  if (pool == nullptr || !pool->config().stealing || launched.state.is_claimed()) {
+    return true;
+  }
+  // A call that waits for this one keeps its own thread, so the two cannot share one.
+  const worker* self = own_worker_of(launched.scheduler_id);
+  call_threads& calls = pool->threads.calls;
+  return (self != nullptr && self->is_in_call() ? calls.send({.awaited = &launched})
+                                                : calls.ensure_a_thread()) != dispatch::refused;
+}
+
 bool await_call(call& awaited) {
   worker* self = own_worker_of(awaited.scheduler_id);
   if (self == nullptr) {

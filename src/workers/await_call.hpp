@@ -9,4 +9,8 @@ namespace tine::detail {
 /// works for the call's own executor and that is not a stealing pool.
 bool await_call(call& awaited);
 
+/// For a call that may run on its waiter, if nobody will be able to ask that waiter to run it. A
+/// refusal of its thread then has to come at the launch, as with std::async. False if it has.
+bool find_thread_now(call& launched) noexcept;
+
 }  // namespace tine::detail

@@ -85,12 +85,7 @@ void expect_timed_wait(const task& awaited) noexcept {
 
 bool prepare_for_silent_wait(call& launched) noexcept {
   make_way_for(launched);
-  // Nobody can ask a silent waiter to run the call. So if that waiter could be holding the last
-  // thread that the system allows, a refusal has to come now, as it does with std::async.
-  worker* self = own_worker_of(launched.scheduler_id);
-  return self == nullptr || !self->is_in_call() || !launched.may_run_on_waiter ||
-         launched.state.is_claimed() || !self->scheduler.config().stealing ||
-         self->scheduler.threads.calls.send({.awaited = &launched}) != dispatch::refused;
+  return !launched.may_run_on_waiter || find_thread_now(launched);
 }
 
 bool is_left_in_parent(const task& accepted) noexcept {

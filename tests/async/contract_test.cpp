@@ -279,6 +279,9 @@ TEST_P(async_contract, a_call_that_ends_its_thread_breaks_its_promise) {
 }
 
 TEST_P(async_contract, with_no_thread_to_be_had_a_call_throws_system_error) {
+  if (GetParam().is_std && !has_libstdcxx) {
+    GTEST_SKIP() << "the std::async of libc++ hangs";
+  }
   in_fresh_process([] {
     const thread_shortage shortage;
     const auto capture = std::make_shared<int>();
@@ -293,6 +296,9 @@ TEST_P(async_contract, with_no_thread_to_be_had_a_call_throws_system_error) {
 }
 
 TEST_P(async_contract, with_no_thread_to_be_had_a_call_that_may_be_deferred_is) {
+  if (GetParam().is_std && !has_libstdcxx) {
+    GTEST_SKIP() << "the std::async of libc++ hangs";
+  }
   in_fresh_process([] {
     const thread_shortage shortage;
     const launch either = launch::async | launch::deferred;

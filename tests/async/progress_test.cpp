@@ -2,7 +2,6 @@
 
 #include <array>
 #include <atomic>
-#include <barrier>
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -11,6 +10,8 @@
 #include <mutex>
 #include <thread>
 #include <vector>
+
+#include <pthread.h>
 
 #include <gtest/gtest.h>
 
@@ -42,10 +43,13 @@ std::vector<std::future<void>> start_calls(int count, const action& body,
 
 /// Returns how often the barrier opened, once `count` calls have met at it.
 int meet_at_barrier(int count, executor* target = nullptr) {
-  int openings = 0;
-  std::barrier barrier(count, [&]() noexcept { ++openings; });
-  const action meet = [&] { barrier.arrive_and_wait(); };
+  std::atomic<int> openings{0};
+  pthread_barrier_t
+      barrier;  // The std::barrier of libc++ polls, and thousands would fill the CPUs.
+  pthread_barrier_init(&barrier, nullptr, static_cast<unsigned>(count));
+  const action meet = [&] { openings += pthread_barrier_wait(&barrier) != 0 ? 1 : 0; };
   start_calls(count, meet, target);
+  pthread_barrier_destroy(&barrier);
   return openings;
 }
 

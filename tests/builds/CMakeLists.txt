@@ -40,7 +40,10 @@ if(TINE_HAS_LIBSTDCXX)
   list(APPEND checks string_abi)
 endif()
 if(TINE_HAS_GLIBC) # The system's Valgrind and sanitizers are for glibc.
-  list(APPEND checks debug_containers thread_sanitizer address_sanitizer)
+  list(APPEND checks debug_containers address_sanitizer)
+endif()
+if(TINE_HAS_GLIBC AND TINE_HAS_LIBSTDCXX) # See src/platform/shared_ptr_hooks.hpp.
+  list(APPEND checks thread_sanitizer)
 endif()
 find_program(TINE_CLANG clang++-19)
 if(TINE_CLANG AND TINE_HAS_GLIBC AND TINE_HAS_LIBSTDCXX)

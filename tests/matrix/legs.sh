@@ -61,9 +61,7 @@ leg_libcxx() {
   need_test_tools clang-19 libc++-19-dev libc++abi-19-dev libclang-rt-19-dev
   # The checks of users' builds take a compiler's name alone, so the flag goes into a command.
   mkdir -p build/libcxx-root/bin
-  # glibc's pthread_exit uses GCC's unwinder, and crashes if the program has another before it.
-  printf '#!/bin/sh\nexec clang++-19 -stdlib=libc++ -Qunused-arguments %s "$@"\n' \
-    -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state >build/libcxx-root/bin/c++
+  printf '#!/bin/sh\nexec clang++-19 -stdlib=libc++ "$@"\n' >build/libcxx-root/bin/c++
   chmod +x build/libcxx-root/bin/c++
   build_dependencies libcxx
   build_and_test libcxx

@@ -5,3 +5,6 @@ set(CMAKE_CXX_COMPILER ${libcxx_root}/bin/c++)
 set(CMAKE_PREFIX_PATH ${libcxx_root}/usr CACHE PATH "")
 set(CMAKE_FIND_ROOT_PATH ${libcxx_root})
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
+
+# glibc's pthread_exit uses GCC's unwinder, and crashes if the program links LLVM's before it.
+set(CMAKE_EXE_LINKER_FLAGS_INIT -Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state)

@@ -85,10 +85,12 @@ check_installed() {
 
 # Each public header compiles alone, and all but the Asio adapter need only the standard library.
 check_headers() {
+  local boost=()
+  [[ $BOOST_INCLUDE == /usr/include ]] || boost=(-isystem "$BOOST_INCLUDE")
   for header in "$source_dir"/include/tine/*.hpp; do
     for standard in "${standards[@]}"; do
       "$CXX" -std=c++"$standard" -Wall -Wextra -Wpedantic -Werror -I"$source_dir/include" \
-        -idirafter "$BOOST_INCLUDE" -fsyntax-only -MD -MF included -xc++ - <<<"#include <tine/${header##*/}>"
+        "${boost[@]}" -fsyntax-only -MD -MF included -xc++ - <<<"#include <tine/${header##*/}>"
       if [[ $header != */asio.hpp ]] && grep -E '/include/(absl|boost|fmt|spdlog)/' included; then
         fail "$header includes a dependency's header"
       fi
