@@ -25,6 +25,10 @@ function(tine_test_program name)
   tine_strict(${name})
   tine_use_precompiled(${name} test_headers)
   target_link_libraries(${name} PRIVATE tine_test_support ${ARGN})
+  # Only these suites test inline paths on which a full optimisation could bring out a fault.
+  if(NOT TINE_TEST_OPTIONS AND NOT name MATCHES "^(futures|internals|stealing|stress|structured)_")
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 

@@ -6,8 +6,8 @@
 
 #include <tine/compat/Executors.hpp>
 #include <tine/compat/ThreadPoolExecutor.hpp>
+#include <tine/detail/process_generation.hpp>
 
-#include "current_thread.hpp"
 #include "thread_pool.hpp"
 #include "waiting_room.hpp"
 
@@ -54,7 +54,7 @@ void detail::before_destruction(ThreadPoolExecutor* doomed) noexcept {
   try {
     if (doomed->pool_->makes_daemons()) {
       doomed->pool_->delays().keep_when_closed(false);
-      if (detail::has_main_thread_ended()) {
+      if (core::is_process_ending()) {
         doomed->pool_->stop([](const Runnable& /*abandoned*/) {});
       }
     }

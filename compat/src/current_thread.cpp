@@ -23,20 +23,7 @@ struct forget_at_thread_exit {
 
 bool is_main_thread() noexcept { return ::gettid() == ::getpid(); }
 
-constinit std::atomic<bool> main_thread_has_ended{false};
-
-struct note_at_thread_exit {
-  ~note_at_thread_exit() { main_thread_has_ended = main_thread_has_ended || is_main_thread(); }
-};
-
-[[maybe_unused]] const bool is_loading_thread_watched = [] {
-  static thread_local const note_at_thread_exit at_exit;
-  return true;
-}();
-
 }  // namespace
-
-bool has_main_thread_ended() noexcept { return main_thread_has_ended; }
 
 void forget_own_object() noexcept {
   const std::unique_ptr<Ref<Thread>> forgotten(std::exchange(own_object, nullptr));

@@ -17,9 +17,6 @@ void become(Ref<Thread> thread);
 /// Ends the life of the calling thread's object, if it has one.
 void forget_own_object() noexcept;
 
-/// Whether the main thread's thread-locals have been destroyed, as they are first at exit.
-bool has_main_thread_ended() noexcept;
-
 /// Hands `error` to the calling thread's handler, or else to the process's.
 void report_uncaught(const Throwable& error) noexcept;
 

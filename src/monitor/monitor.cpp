@@ -78,9 +78,10 @@ class monitor {
     if (has_work) {
       threads_.waker.retry();
     }
-    if (!has_work || !config_.rescue_blocked) {
+    const bool has_silent_waits = !config_.stealing && threads_.monitor.watches_queued_work();
+    if (!has_work || !(config_.rescue_blocked || has_silent_waits)) {
       sleepers_.pause();
-    } else if (sleepers_.look()) {
+    } else if (has_silent_waits ? sleepers_.look_for_silent_waits() : sleepers_.look()) {
       tick_ = shortest_tick;
     }
     const call_watch::urgency calls = config_.stealing ? calls_.look() : call_watch::urgency::none;

@@ -94,6 +94,23 @@ bool sleeper_watch::look() noexcept {
   return true;
 }
 
+bool sleeper_watch::look_for_silent_waits() noexcept try {
+  recheck_rescued();
+  records_ = threads_.records.list(records_);
+  bool has_rescued = false;
+  for (worker* watched : records_) {
+    if (watched->doing == activity::running && look_at(*watched) == verdict::stuck &&
+        watched->probe.may_await_condition() && threads_.places.rescue(*watched)) {
+      watched->meter.emit(worker_event::rescued);
+      remember(*watched);
+      has_rescued = true;
+    }
+  }
+  return has_rescued;
+} catch (const std::bad_alloc&) {
+  return false;  // Until the next tick.
+}
+
 sleeper_watch::replacement sleeper_watch::replace(worker& sleeper) noexcept {
   const std::optional<platform::mutex_address> mutex = convoys_.mutex_awaited_by(sleeper);
   if (mutex) {

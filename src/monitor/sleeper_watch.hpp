@@ -23,6 +23,10 @@ class sleeper_watch {
   /// look should come soon.
   bool look() noexcept;
 
+  /// As look(), for an executor that does not steal and has been given a call whose waits tell
+  /// nothing. It replaces only the workers that could be waiting for a std::future.
+  bool look_for_silent_waits() noexcept;
+
   /// Call at a tick when no work is queued.
   void pause() noexcept {
     streak_ticks_left_ = 0;
@@ -49,6 +53,7 @@ class sleeper_watch {
   replacement_watch replacements_;
   int streak_ticks_left_ = 0;
   int pace_ = 0;  // How many threads to have running after a tick of the streak.
+  std::vector<worker*> records_;
   std::vector<worker*> rescued_;
   std::size_t next_recheck_ = 0;
 };

@@ -144,6 +144,13 @@ bool thread_probe::awaits_another_thread() const noexcept {
   return call && !call->has_timeout;
 }
 
+bool thread_probe::may_await_condition() const noexcept {
+  const pid_t thread = id_in_proc_.load(std::memory_order_relaxed);
+  std::array<char, 1> text{};
+  return read_futex_call(thread) ? !awaited_mutex()
+                                 : read_start_of("syscall", thread, text).empty();
+}
+
 std::optional<mutex_address> thread_probe::awaited_mutex() const noexcept {
   const pid_t thread = id_in_proc_.load(std::memory_order_relaxed);
   const std::optional<futex_call> call = read_futex_call(thread);

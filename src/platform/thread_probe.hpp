@@ -49,6 +49,9 @@ class thread_probe {
   /// another thread's end, if /proc shows its system calls.
   [[nodiscard]] bool awaits_another_thread() const noexcept;
 
+  /// False if /proc shows that the thread is not asleep on a condition variable or the like.
+  [[nodiscard]] bool may_await_condition() const noexcept;
+
  private:
   std::atomic<pid_t> id_{0};
   /// Differs from id_ if /proc belongs to an outer PID namespace. Zero if /proc lacks the thread.

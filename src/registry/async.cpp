@@ -15,6 +15,7 @@
 #include "platform/fp_mode.hpp"
 #include "scheduler/executor_access.hpp"
 #include "scheduler/process_end.hpp"
+#include "workers/await_call.hpp"
 #include "workers/waiting.hpp"
 
 namespace tine::detail {
@@ -82,6 +83,17 @@ void launch(destination target, std::launch policy, call& work) {
     work.scheduler_id = executor_id::none;
     work.launched_as = call::launch_state::deferred;
   }
+}
+
+bool launch_for_silent_waits(destination target, std::launch policy, call& work) {
+  if (target && !is_simulating()) {
+    thread_set& threads = scheduler_of(target).threads;
+    threads.mark_used();
+    threads.monitor.watch_queued_work();
+  }
+  launch(target, policy, work);
+  return work.launched_as == call::launch_state::launched && !is_simulating() &&
+         (!work.may_run_on_waiter || find_thread_now(work));
 }
 
 bool await_launched(call& work) noexcept {

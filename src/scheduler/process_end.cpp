@@ -39,6 +39,7 @@ constinit time_allowance for_thread_locals{std::chrono::seconds(2)};
 // it carries no data.
 constinit std::atomic<bool> is_retirement_unarranged{false};
 constinit thread_local bool is_exiting_thread = false;
+constinit std::atomic<bool> has_exit_begun{false};  // Sequentially consistent, likewise.
 
 // How many handlers other threads may still register, so that one which goes on using tine cannot
 // keep the exit from ending. A guess.
@@ -58,7 +59,10 @@ void watch_process_end() noexcept {
   platform::watch_main_thread(retire_idle_threads, stop_keeping_idle_threads);
 }
 
+bool is_process_ending() noexcept { return has_exit_begun || platform::has_main_thread_ended; }
+
 void retire_idle_threads() noexcept {
+  has_exit_begun = true;
   this_simulator = nullptr;  // What is left of a simulation never runs.
   visit_schedulers([](scheduler& each) {
     for_parking.spend([&](clock::time_point deadline) { each.await_idle_threads(deadline); });

@@ -25,7 +25,7 @@ class headcount {
   static constexpr std::int64_t searcher = std::int64_t{1} << 45;
 
   enum class flag : std::int64_t {
-    unwatched = -(std::int64_t{1} << 42),    ///< A stealing pool's monitor is asleep.
+    unwatched = -(std::int64_t{1} << 42),    ///< A monitor of queued work is asleep.
     kept_places = -(std::int64_t{1} << 43),  ///< Blocked workers may be among the runners.
     saturated = std::int64_t{1} << 44,       ///< No thread can be had.
     listener = -(std::int64_t{1} << 62),

@@ -40,9 +40,23 @@ void monitor_alarm::rouse(thread_lock& held) noexcept {
   }
 }
 
+bool monitor_alarm::watches_queued_work() const noexcept {
+  return set_.config().stealing || was_asked_to_watch_;
+}
+
+void monitor_alarm::watch_queued_work() noexcept {
+  if (!watches_queued_work()) {
+    thread_lock held(set_);
+    was_asked_to_watch_ = true;
+    if (is_asleep_ && !set_.lifecycle.is_terminated(held)) {
+      fall_asleep(held);  // Again, so that it is roused by what is queued now or later.
+    }
+  }
+}
+
 void monitor_alarm::fall_asleep(thread_lock& held) noexcept {
   is_asleep_ = true;
-  if (set_.config().stealing) {
+  if (watches_queued_work()) {
     set_.count.set(headcount::flag::unwatched);
   }
   set_.count.clear(headcount::flag::saturated);

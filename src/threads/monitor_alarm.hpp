@@ -24,6 +24,12 @@ class monitor_alarm {
   /// Work is queued that no thread is on its way to.
   void rouse(thread_lock& held) noexcept;
 
+  /// Whether the monitor must be awake while queued work has no thread. A stealing pool's must.
+  [[nodiscard]] bool watches_queued_work() const noexcept;
+
+  /// Makes that true for good.
+  void watch_queued_work() noexcept;
+
   /// A thread has been set running.
   void watch_for_stalls(thread_lock& held) noexcept;
 
@@ -47,6 +53,7 @@ class monitor_alarm {
   // steady trickle of tasks does not have to wake it.
   bool was_active_this_tick_ = false;
   bool has_stall_tick_ = false;
+  std::atomic<bool> was_asked_to_watch_{false};  // Sequentially consistent. Set under the mutex.
   /// Relaxed: a hint, and the mutex orders what follows from it. Every guest reads it.
   alignas(cache_line) std::atomic<bool> has_failed_to_start_{false};
 };

@@ -25,7 +25,7 @@ void waker::respond(thread_lock& held) noexcept {
       now.guests() > 0 && (queues.polling.is_unattended || queues.has_queued_tasks());
   const int room = is_for_tasks ? set_.count.room_for_tasks(now) : -now.surplus();
   if (room <= 0 || (room == 1 && set_.polling.recall_waiter(held))) {
-    if (set_.config().stealing) {
+    if (set_.monitor.watches_queued_work()) {
       set_.monitor.rouse(held);
     }
   } else if (add_runner(held, {}) != dispatch::sent) {

@@ -53,7 +53,9 @@ bool lend_place_and_wait(worker& self, call& awaited) noexcept {
     threads.polling.resume(self);
     lender = self.doing == activity::running ? &self : nullptr;
     self.has_lent_place_for = &awaited;
-    if (threads.calls.send({.awaited = &awaited, .lender = lender}) == dispatch::refused &&
+    const dispatch outcome = threads.calls.send({.awaited = &awaited, .lender = lender});
+    if ((outcome == dispatch::refused ||
+         (outcome != dispatch::sent && awaited.was_denied_a_thread)) &&
         may_run_here(awaited)) {
       return false;
     }
@@ -103,8 +105,10 @@ bool find_thread_now(call& launched) noexcept {
   // A call that waits for this one keeps its own thread, so the two cannot share one.
   const worker* self = own_worker_of(launched.scheduler_id);
   call_threads& calls = pool->threads.calls;
-  return (self != nullptr && self->is_in_call() ? calls.send({.awaited = &launched})
-                                                : calls.ensure_a_thread()) != dispatch::refused;
+  launched.was_denied_a_thread = self != nullptr && self->is_in_call()
+                                     ? calls.send({.awaited = &launched}) != dispatch::sent
+                                     : calls.ensure_a_thread() == dispatch::refused;
+  return !launched.was_denied_a_thread;
 }
 
 bool await_call(call& awaited) {

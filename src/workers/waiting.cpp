@@ -52,15 +52,6 @@ bool block_until(task& awaited, clock::time_point deadline) {
   return spin_until_done(awaited.state) || sleep_until(awaited.state, completion::done, deadline);
 }
 
-/// For a wait whose end nothing announces. No monitor watches a worker that does not steal, so it
-/// gives up its place until its task ends, if the awaited call might otherwise never get one.
-void make_way_for(const task& awaited) noexcept {
-  worker* self = own_worker_of(awaited.scheduler_id);
-  if (self != nullptr && !self->scheduler.config().stealing && !awaited.state.is_claimed()) {
-    self->scheduler.threads.places.rescue(*self);
-  }
-}
-
 /// The record that this thread has borrowed for a join, if it has.
 worker* this_guest() noexcept {
   auto* forker = static_cast<worker*>(this_fork_context);
@@ -78,14 +69,14 @@ void expect_timed_wait(const task& awaited) noexcept {
   if (is_simulating()) {  // The wait is the standard library's, so it takes only real time.
     this_simulator->wait_until(timer_now(), if_stuck::stays,
                                [&] { return awaited.state.is_done(); });
-  } else {
-    make_way_for(awaited);
+    return;
   }
-}
-
-bool prepare_for_silent_wait(call& launched) noexcept {
-  make_way_for(launched);
-  return !launched.may_run_on_waiter || find_thread_now(launched);
+  // Nothing tells when the wait ends, and no monitor watches such a worker. So it gives up its
+  // place until its task ends, if the call might otherwise never get one.
+  worker* self = own_worker_of(awaited.scheduler_id);
+  if (self != nullptr && !self->scheduler.config().stealing && !awaited.state.is_claimed()) {
+    self->scheduler.threads.places.rescue(*self);
+  }
 }
 
 bool is_left_in_parent(const task& accepted) noexcept {

@@ -12,6 +12,7 @@
 
 #include <sys/mman.h>
 
+#include "../support/toolchain.hpp"
 #include "original.hpp"
 
 namespace tine::test {
@@ -47,15 +48,18 @@ bool refuses(unsigned longest_odds, tally& refusals) {
   return is_refused;
 }
 
-void* try_allocate(std::size_t size, std::size_t alignment = alignof(std::max_align_t)) noexcept {
-  ++own_allocations;
+void* allocate(std::size_t size, std::size_t alignment = alignof(std::max_align_t)) noexcept {
   void* memory = nullptr;
-  if (refuses(~0U, refused_allocations) ||
-      posix_memalign(&memory, std::max(alignment, sizeof(void*)), size) != 0) {
+  if (posix_memalign(&memory, std::max(alignment, sizeof(void*)), size) != 0) {
     return nullptr;
   }
   live_allocations.add(1);
   return memory;
+}
+
+void* try_allocate(std::size_t size, std::size_t alignment = alignof(std::max_align_t)) noexcept {
+  ++own_allocations;
+  return refuses(~0U, refused_allocations) ? nullptr : allocate(size, alignment);
 }
 
 void* or_throw(void* memory) { return memory != nullptr ? memory : throw std::bad_alloc(); }
@@ -114,7 +118,8 @@ using tine::test::try_allocate;
 
 void* operator new(std::size_t size) { return or_throw(try_allocate(size)); }
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  return try_allocate(size);
+  // Without glibc, libstdc++ lists a thread_local's destructor here, and forgets it on a failure.
+  return tine::test::has_glibc ? try_allocate(size) : tine::test::allocate(size);
 }
 void* operator new(std::size_t size, std::align_val_t alignment) {
   return or_throw(try_allocate(size, static_cast<std::size_t>(alignment)));

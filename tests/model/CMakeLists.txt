@@ -38,6 +38,7 @@ function(add_checker name threads)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 add_checker(model_check 16)
+set_property(TEST model_check PROPERTY COST 100) # The longest tests start first.
 set(model_targets model_subject model_check)
 
 # Lint has seen the production code already.

@@ -20,7 +20,8 @@ class TINE_API __attribute__((aligned(block_alignment))) call : public task {
 
   call* next_in_list = nullptr;
   launch_state launched_as = launch_state::unlaunched;
-  bool may_run_on_waiter = false;  ///< If the system refuses it a thread after it was queued.
+  bool may_run_on_waiter = false;    ///< If the system refuses it a thread after it was queued.
+  bool was_denied_a_thread = false;  ///< At its launch. Its waiter then runs it at max_threads too.
 
  protected:
   using task::task;
@@ -45,8 +46,8 @@ TINE_API bool await_launched(call& work) noexcept;
 /// Called before each timed wait for an unfinished call.
 TINE_API void expect_timed_wait(const task& awaited) noexcept;
 
-/// Called by the launcher of a call whose future's waits tell tine nothing. False if the call may
-/// never start unless a waiter calls complete(), because the system has refused it a thread.
-TINE_API bool prepare_for_silent_wait(call& launched) noexcept;
+/// As launch(), for a call whose future's waits tell tine nothing. False if the call may never
+/// start unless a waiter calls complete().
+TINE_API bool launch_for_silent_waits(destination target, std::launch policy, call& work);
 
 }  // namespace tine::detail

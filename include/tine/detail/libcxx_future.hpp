@@ -58,9 +58,7 @@ class std_future_state : std_state<Result> {
     std::future<Result> only =
         std::promise<future_key>::wrap<Result>(static_cast<std_state<Result>*>(this));
     this->__release_shared();  // A state is born with one owner.
-    launch(target, policy, owner_);
-    if (owner_.launched_as == call::launch_state::deferred || is_simulating() ||
-        !prepare_for_silent_wait(owner_)) {
+    if (!launch_for_silent_waits(target, policy, owner_)) {
       divert_next_wait();
     }
     return only;

@@ -34,13 +34,10 @@ class std_future_state {
                      }
                      return ended.get();
                    });
-    TINE_TRY { launch(target, std::launch::async, owner_); }
+    TINE_TRY { launch_for_silent_waits(target, std::launch::async, owner_); }
     TINE_CATCH_ALL {
       const std::promise<Result> broken = std::move(promise_);  // Lets that thread go.
       TINE_RETHROW;
-    }
-    if (!is_simulating()) {
-      prepare_for_silent_wait(owner_);  // True for a call with a target.
     }
     return only;
   }

@@ -10,4 +10,7 @@ namespace tine::detail {
 /// in a new child, while that has one thread.
 TINE_API extern std::uint8_t process_generation;
 
+/// Whether the main thread has ended, or exit() has begun to run its handlers.
+TINE_API bool is_process_ending() noexcept;
+
 }  // namespace tine::detail

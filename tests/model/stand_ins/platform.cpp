@@ -127,6 +127,7 @@ thread_probe::state thread_probe::read_state() const noexcept {
 }
 
 std::optional<mutex_address> thread_probe::awaited_mutex() const noexcept { return std::nullopt; }
+bool thread_probe::may_await_condition() const noexcept { return true; }
 
 std::chrono::nanoseconds process_cpu_time() noexcept { return {}; }
 int count_process_threads() noexcept { return 0; }
