@@ -10,3 +10,8 @@ endforeach()
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_compile_definitions(tine_test_allocator PRIVATE STAND_IN_FOR_MMAP)
 endif()
+
+# The operator new of Clang's ThreadSanitizer cannot be replaced. Its malloc is enough.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  target_link_options(tine_test_allocator INTERFACE -fno-sanitize-link-c++-runtime)
+endif()

@@ -9,6 +9,7 @@
 
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <gtest/gtest.h>
@@ -70,8 +71,8 @@ TEST(new_thread, is_not_confined_by_a_main_thread_that_pins_itself_later) {
 TEST(new_thread, keeps_the_policy_that_reset_on_fork_passes_on) {
   in_fresh_process([] {
     const sched_param none{};
-    ASSERT_EQ(sched_setscheduler(0, SCHED_BATCH | SCHED_RESET_ON_FORK, &none), 0);
-    EXPECT_EQ(read_on_thread({}, [] { return sched_getscheduler(0); }), SCHED_BATCH);
+    ASSERT_EQ(syscall(SYS_sched_setscheduler, 0, SCHED_BATCH | SCHED_RESET_ON_FORK, &none), 0);
+    EXPECT_EQ(read_on_thread({}, [] { return syscall(SYS_sched_getscheduler, 0); }), SCHED_BATCH);
   });
 }
 
@@ -81,7 +82,7 @@ TEST(new_thread, does_not_take_a_nice_value_that_reset_on_fork_withholds) {
   }
   in_fresh_process([] {
     const sched_param none{};
-    ASSERT_EQ(sched_setscheduler(0, SCHED_OTHER | SCHED_RESET_ON_FORK, &none), 0);
+    ASSERT_EQ(syscall(SYS_sched_setscheduler, 0, SCHED_OTHER | SCHED_RESET_ON_FORK, &none), 0);
     setpriority(PRIO_PROCESS, 0, -1);  // A container's root may be refused, which leaves it at 0.
     const int expected = std::max(getpriority(PRIO_PROCESS, 0), 0);
     EXPECT_EQ(read_on_thread({}, [] { return getpriority(PRIO_PROCESS, 0); }), expected);

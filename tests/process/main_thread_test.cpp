@@ -10,6 +10,7 @@
 
 #include "support/process.hpp"
 #include "support/sanitizers.hpp"
+#include "support/toolchain.hpp"
 
 namespace tine::test {
 namespace {
@@ -31,8 +32,11 @@ class after_main_thread : public testing::Test {
 
 TEST_F(after_main_thread, idle_threads_do_not_keep_the_process) {
   for (const char* scenario : {"idle_executors", "own_executor", "later_user", "cancelled_timer",
-                               "timer_cancelled_later", "forked_child"}) {
+                               "timer_cancelled_later"}) {
     expect_finish(scenario);
+  }
+  if (has_glibc) {  // With musl 1.2.3, even a C program hangs if a child's main thread leaves.
+    expect_finish("forked_child");
   }
 }
 

@@ -16,6 +16,7 @@
 #include <tine/tine.hpp>
 
 #include "support/process.hpp"
+#include "support/toolchain.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
 
@@ -59,6 +60,15 @@ void use_buffers_everywhere() {
   }
 }
 
+class thread_locals_and_late_statics : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!has_glibc) {
+      GTEST_SKIP() << "only glibc tells of an exit before it destroys any static object";
+    }
+  }
+};
+
 TEST(thread_locals, die_before_a_static_that_is_older_than_the_executors) {
   expect_flushed([] {
     report_buffers_at_destruction();
@@ -66,14 +76,14 @@ TEST(thread_locals, die_before_a_static_that_is_older_than_the_executors) {
   });
 }
 
-TEST(thread_locals, die_before_a_static_that_is_younger_than_the_executors) {
+TEST_F(thread_locals_and_late_statics, die_before_a_static_that_is_younger_than_the_executors) {
   expect_flushed([] {
     use_buffers_everywhere();
     report_buffers_at_destruction();
   });
 }
 
-TEST(thread_locals, of_an_executor_that_is_never_destroyed_die_in_time) {
+TEST_F(thread_locals_and_late_statics, of_an_executor_that_is_never_destroyed_die_in_time) {
   expect_flushed([] {
     static auto* const leaked = new work_stealing_pool(with_threads(8));
     std::latch all_started(8);
@@ -88,7 +98,7 @@ TEST(thread_locals, of_an_executor_that_is_never_destroyed_die_in_time) {
   });
 }
 
-TEST(thread_locals, of_a_static_executor_die_before_a_younger_static) {
+TEST_F(thread_locals_and_late_statics, of_a_static_executor_die_before_a_younger_static) {
   expect_flushed([] {
     static fifo_executor own;
     submit(own, use_buffer).get();
@@ -96,7 +106,7 @@ TEST(thread_locals, of_a_static_executor_die_before_a_younger_static) {
   });
 }
 
-TEST(thread_locals, of_the_ported_common_pool_die_in_time) {
+TEST_F(thread_locals_and_late_statics, of_the_ported_common_pool_die_in_time) {
   expect_flushed([] {
     compat::ForkJoinPool::commonPool().execute(action{use_buffer});
     wait_until([] { return buffers_made > 0; });
@@ -117,7 +127,8 @@ TEST(thread_locals, of_a_task_that_the_exit_waited_for_die_before_an_older_stati
   });
 }
 
-TEST(thread_locals, of_calls_made_by_a_static_destructor_die_before_the_next_static) {
+TEST_F(thread_locals_and_late_statics,
+       of_calls_made_by_a_static_destructor_die_before_the_next_static) {
   for (const bool is_used_by_main : {false, true}) {
     expect_flushed([&] {
       if (is_used_by_main) {
@@ -129,7 +140,8 @@ TEST(thread_locals, of_calls_made_by_a_static_destructor_die_before_the_next_sta
   }
 }
 
-TEST(thread_locals, of_calls_made_by_a_thread_that_a_static_joins_die_before_the_next_static) {
+TEST_F(thread_locals_and_late_statics,
+       of_calls_made_by_a_thread_that_a_static_joins_die_before_the_next_static) {
   expect_flushed([] {
     use_buffers_everywhere();
     report_buffers_at_destruction();
@@ -154,7 +166,7 @@ TEST(thread_locals, of_a_thread_that_never_stops_calling_do_not_hold_up_the_exit
   });
 }
 
-TEST(thread_locals, include_the_values_of_keys_that_are_younger_than_tines) {
+TEST_F(thread_locals_and_late_statics, include_the_values_of_keys_that_are_younger_than_tines) {
   expect_flushed([] {
     submit(*std::make_unique<fifo_executor>(), nothing).get();  // Its threads end.
     static pthread_key_t key;
