@@ -41,6 +41,13 @@ tine::task<std::string> combine() {
   co_return user + cart + price + stock;
 }
 
+int count_rows() { return 42; }
+
+int count_rows_patiently() {
+  const auto attempt = [] { return tine::with_timeout(5s, tine::submit(tine::io, count_rows)); };
+  return tine::retry(tine::retry_policy{}, attempt).get();
+}
+
 tine::task<> roll_back() { co_await tine::sleep_for(1ms); }
 
 tine::task<bool> import_rows() {
@@ -115,6 +122,7 @@ tine::task<int> consume(tine::channel<int>& orders) {
 int main() {
   assert(tine::sync_wait(fetch_or_default()) == "default");
   assert(tine::sync_wait(combine()) == "usercartpricestock");
+  assert(count_rows_patiently() == 42);
   assert(tine::sync_wait(import_rows()));
   assert(tine::sync_wait(share_a_result()));
   assert(tine::sync_wait(own_children()) == "reply");

@@ -31,7 +31,7 @@ void parallel_sort(Iterator first, Iterator last, Compare less = {}) {
   if constexpr (std::is_same_v<Element, std::string> &&
                 (std::is_same_v<Compare, std::less<>> ||
                  std::is_same_v<Compare, std::less<Element>>)) {
-    if (last - first > 0 && detail::string_sort::try_run(first, last)) {
+    if (last - first > 0 && detail::string_sort<Iterator>::try_run(first, last)) {
       return;
     }
   }

@@ -110,7 +110,8 @@ class TINE_API executor_registry {
   /// New tasks from outside are refused at once, and periodic tasks stop. Unlike shutdown(), it
   /// also waits for suspended coroutines, continuations and delayed tasks. It returns 0 once the
   /// executors have shut down, or after `timeout`, how many pieces of work are left. Those go on;
-  /// call it again to wait for them, or shutdown() to cut them off.
+  /// call it again to wait for them. `shutdown(0s)` drops those that are delayed or suspended.
+  /// Nothing stops a running task.
   ///
   /// Throws std::system_error if it is called from a task or a thread hook of a registered
   /// executor, or from the destructor of something that a cancelled task had captured, since it

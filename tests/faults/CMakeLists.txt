@@ -11,7 +11,9 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_compile_definitions(tine_test_allocator PRIVATE STAND_IN_FOR_MMAP)
 endif()
 
-# The operator new of Clang's ThreadSanitizer cannot be replaced. Its malloc is enough.
+# Clang links ThreadSanitizer statically by default, and its operator new then cannot be replaced.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
-  target_link_options(tine_test_allocator INTERFACE -fno-sanitize-link-c++-runtime)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir
+    OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
+  target_link_options(tine_test_allocator INTERFACE -shared-libsan LINKER:-rpath,${resources}/lib/linux)
 endif()

@@ -89,6 +89,10 @@ check_headers() {
   [[ $BOOST_INCLUDE == /usr/include ]] || boost=(-isystem "$BOOST_INCLUDE")
   for header in "$source_dir"/include/tine/*.hpp; do
     for standard in "${standards[@]}"; do
+      # C++20 only adds to what a header gets from others, unless it has parts for C++20 itself.
+      if [[ $standard == 20 && $header != */@(tine|asio).hpp ]] && ! grep -q '^#if' "$header"; then
+        continue
+      fi
       "$CXX" -std=c++"$standard" -Wall -Wextra -Wpedantic -Werror -I"$source_dir/include" \
         "${boost[@]}" -fsyntax-only -MD -MF included -xc++ - <<<"#include <tine/${header##*/}>"
       if [[ $header != */asio.hpp ]] && grep -E '/include/(absl|boost|fmt|spdlog)/' included; then

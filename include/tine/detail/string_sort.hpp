@@ -17,10 +17,11 @@ namespace tine::detail {
 
 /// Sorts std::strings in their usual order, seven bytes at a time. Comparing two strings costs two
 /// cache misses and a call; this sorts small keys instead, and moves each string only at the end.
+/// The whole class is a template, so that only a program that sorts strings has to compile it.
+template <class Iterator>
 class string_sort {
  public:
   /// False, with the range untouched, if it is too small to gain or there is no spare memory.
-  template <class Iterator>
   static bool try_run(Iterator first, Iterator last) {
     const auto size = static_cast<std::size_t>(last - first);
     if (size < smallest_keyed) {
