@@ -32,6 +32,7 @@ template <class Logger>
 void write_through(void* logger, severity level, const std::string& message) {
   auto& typed = *static_cast<Logger*>(logger);
   level == severity::error ? typed.error(message) : typed.warn(message);
+  typed.flush();  // The message may be about a hang, from which the program never exits.
 }
 
 template <class Logger, std::size_t = sizeof(Logger)>
@@ -48,7 +49,7 @@ constexpr log_writer writer_for(long /*otherwise*/) {
 }  // namespace detail
 
 /// Sends tine's warnings and errors to `logger`, a thread-safe spdlog::logger, which a thread of
-/// tine's own then calls.
+/// tine's own then calls, and flushes after each message.
 ///
 /// Null restores the default, which writes to standard error. The call waits for earlier messages
 /// to reach the old logger, but only for a bounded time, in case that is stuck. Any version of

@@ -35,7 +35,9 @@ std::string as_log_line(severity level, std::chrono::system_clock::time_point ti
 
 // The logger's class has another name in the program, and the same layout.
 void write_through_private_spdlog(void* logger, severity level, const std::string& message) {
-  static_cast<spdlog::logger*>(logger)->log(level_for(level), spdlog::string_view_t(message));
+  auto& typed = *static_cast<spdlog::logger*>(logger);
+  typed.log(level_for(level), spdlog::string_view_t(message));
+  typed.flush();
 }
 
 }  // namespace tine::detail

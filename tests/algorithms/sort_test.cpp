@@ -60,7 +60,8 @@ TEST_P(Sort, RecordsStablyAndNot) {
     return left.first < right.first;
   };
   in_place([&] {
-    for (const std::size_t size : sizes(has_thread_sanitizer() ? 9'000 : 20'000)) {
+    for (const std::size_t size :
+         sizes(has_thread_sanitizer() || has_address_sanitizer() ? 9'000 : 20'000)) {
       for (const std::size_t keys : {std::size_t{3}, size + 1}) {
         std::deque<record> records;
         for (std::size_t index = 0; index < size; ++index) {

@@ -166,8 +166,8 @@ TEST(thread_pools, a_queue_whose_offer_blocks_holds_up_no_shutdown) {
     bool offer(Runnable&& task) override { return offers.countDown(), put(std::move(task)), true; }
     CountDownLatch offers{2};
   } queue;
-  ThreadPoolExecutor pool(1, 1, 0s, queue);
   std::latch released(1);
+  ThreadPoolExecutor pool(1, 1, 0s, queue);
   pool.execute([&] { released.wait(); });
   pool.execute([] {});
   const std::jthread submitter([&] { pool.execute([] {}); });

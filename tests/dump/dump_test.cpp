@@ -60,10 +60,10 @@ TEST(dump, shows_a_coroutines_label_age_line_and_chain) {
 }
 
 TEST(dump, shows_running_queued_and_blocked_work) {
-  fifo_executor lane(named("lane", 2));
-  task_queue queue(lane, limited_to(1));
   std::latch release(1);
   promise<void> awaited;
+  fifo_executor lane(named("lane", 2));
+  task_queue queue(lane, limited_to(1));
   promise<void> row;
   spawn(lane, serve("woken", row.get_future()));
   lane.wait_idle();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <future>
 #include <latch>
@@ -80,7 +81,9 @@ struct gated_logger {
     lines.add(message);
   }
   void error(const std::string& message) { warn(message); }
+  void flush() { flushed = lines.items().size(); }
 
+  std::atomic<std::size_t> flushed{0};
   std::latch opened{1};
   shared_list<std::string> lines;
 };
@@ -105,6 +108,7 @@ TEST(stuck_logger, gets_a_bounded_backlog_in_order_and_a_count_of_the_rest) {
   });
   set_logger(nullptr);
   lines = logger->lines.items();
+  wait_until([&] { return logger->flushed >= lines.size(); });
 
   const std::string count = *std::ranges::find_if(lines, is_count);
   std::erase_if(lines, is_count);

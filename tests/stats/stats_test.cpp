@@ -23,6 +23,7 @@
 #include "support/capture.hpp"
 #include "support/hidden_forks.hpp"
 #include "support/process.hpp"
+#include "support/sanitizers.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
 
@@ -391,11 +392,7 @@ TEST(stalls, are_found_after_an_idle_spell_that_has_no_wake_ups) {
       std::this_thread::sleep_for(250ms);
       return sleeps_of(RUSAGE_SELF) - sleeps_of(RUSAGE_THREAD) - before;
     };
-#ifdef __SANITIZE_THREAD__
-    wake_ups_in_a_while();
-#else
-    wait_until([&] { return wake_ups_in_a_while() == 0; });
-#endif
+    wait_until([&] { return wake_ups_in_a_while() == 0 || has_thread_sanitizer(); });
     const occupation stuck(registry().get(compute), 1);
     wait_until([&] { return log.contains("executor \"compute\", worker"); });
   });
