@@ -153,9 +153,9 @@ thread::thread(std::string name, const thread_traits& traits, absl::AnyInvocable
     callers_signals.apply_to_this_thread();
     pthread_attr_destroy(&attributes);
   };
-  // glibc's is 16 KiB, or 128 on AArch64. musl's is too small for a thread even to start with.
+  // glibc's minimum is 128 KiB on AArch64. musl's is too small for thread_main().
   const auto smallest_stack =
-      std::max(static_cast<std::size_t>(PTHREAD_STACK_MIN), std::size_t{16} << 10);
+      std::max(static_cast<std::size_t>(PTHREAD_STACK_MIN), std::size_t{64} << 10);
   const std::optional<std::size_t> size =
       traits.stack_size ? traits.stack_size : default_stack_size;
   int error = size ? pthread_attr_setstacksize(&attributes, std::max(*size, smallest_stack)) : 0;

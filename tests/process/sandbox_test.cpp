@@ -23,6 +23,7 @@
 #include "support/capture.hpp"
 #include "support/hidden_forks.hpp"
 #include "support/process.hpp"
+#include "support/toolchain.hpp"
 #include "support/waiting.hpp"
 #include "support/workloads.hpp"
 
@@ -121,6 +122,9 @@ TEST(sandbox, that_refuses_an_option_gets_a_warning_and_its_tasks_run) {
 }
 
 TEST(sandbox, that_kills_for_membarrier_gets_no_hidden_forks) {
+  if (!has_glibc) {
+    GTEST_SKIP() << "musl itself makes that call, as it starts the first thread";
+  }
   in_fresh_process([] {
     forbid({SYS_membarrier});
     EXPECT_FALSE(owner_and_thief().steal_from_a_long_leaf());
