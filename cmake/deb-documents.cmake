@@ -18,3 +18,7 @@ foreach(component IN LISTS CPACK_COMPONENTS_ALL)
     DESTINATION ${CPACK_TEMPORARY_DIRECTORY}/${component}/usr/share/doc/${${package}}
     NO_SOURCE_PERMISSIONS)
 endforeach()
+
+# lintian would have this file stripped, but debug information is all that it is for.
+file(WRITE ${CPACK_TEMPORARY_DIRECTORY}/tine_development/usr/share/lintian/overrides/libtine-dev
+  "libtine-dev: unstripped-binary-or-object [*/tine/tine-types.debug]\n")

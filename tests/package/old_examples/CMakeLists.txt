@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(old_examples LANGUAGES CXX)
 
-find_package(tine 0.1 REQUIRED)
+find_package(tine 0.1 REQUIRED COMPONENTS prometheus)
 find_package(Python3 REQUIRED)
 
 set(TINE_BUILD_TESTS ON)
