@@ -7,6 +7,8 @@
 #include <exception>
 #include <functional>
 
+#include <tine/detail/requirements.hpp>
+
 namespace tine {
 
 /// How often tine::retry tries, how long it pauses in between, and after which errors.

@@ -128,7 +128,7 @@ check_built_from_downloads() {
   "$cmake" --build build
   "$cmake" --install build --prefix "$scratch/prefix"
   rm -r build
-  ! find prefix -type f | grep -vE '/(include/tine/|cmake/tine/|pkgconfig/tine|libtine\w*\.so)' ||
+  ! find prefix -type f | grep -vE '/(include/tine/|cmake/tine/|pkgconfig/tine|lib/tine/|libtine\w*\.so)' ||
     fail "these should not be installed"
   ! readelf --dynamic prefix/lib/*.so | grep -E 'lib(absl|fmt|spdlog)' || fail "these are needed"
 
