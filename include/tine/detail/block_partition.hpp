@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <iterator>
 
+#include <tine/detail/requirements.hpp>
+
 namespace tine::detail {
 
 /// The elements of one block that are on the wrong side, by their distance from its outer end.

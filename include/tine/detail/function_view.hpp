@@ -3,6 +3,8 @@
 #include <memory>
 #include <type_traits>
 
+#include <tine/detail/requirements.hpp>
+
 namespace tine::detail {
 
 /// Refers to a callable that takes nothing, for the length of a call into the library.

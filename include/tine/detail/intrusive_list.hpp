@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <tine/detail/requirements.hpp>
+
 namespace tine::detail {
 
 /// A base for what can be in an intrusive_list. One with several `Role`s can be in several lists.

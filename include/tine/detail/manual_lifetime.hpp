@@ -4,6 +4,8 @@
 #include <new>
 #include <utility>
 
+#include <tine/detail/requirements.hpp>
+
 namespace tine::detail {
 
 /// Room for a T whose owner says when it lives. Costs no store while it is empty.

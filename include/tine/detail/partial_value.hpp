@@ -4,6 +4,8 @@
 #include <optional>
 #include <type_traits>
 
+#include <tine/detail/requirements.hpp>
+
 namespace tine::detail {
 
 /// A larger value stays off the stack, where each level of a recursion would hold several. A guess.
