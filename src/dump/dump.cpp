@@ -9,9 +9,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
-
-#include <absl/container/flat_hash_set.h>
 
 #include <tine/dump.hpp>
 
@@ -176,7 +175,7 @@ class census {
   wait_graph graph_;
   executor_names names_;
   std::string timers_;
-  absl::flat_hash_set<const worker*> waiting_workers_;
+  std::unordered_set<const worker*> waiting_workers_;
   std::map<executor_id, std::uint64_t> queued_coroutines_;
   std::uint64_t running_ = 0;
   std::uint64_t queued_ = 0;

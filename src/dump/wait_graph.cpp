@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <unordered_map>
 
 #include "waits/wait_table.hpp"
 #include "workers/blocked_thread.hpp"
@@ -48,7 +49,7 @@ wait_graph::key feeder_of(const task& awaited) noexcept {
 /// Drops each cycle in which a wait has ended or changed, since its parts may never have been true
 /// at once. The next wait of the same coroutine has another slot.
 void keep_lasting(std::vector<wait_graph::cycle>& cycles) {
-  absl::flat_hash_map<const void*, const wait_graph::node*> unconfirmed;
+  std::unordered_map<const void*, const wait_graph::node*> unconfirmed;
   for (const wait_graph::cycle& each : cycles) {
     for (const wait_graph::node* member : each) {
       unconfirmed.emplace(member->slot, member);

@@ -7,10 +7,11 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
+#include <absl/hash/hash.h>
 
 #include <tine/detail/noted_wait.hpp>
 
@@ -48,7 +49,8 @@ class wait_graph {
 
   std::vector<node> nodes_;
   /// The waits that hold up a future, the watcher that is to hear of it, or a mutex.
-  absl::flat_hash_map<key, node_numbers> makers_;
+  // Not Abseil's tables, here or elsewhere in a dump: a failed allocation corrupts them.
+  std::unordered_map<key, node_numbers, absl::Hash<key>> makers_;
 };
 
 }  // namespace tine::detail

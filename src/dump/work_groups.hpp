@@ -10,11 +10,12 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
+#include <absl/hash/hash.h>
 
 #include <tine/detail/noted_wait.hpp>
 
@@ -72,7 +73,7 @@ class work_groups {
   static std::string describe(const group& shown, const executor_names& names);
 
   std::vector<group> groups_;
-  absl::flat_hash_map<likeness, std::size_t> numbers_;
+  std::unordered_map<likeness, std::size_t, absl::Hash<likeness>> numbers_;
   std::uint64_t total_ = 0;
 };
 
