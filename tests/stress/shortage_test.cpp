@@ -348,5 +348,24 @@ SHORTAGE_TEST(still_closes_a_ported_pool_and_its_timers) {
   EXPECT_TRUE(periodic->isCancelled());
 }
 
+TEST(a_dump, throws_and_harms_nothing_whichever_allocation_fails) {
+  blocking_executor own;
+  promise<void> awaited;
+  future<void> waiter = submit(own, [result = awaited.get_future()]() mutable { result.get(); });
+  wait_until([] { return dump_tasks().find("waiting for") != std::string::npos; });
+  int failures = 0;
+  for (bool has_dump = false; !has_dump;) {
+    const memory_shortage shortage(1, failures);
+    try {
+      has_dump = !dump_tasks().empty();
+    } catch (const std::bad_alloc&) {
+      ++failures;
+    }
+  }
+  EXPECT_GT(failures, 0);
+  awaited.set_value();
+  waiter.get();
+}
+
 }  // namespace
 }  // namespace tine::test
