@@ -354,14 +354,11 @@ TEST(a_dump, throws_and_harms_nothing_whichever_allocation_fails) {
   future<void> waiter = submit(own, [result = awaited.get_future()]() mutable { result.get(); });
   wait_until([] { return dump_tasks().find("waiting for") != std::string::npos; });
   int failures = 0;
-  for (bool has_dump = false; !has_dump;) {
-    const memory_shortage shortage(1, failures);
-    try {
-      has_dump = !dump_tasks().empty();
-    } catch (const std::bad_alloc&) {
-      ++failures;
-    }
+  std::string dump;
+  while (runs_short(failures, [&] { dump = dump_tasks(); })) {
+    ++failures;
   }
+  EXPECT_FALSE(dump.empty());
   EXPECT_GT(failures, 0);
   awaited.set_value();
   waiter.get();
