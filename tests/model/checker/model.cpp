@@ -17,6 +17,8 @@ void fail(std::string_view message) noexcept { running().fail(message); }
 
 bool departs() noexcept { return running().choices().pick_number(2) != 0; }
 
+void end_setup() noexcept { running().choices().keep_choices_so_far(); }
+
 std::size_t draw(std::size_t count) noexcept { return running().choices().draw(count); }
 
 thread_id start_thread(std::string_view name, void (*body)(void*), void* argument) noexcept {

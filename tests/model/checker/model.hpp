@@ -44,6 +44,10 @@ bool add_scenario(const scenario& added);
 /// True only as a departure from the default schedule.
 bool departs() noexcept;
 
+/// Has the exhaustive search depart from the default schedule only after this call. Random
+/// schedules still vary all that comes before it.
+void end_setup() noexcept;
+
 /// A number below `count`, for a scenario that varies: any under a seed, and 0 by default.
 std::size_t draw(std::size_t count) noexcept;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -55,6 +56,9 @@ class schedule {
   /// The same, but a random schedule does not favour the default.
   virtual std::size_t draw(std::size_t count) { return pick_number(count); }
 
+  /// Tells the exhaustive search not to vary the choices so far.
+  virtual void keep_choices_so_far() {}
+
   /// What parse_schedule() makes this schedule from.
   [[nodiscard]] virtual std::string text() const = 0;
 };
@@ -74,6 +78,7 @@ class planned_schedule final : public schedule {
 
   thread_id pick_thread(const thread_choice& choice) override;
   std::size_t pick_number(std::size_t count) override;
+  void keep_choices_so_far() override { std::ranges::fill(option_counts_, 1); }
   [[nodiscard]] std::string text() const override;
 
   /// How many options each choice so far has had.

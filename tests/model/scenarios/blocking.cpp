@@ -156,6 +156,17 @@ SCENARIO(monitor, is_roused_by_a_fork_as_it_goes_to_sleep, 1) {
   });
 }
 
+SCENARIO(monitor, starts_to_watch_a_fifo_executor_as_work_is_queued, 1) {
+  allow_timeouts(plenty);
+  fifo_executor fifo(with_threads(1));
+  const spawn caller("caller", [&] {
+    detail::thread_set& threads = detail::executor_access::scheduler_of(fifo).threads;
+    threads.mark_used();
+    threads.monitor.watch_queued_work();
+  });
+  occupy(fifo, 2);
+}
+
 SCENARIO(monitor, gives_a_call_its_own_thread, 1) {
   allow_timeouts(plenty);
   countdown meeting(2);

@@ -190,7 +190,8 @@ SCENARIO(services, a_coroutine_is_cancelled_as_a_queue_gives_it_a_place, 2) {
   fifo_executor other(with_threads(1));
   post(serial, [&] { released.wait(); });
   future<void> mover = tine::spawn(other, move_into(serial));
-  other.wait_idle();
+  await_stillness();
+  end_setup();
   released.arrive();
   mover.cancel();
   mover.wait();
