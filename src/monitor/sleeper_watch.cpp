@@ -100,9 +100,7 @@ bool sleeper_watch::look_for_silent_waits() noexcept try {
   bool has_rescued = false;
   for (worker* watched : records_) {
     if (watched->doing == activity::running && look_at(*watched) == verdict::stuck &&
-        watched->probe.may_await_condition() && threads_.places.rescue(*watched)) {
-      watched->meter.emit(worker_event::rescued);
-      remember(*watched);
+        watched->probe.may_await_condition() && rescue(*watched)) {
       has_rescued = true;
     }
   }
@@ -120,17 +118,23 @@ sleeper_watch::replacement sleeper_watch::replace(worker& sleeper) noexcept {
   // A call or a guest would have had a thread of its own without tine.
   const bool is_limited = !sleeper.is_in_call() && !sleeper.is_guest();
   if ((is_limited && !replacements_.may_replace(sleeper)) ||
-      (mutex && !convoys_.may_replace(sleeper, *mutex, clock::now())) ||
-      !threads_.places.rescue(sleeper)) {
+      (mutex && !convoys_.may_replace(sleeper, *mutex, clock::now())) || !rescue(sleeper)) {
     return replacement::none;
   }
-  sleeper.meter.emit(worker_event::rescued);
-  remember(sleeper);
   if (is_limited) {
     replacements_.note_replaced(sleeper);
   }
   return is_limited && (!mutex || convoys_.is_stuck(*mutex)) ? replacement::first_of_many
                                                              : replacement::alone;
+}
+
+bool sleeper_watch::rescue(worker& sleeper) noexcept {
+  if (!threads_.places.rescue(sleeper)) {
+    return false;
+  }
+  sleeper.meter.emit(worker_event::rescued);
+  remember(sleeper);
+  return true;
 }
 
 void sleeper_watch::remember(worker& rescued) noexcept {

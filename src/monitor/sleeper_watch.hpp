@@ -44,6 +44,7 @@ class sleeper_watch {
   };
 
   replacement replace(worker& sleeper) noexcept;
+  bool rescue(worker& sleeper) noexcept;
   void remember(worker& rescued) noexcept;
   void recheck_rescued() noexcept;
 
