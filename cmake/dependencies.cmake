@@ -4,7 +4,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/download.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/position-independence.cmake)
 
 # The parts of Abseil that tine's libraries link.
-set(tine_abseil_targets absl::any_invocable absl::cleanup absl::flat_hash_map absl::function_ref
+set(tine_abseil_targets absl::any_invocable absl::cleanup absl::function_ref absl::hash
   absl::inlined_vector absl::strings absl::str_format absl::time)
 
 # Adds the parts that tine links to the build, as static libraries. These settings end with the

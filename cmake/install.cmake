@@ -44,7 +44,7 @@ set(private_flags "")
 if(tine_abseil_is_imported)
   find_package(PkgConfig QUIET)
   pkg_check_modules(TINE_DEPENDENCIES QUIET
-    absl_flat_hash_map absl_str_format absl_strings absl_time)
+    absl_hash absl_str_format absl_strings absl_time)
   list(JOIN TINE_DEPENDENCIES_STATIC_LDFLAGS " " private_flags)
 endif()
 if(tine_abseil_is_installed AND NOT private_flags)

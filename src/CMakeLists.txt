@@ -38,5 +38,5 @@ endforeach()
 
 tine_link(tine NAME tine INCLUDE ${PROJECT_SOURCE_DIR}/include
   PUBLIC Threads::Threads
-  PRIVATE absl::any_invocable absl::cleanup absl::flat_hash_map absl::inlined_vector absl::strings
+  PRIVATE absl::any_invocable absl::cleanup absl::hash absl::inlined_vector absl::strings
     absl::str_format absl::time)
