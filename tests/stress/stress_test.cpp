@@ -80,8 +80,8 @@ class leak_check {
  private:
   // The timer thread gets its cache of the block pool when it first frees a block.
   static constexpr std::int64_t timer_allocations = 1;
-  // Without glibc, a thread_local's destructor is listed by operator new. compat/ has three.
-  static constexpr std::int64_t thread_local_records = has_glibc ? 0 : 3;
+  // Without glibc, a thread_local's destructor is listed by operator new. compat/ has two.
+  static constexpr std::int64_t thread_local_records = has_glibc ? 0 : 2;
 
   const int threads_ = process_threads();
   const std::int64_t first_allocations_ = count_memory().live_allocations;
