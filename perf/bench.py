@@ -52,7 +52,8 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def row_names() -> str:
-    return "\n".join(f"  {row.name:26}{row.title}" for row in ROWS)
+    width = max(len(row.name) for row in ROWS)
+    return "\n".join(f"  {row.name:{width}}  {row.title}" for row in ROWS)
 
 
 def names_matching(filters: list[str], parser: argparse.ArgumentParser) -> set[str]:
