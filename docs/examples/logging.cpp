@@ -6,6 +6,7 @@
 #include <string>
 
 #include <spdlog/sinks/basic_file_sink.h>
+#include <spdlog/spdlog.h>
 
 #include <tine/logging.hpp>
 #include <tine/tine.hpp>

@@ -14,8 +14,9 @@ namespace tine::detail::sanitizer {
 // Each is null unless a sanitizer's run-time library defines it. Cold, so that a function saves no
 // registers for a call that it almost never makes.
 #define TINE_SANITIZER_ENTRY extern "C" __attribute__((weak, cold, visibility("default")))
-TINE_SANITIZER_ENTRY void tine_tsan_acquire(const void* address) noexcept __asm__("__tsan_acquire");
-TINE_SANITIZER_ENTRY void tine_tsan_release(const void* address) noexcept __asm__("__tsan_release");
+// Given a pointer to const, GCC assumes a read, and may warn that the memory is uninitialised.
+TINE_SANITIZER_ENTRY void tine_tsan_acquire(void* address) noexcept __asm__("__tsan_acquire");
+TINE_SANITIZER_ENTRY void tine_tsan_release(void* address) noexcept __asm__("__tsan_release");
 TINE_SANITIZER_ENTRY void tine_tsan_ignore_writes(const char* file, int line) noexcept
     __asm__("AnnotateIgnoreWritesBegin");
 TINE_SANITIZER_ENTRY void tine_tsan_heed_writes(const char* file, int line) noexcept
@@ -45,14 +46,14 @@ TINE_ALWAYS_INLINE bool is_blind_to_atomics() noexcept {
 /// Call before the store that hands over what this thread has done.
 TINE_ALWAYS_INLINE void release(const void* subject) noexcept {
   if (is_blind_to_atomics()) {
-    tine_tsan_release(subject);
+    tine_tsan_release(const_cast<void*>(subject));
   }
 }
 
 /// Call after the load that receives it. It also pairs with the program's own atomic at `subject`.
 TINE_ALWAYS_INLINE void acquire(const void* subject) noexcept {
   if (is_blind_to_atomics()) {
-    tine_tsan_acquire(subject);
+    tine_tsan_acquire(const_cast<void*>(subject));
   }
 }
 
