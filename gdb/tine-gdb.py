@@ -51,11 +51,13 @@ def raw(value: gdb.Value) -> int:
     return word_at(int(value.address), min(value.type.sizeof, 8))
 
 
-def elements(container: gdb.Value) -> Iterator[gdb.Value]:
-    printer = gdb.default_visualizer(container)
-    if printer is None:
-        raise gdb.GdbError("tine: GDB has not loaded the C++ standard library's printers")
-    return (element for _, element in printer.children())
+def elements(deque: gdb.Value) -> Iterator[gdb.Value]:
+    """Those of a std::deque. libstdc++'s own printers may not be loaded."""
+    start, finish = deque["_M_impl"]["_M_start"], deque["_M_impl"]["_M_finish"]
+    per_block = int(start["_M_last"] - start["_M_first"])
+    first = int(start["_M_cur"] - start["_M_first"])
+    end = int(finish["_M_node"] - start["_M_node"]) * per_block + int(finish["_M_cur"] - finish["_M_first"])
+    return (start["_M_node"][index // per_block][index % per_block] for index in range(first, end))
 
 
 def items_of(array: gdb.Value) -> list[gdb.Value]:
@@ -307,15 +309,16 @@ class FuturePrinter:
         return "running" if flags & CLAIMED else "queued"
 
     def outcome(self) -> gdb.Value:
-        """The exception, or a box that holds the value."""
-        return next(elements(object_at(self.state, self.state_type)["result_"]["value_"]["state_"]))
+        """A std::variant of the exception and a box that holds the value."""
+        return object_at(self.state, self.state_type)["result_"]["value_"]["state_"]
 
     def has_value(self) -> bool:
-        return self.outcome().type.strip_typedefs().tag.endswith("::box")
+        return int(self.outcome()["_M_index"]) == 1
 
     def children(self) -> Iterator[tuple[str, gdb.Value]]:
         if self.status() == "ready" and not self.name.endswith("<void>"):
-            yield "value", self.outcome()["value"]
+            room = self.outcome()["_M_u"]["_M_rest"]["_M_first"]
+            yield "value", object_at(int(room.address), room.type.template_argument(0))["value"]
 
 
 class ExecutorPrinter:

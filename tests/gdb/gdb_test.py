@@ -30,7 +30,8 @@ class CoreFile(unittest.TestCase):
     def gdb(cls, files, *commands):
         arguments = [word for command in commands for word in ("-ex", command)]
         return subprocess.run(
-            [GDB, "-batch", "-nh", *arguments, *files], cwd=cls.prefix, text=True, timeout=120,
+            [GDB, "-batch", "-nh", "-iex", "set auto-load python-scripts off", *arguments, *files],
+            cwd=cls.prefix, text=True, timeout=120,
             env={**os.environ, "LD_LIBRARY_PATH": str(cls.prefix / LIBDIR), "DEBUGINFOD_URLS": ""},
             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False).stdout
 
