@@ -21,8 +21,10 @@ template <class Body>
 void while_hiding(int thieves, Body body) {
   has_heavy_fence = true;
   beside_busy_thieves(thieves, [&](countdown& free_the_thieves) {
-    join([] {}, [] {});
-    EXPECT(detail::this_fork_context->mode.load() == detail::fork_mode::hiding);
+    // A worker puts off hiding while the monitor is asleep, until a fork has roused it.
+    do {
+      join([] {}, [] {});
+    } while (detail::this_fork_context->mode.load() != detail::fork_mode::hiding);
     body(free_the_thieves);
   });
 }
