@@ -40,8 +40,8 @@ build_musl_toolchain() {
   (cd "$work/libstdc++-v3" &&
     ../source/libstdc++-v3/configure --quiet --build="$machine-linux-gnu" \
       --host="$machine-linux-musl" --prefix="$prefix" --with-gxx-include-dir="$prefix/c++" \
-      --disable-{multilib,nls,libstdcxx-pch,shared} --with-pic CC="$prefix/bin/musl-gcc" \
-      CXX="$prefix/bin/musl-gcc" CFLAGS=-O1 CXXFLAGS=-O1 &&
+      --disable-{multilib,nls,libstdcxx-pch,shared} CC="$prefix/bin/musl-gcc" \
+      CXX="$prefix/bin/musl-gcc" CFLAGS="-O1 -fPIC" CXXFLAGS="-O1 -fPIC" &&
     make --silent LIBTOOLFLAGS=--silent --jobs "$CMAKE_BUILD_PARALLEL_LEVEL" install \
       toolexeclibdir="$prefix/lib") >&2
   "$prefix/bin/musl-gcc" -shared -Wl,-soname,libstdc++.so.6 -o "$prefix/lib/libstdc++.so.6" \
