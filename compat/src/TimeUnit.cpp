@@ -45,7 +45,7 @@ std::string TimeUnit::name() const {
 TimeUnit TimeUnit::valueOf(std::string_view name) {
   std::string clean(name);
   absl::StripAsciiWhitespace(&clean);
-  absl::AsciiStrToUpper(&clean);
+  std::ranges::transform(clean, clean.begin(), absl::ascii_toupper);
   const auto* found = std::ranges::find(all_units, clean, &named_unit::name);
   if (found == all_units.end()) {
     throw IllegalArgumentException("tine: \"" + std::string(name) +

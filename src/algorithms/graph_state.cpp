@@ -6,8 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
+#include "text/formatted.hpp"
 
 namespace tine::detail {
 namespace {
@@ -16,8 +15,11 @@ constinit std::atomic<std::size_t> graphs_made{0};
 
 /// A label in which Graphviz takes nothing for an escape or an entity.
 std::string as_dot_text(const std::string& name) {
-  std::string text =
-      absl::StrReplaceAll(name, {{"\\", "\\\\"}, {"\"", "\\\""}, {"&", "&amp;"}, {"\n", "\\n"}});
+  std::string text = name;
+  for (const auto& [special, escaped] :
+       {std::pair{"\\", "\\\\"}, {"\"", "\\\""}, {"&", "&amp;"}, {"\n", "\\n"}}) {
+    text = replace_all(std::move(text), special, escaped);
+  }
   std::ranges::replace_if(
       text, [](unsigned char each) { return each < ' '; }, ' ');
   return text;
@@ -102,10 +104,10 @@ void graph_state::refuse_any_cycle(const plan& planned) const {
     if (visits[task] == visit::on_path) {
       std::string cycle;
       for (auto each = std::ranges::find(path, task, &step::task); each != path.end(); ++each) {
-        absl::StrAppend(&cycle, "\"", name_of(each->task), "\" -> ");
+        cycle += formatted("\"%s\" -> ", name_of(each->task));
       }
       throw std::invalid_argument(
-          absl::StrCat("tine: the task_graph has a cycle: ", cycle, "\"", name_of(task), "\""));
+          formatted("tine: the task_graph has a cycle: %s\"%s\"", cycle, name_of(task)));
     }
     if (visits[task] == visit::not_yet) {
       visits[task] = visit::on_path;
@@ -127,16 +129,16 @@ void graph_state::refuse_any_cycle(const plan& planned) const {
 }
 
 std::string graph_state::name_of(index task) const {
-  return names_[task].empty() ? absl::StrCat("#", task) : names_[task];
+  return names_[task].empty() ? formatted("#%d", task) : names_[task];
 }
 
 std::string graph_state::to_dot() const {
   std::string text = "digraph {\n";
   for (index task = 0; task < size(); ++task) {
-    absl::StrAppend(&text, "  ", task, " [label=\"", as_dot_text(name_of(task)), "\"];\n");
+    text += formatted("  %d [label=\"%s\"];\n", task, as_dot_text(name_of(task)));
   }
   for (const edge& each : edges_) {
-    absl::StrAppend(&text, "  ", each.before, " -> ", each.after, ";\n");
+    text += formatted("  %d -> %d;\n", each.before, each.after);
   }
   return text + "}\n";
 }

@@ -119,6 +119,11 @@ check_exports() {
   if readelf --dynamic "$build_dir/src/libtine.so" | grep -E 'NEEDED.*\[lib(spdlog|fmt)'; then
     fail "libtine.so needs these libraries"
   fi
+  # A tine with the old string ABI must link to an Abseil that has the new one.
+  if nm --dynamic --undefined-only --demangle "$build_dir"/{src,compat}/libtine*.so |
+    grep -E 'absl::.*(abi:cxx11|std::__cxx11::)'; then
+    fail "a std::string crosses into these functions of Abseil"
+  fi
   # Mangled names give each namespace's length, which tells spdlog from a renamed copy. Only the
   # symbol's own namespace counts: spdlog::logger is a parameter of tine::set_logger.
   nm --defined-only --extern-only "$build_dir/src/libtine.a" | cut -s -d' ' -f3 >archived
