@@ -2,6 +2,7 @@
 
 #include "stand_ins/platform.hpp"
 
+#include <atomic>
 #include <memory>
 #include <system_error>
 #include <utility>
@@ -48,7 +49,11 @@ void heavy_fence() noexcept {
 
 thread::thread(std::string name, const thread_traits& /*traits*/, absl::AnyInvocable<void()> body,
                absl::AnyInvocable<void()> epilogue) {
-  if (model::threads_may_be_refused && model::departs()) {
+  // The pool's pause doubles with each refusal, so more would outlast a scenario's timeouts.
+  constexpr int most_refusals = 8;
+  static constinit std::atomic<int> refusals{0};  // Relaxed: it must not order the threads.
+  if (model::threads_may_be_refused && model::departs() &&
+      refusals.fetch_add(1, std::memory_order_relaxed) < most_refusals) {
     throw std::system_error(std::make_error_code(std::errc::resource_unavailable_try_again));
   }
   struct launch {
