@@ -27,9 +27,7 @@ function(tine_test_program name)
   target_link_libraries(${name} PRIVATE tine_test_support ${ARGN})
   # Only these suites test inline paths on which a full optimisation could bring out a fault.
   if(NOT TINE_TEST_OPTIONS AND NOT name MATCHES "^(futures|internals|stealing|stress|structured)_")
-    # The algorithms are all in headers, and their tests do enough work to gain from inlining.
-    target_compile_options(${name} PRIVATE
-      $<$<CONFIG:Release>:$<IF:$<STREQUAL:${name},algorithms_test>,-O1,-Og>>)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-Og>)
   endif()
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
