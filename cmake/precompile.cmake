@@ -2,6 +2,13 @@
 # the headers themselves, and Clang stops. A compiler cache could not store their users.
 set(CMAKE_PCH_WARN_INVALID OFF)
 
+# Unoptimised, every unit has a copy of each inline function that it uses. Clang can instead compile
+# those of the precompiled headers once.
+set(TINE_SHARES_PRECOMPILED_CODE OFF)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_BUILD_TYPE STREQUAL "Debug")
+  set(TINE_SHARES_PRECOMPILED_CODE ON)
+endif()
+
 # Adds a target that only precompiles HEADERS. A target of its own, since GCC will not use them where
 # a macro that was defined for them is missing.
 function(tine_precompile name)
@@ -10,15 +17,24 @@ function(tine_precompile name)
     return()
   endif()
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
-  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  add_library(${name} STATIC ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   tine_strict(${name})
   target_precompile_headers(${name} PRIVATE ${arg_HEADERS})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
   target_compile_options(${name} PRIVATE ${arg_OPTIONS})
+  if(TINE_SHARES_PRECOMPILED_CODE)
+    target_compile_options(${name} PRIVATE
+      -fpch-codegen "SHELL:-Xclang -building-pch-with-obj" -ffunction-sections -fdata-sections)
+  endif()
 endfunction()
 
 function(tine_use_precompiled target name)
   if(TARGET ${name})
     target_precompile_headers(${target} REUSE_FROM ${name})
+    if(TINE_SHARES_PRECOMPILED_CODE)
+      target_link_libraries(${target} PRIVATE $<TARGET_FILE:${name}>)
+      # Some of those functions call what no library exports, but no program uses them.
+      target_link_options(${target} PRIVATE LINKER:--gc-sections)
+    endif()
   endif()
 endfunction()

@@ -14,9 +14,18 @@ target_include_directories(tine_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/incl
 tine_include_built_for(tine_test_support)
 target_link_libraries(tine_test_support PUBLIC GTest::gtest PRIVATE spdlog::spdlog)
 
-tine_precompile(test_headers
-  HEADERS <gtest/gtest.h> <tine/tine.hpp> <latch> <random> LIBRARIES GTest::gtest tine::tine)
+set(precompiled <gtest/gtest.h> <tine/tine.hpp> <latch> <random>)
+if(TINE_SHARES_PRECOMPILED_CODE)
+  list(APPEND precompiled <${CMAKE_CURRENT_SOURCE_DIR}/support/common_templates.hpp>)
+endif()
+tine_precompile(test_headers HEADERS ${precompiled} LIBRARIES GTest::gtest tine::tine)
 tine_use_precompiled(tine_test_support test_headers)
+
+# Never built: lint reads the suites as this one unit, and so reads their headers only once.
+if(CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")
+  add_library(all_suites OBJECT EXCLUDE_FROM_ALL)
+  tine_strict(all_suites)
+endif()
 
 # Builds the .cpp files of the calling folder into one test program, linked with the arguments.
 function(tine_test_program name)
@@ -26,10 +35,16 @@ function(tine_test_program name)
   tine_use_precompiled(${name} test_headers)
   target_link_libraries(${name} PRIVATE tine_test_support ${ARGN})
   # Only these suites test inline paths on which a full optimisation could bring out a fault.
-  if(NOT TINE_TEST_OPTIONS AND NOT name MATCHES "^(futures|internals|stealing|stress|structured)_")
+  if(NOT TINE_TEST_OPTIONS AND NOT name MATCHES "^(internals|stealing|stress|structured)_")
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-Og>)
   endif()
   add_test(NAME ${name} COMMAND ${name})
+  if(TARGET all_suites)
+    set_property(TARGET ${name} PROPERTY EXPORT_COMPILE_COMMANDS OFF)
+    target_sources(all_suites PRIVATE ${sources})
+    target_compile_definitions(all_suites PRIVATE $<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>)
+    target_include_directories(all_suites PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)
+  endif()
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

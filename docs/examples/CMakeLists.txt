@@ -23,7 +23,6 @@ endforeach()
 find_package(Boost 1.74 CONFIG REQUIRED)
 target_link_libraries(example_asio_basics PRIVATE Boost::headers)
 target_link_libraries(guide_services PRIVATE Boost::headers)
-
 target_link_libraries(example_logging PRIVATE spdlog::spdlog)
 
 add_subdirectory(gateway)

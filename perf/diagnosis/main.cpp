@@ -26,7 +26,7 @@ namespace bench {
 namespace {
 
 struct outcome {
-  tine::test::recording snapshots;
+  tine::test::recorded_run snapshots;
   std::string first_finding;
   double seconds = 0;  ///< The whole run, or else the 99th percentile of its waits.
 };

@@ -2,13 +2,13 @@
 
 #include <atomic>
 #include <chrono>
-#include <csignal>
 #include <latch>
 #include <memory>
 #include <thread>
 #include <vector>
 
 #include "executors/contract.hpp"
+#include "support/process.hpp"
 
 namespace tine::test {
 namespace {
@@ -17,12 +17,6 @@ using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
 INSTANTIATE_TEST_SUITE_P(futures, contract, every_executor(), name_of);
-
-bool blocks_sigterm() {
-  sigset_t blocked;
-  pthread_sigmask(SIG_SETMASK, nullptr, &blocked);
-  return sigismember(&blocked, SIGTERM) == 1;
-}
 
 TEST_P(contract, a_delayed_task_runs_on_its_executor_and_not_early) {
   const auto target = make();

@@ -1,7 +1,6 @@
 // The TINE_* variables. Each scenario adds tags of its own, or runs in a fresh process.
 
 #include <chrono>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -10,7 +9,6 @@
 #include <string>
 #include <thread>
 
-#include <pthread.h>
 #include <unistd.h>
 
 #include <gtest/gtest.h>
@@ -135,12 +133,6 @@ TEST(environment, sets_the_queue_and_its_policy) {
                      EXPECT_FALSE(submit(io, nothing).is_ready());
                      EXPECT_EQ(submit(io, current_executor).get(), nullptr);
                    });
-}
-
-bool blocks_sigterm() {
-  sigset_t blocked;
-  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
-  return sigismember(&blocked, SIGTERM) == 1;
 }
 
 TEST(environment, switches_are_read_as_people_write_them) {

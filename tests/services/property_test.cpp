@@ -15,7 +15,7 @@ namespace {
 
 constexpr int most_at_once = 3;
 constexpr int actors = 12;
-constexpr int steps = 30;
+constexpr int steps_per_actor = 30;
 
 struct world {
   explicit world(int threads) : pool(with_threads(threads)) {}
@@ -26,8 +26,8 @@ struct world {
   semaphore slots{most_at_once};
   std::array<channel<std::size_t>, 2> channels{channel<std::size_t>(1), channel<std::size_t>(3)};
 
-  std::array<std::atomic<int>, std::size_t{actors} * steps> sent{};
-  std::array<std::atomic<int>, std::size_t{actors} * steps> received{};
+  std::array<std::atomic<int>, std::size_t{actors} * steps_per_actor> sent{};
+  std::array<std::atomic<int>, std::size_t{actors} * steps_per_actor> received{};
   peak_counter with_permits;
   peak_counter in_queue;
   std::array<peak_counter, 2> under_key;
@@ -98,7 +98,7 @@ task<> take_a_step(world& shared, std::minstd_rand& dice, std::size_t item) {
 
 task<> act(world& shared, unsigned seed, std::size_t first_item, std::shared_ptr<int> /*frame*/) {
   std::minstd_rand dice(seed);
-  for (std::size_t step = 0; step < steps; ++step) {
+  for (std::size_t step = 0; step < steps_per_actor; ++step) {
     try {
       co_await take_a_step(shared, dice, first_item + step);
     } catch (const timed_out&) {
@@ -117,8 +117,8 @@ void run_with_seed(unsigned seed) {
     std::vector<future<void>> running;
     running.reserve(actors);
     for (std::size_t actor = 0; actor < actors; ++actor) {
-      running.push_back(all.spawn(
-          shared.pool, act(shared, static_cast<unsigned>(dice()), actor * steps, shared.frames)));
+      running.push_back(all.spawn(shared.pool, act(shared, static_cast<unsigned>(dice()),
+                                                   actor * steps_per_actor, shared.frames)));
     }
     for (int victim = 0; victim < actors / 2; ++victim) {
       running.front().wait_for(std::chrono::microseconds(dice() % 500));

@@ -9,7 +9,6 @@
 #include <tine/compat/ForkJoinPool.hpp>
 
 #include "simulation/outcomes.hpp"
-#include "support/sanitizers.hpp"
 
 namespace tine::test {
 namespace {
@@ -64,9 +63,6 @@ TEST(stuck, is_also_a_loop_of_timed_waits_but_one_that_can_end_does) {
   };
   poll(submit(nothing), 0ms);
   poll(sleep_for(1s), 10ms);
-  if (has_thread_sanitizer()) {
-    return;  // The rest is a million waits on one thread, in which that sanitizer can find nothing.
-  }
   promise<void> never;
   EXPECT_THROW_WITH(poll(never.get_future(), 10ms), simulation_stuck, "timed waits in a row");
 }

@@ -21,17 +21,17 @@
 namespace tine::test {
 namespace {
 
-std::vector<recording> recordings() {
-  std::vector<recording> all;
+std::vector<recorded_run> recordings() {
+  std::vector<recorded_run> all;
   std::ifstream file(RECORDINGS);
-  for (recording next; read(file, next);) {
+  for (recorded_run next; read(file, next);) {
     all.push_back(next);
   }
   return all;
 }
 
-recording recorded(const std::string& workload) {
-  for (const recording& each : recordings()) {
+recorded_run recorded(const std::string& workload) {
+  for (const recorded_run& each : recordings()) {
     if (each.workload == workload) {
       return each;
     }
@@ -39,7 +39,7 @@ recording recorded(const std::string& workload) {
   throw std::out_of_range(workload);
 }
 
-strings kinds_in(const recording& seen) {
+strings kinds_in(const recorded_run& seen) {
   strings kinds;
   for (const finding& found : diagnose(seen.before, seen.after)) {
     kinds.emplace_back(to_string(found.kind));
@@ -47,7 +47,9 @@ strings kinds_in(const recording& seen) {
   return kinds;
 }
 
-finding first_finding_in(const recording& seen) { return diagnose(seen.before, seen.after).at(0); }
+finding first_finding_in(const recorded_run& seen) {
+  return diagnose(seen.before, seen.after).at(0);
+}
 
 double figure_of(const finding& found, const std::string& name) {
   const auto named = std::ranges::find(found.figures, name, &finding::figure::name);
@@ -56,7 +58,7 @@ double figure_of(const finding& found, const std::string& name) {
 
 TEST(diagnosis, names_each_recorded_fault_first_and_nothing_in_a_healthy_run) {
   std::set<std::string> faults;
-  for (const recording& each : recordings()) {
+  for (const recorded_run& each : recordings()) {
     const strings kinds = kinds_in(each);
     EXPECT_EQ(kinds.empty() ? "none" : kinds.front(), each.fault) << each.workload;
     faults.insert(each.fault);
@@ -101,7 +103,7 @@ TEST(diagnosis, has_several_faulty_and_several_similar_healthy_recordings_for_ea
       EXPECT_EQ(recorded(name).fault, fault) << name;
     }
     for (const std::string& name : programs.healthy) {
-      const recording healthy = recorded(name);
+      const recorded_run healthy = recorded(name);
       EXPECT_EQ(healthy.fault, "none") << name;
       // A shorter one gives no finding whatever it holds.
       EXPECT_GE(healthy.after.taken_at - healthy.before.taken_at, std::chrono::milliseconds(20))
@@ -142,7 +144,7 @@ TEST(diagnosis, fits_the_remedy_for_an_overload_to_what_holds_the_tasks_back) {
 }
 
 TEST(diagnosis, puts_an_overload_after_its_cause_however_severe_it_is) {
-  recording seen = recorded("sleepers_fall_behind");
+  recorded_run seen = recorded("sleepers_fall_behind");
   seen.after.overload.started /= 100;
   seen.after.time.asleep = seen.after.time.asleep * 2 / 3;
   const std::vector<finding> found = diagnose(seen.before, seen.after);
@@ -153,14 +155,14 @@ TEST(diagnosis, puts_an_overload_after_its_cause_however_severe_it_is) {
 
 TEST(diagnosis, passes_over_an_overload_that_fills_little_of_the_interval) {
   for (const char* workload : {"steady_excess", "limit_too_low"}) {
-    recording seen = recorded(workload);
+    recorded_run seen = recorded(workload);
     seen.after.taken_at += 9 * (seen.after.taken_at - seen.before.taken_at);
     EXPECT_EQ(kinds_in(seen), strings{}) << workload;
   }
 }
 
 TEST(diagnosis, gives_the_figures_and_the_remedy) {
-  const recording capped = recorded("no_spares");
+  const recorded_run capped = recorded("no_spares");
   const finding found = diagnose(capped.before, capped.after).at(0);
   EXPECT_EQ(found.executor, "no_spares");
   EXPECT_EQ(found.figures.at(1).name, "max_threads");
@@ -171,7 +173,7 @@ TEST(diagnosis, gives_the_figures_and_the_remedy) {
 
 TEST(diagnosis, tells_a_queue_for_a_mutex_from_other_sleep) {
   const auto remedy_for = [](const char* workload) {
-    const recording seen = recorded(workload);
+    const recorded_run seen = recorded(workload);
     return diagnose(seen.before, seen.after).at(0).remedy;
   };
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "More threads cannot help", remedy_for("lock_convoy"));
@@ -179,7 +181,7 @@ TEST(diagnosis, tells_a_queue_for_a_mutex_from_other_sleep) {
 }
 
 TEST(diagnosis, blames_a_sleeper_only_for_waits_that_fill_much_of_the_interval) {
-  recording seen = recorded("lone_sleeper");
+  recorded_run seen = recorded("lone_sleeper");
   const auto length = seen.after.taken_at - seen.before.taken_at;
   seen.after.queue_delay.sum = length / 10;  // As when its own thread was slow to start.
   EXPECT_EQ(kinds_in(seen), strings{});
@@ -192,7 +194,7 @@ TEST(diagnosis, blames_a_sleeper_only_for_waits_that_fill_much_of_the_interval) 
 }
 
 TEST(diagnosis, puts_the_worst_first) {
-  recording both = recorded("busy_actors");
+  recorded_run both = recorded("busy_actors");
   both.after.time.busy *= 100;
   both.after.time.asleep = both.after.time.busy * 99 / 100;
   both.after.taken_at += 4 * (both.after.taken_at - both.before.taken_at);
@@ -206,16 +208,16 @@ TEST(diagnosis, puts_the_worst_first) {
 }
 
 TEST(diagnosis, allows_for_the_kind_of_executor) {
-  recording sleepers = recorded("foreign_futures");
+  recorded_run sleepers = recorded("foreign_futures");
   sleepers.before.kind = sleepers.after.kind = executor_kind::blocking;
   EXPECT_EQ(kinds_in(sleepers), strings{});
-  recording actors = recorded("busy_actors");
+  recorded_run actors = recorded("busy_actors");
   actors.after.local_order = local_order::oldest_first;
   EXPECT_EQ(kinds_in(actors), strings{});
 }
 
 TEST(diagnosis, looks_only_between_the_snapshots) {
-  for (recording idle_since : recordings()) {
+  for (recorded_run idle_since : recordings()) {
     idle_since.before = idle_since.after;
     EXPECT_EQ(kinds_in(idle_since), strings{}) << idle_since.workload;
     idle_since.after.taken_at += std::chrono::seconds(1);
@@ -224,7 +226,7 @@ TEST(diagnosis, looks_only_between_the_snapshots) {
 }
 
 TEST(diagnosis, refuses_snapshots_that_do_not_belong_together) {
-  const recording one = recorded("idle");
+  const recorded_run one = recorded("idle");
   EXPECT_THROW_WITH(diagnose(one.after, one.before), std::invalid_argument, "earlier snapshot");
   EXPECT_THROW_WITH(diagnose(one.before, recorded("backlog").after), std::invalid_argument,
                     R"(got "idle" and "backlog")");

@@ -44,14 +44,14 @@ concept is_duration = requires {
   typename Number::period;
 };
 
-struct recording {
+struct recorded_run {
   std::string workload;
   std::string fault;  ///< The one that the workload was built to have, or "none".
   executor_stats before;
   executor_stats after;
 };
 
-inline void write(std::ostream& out, recording written) {
+inline void write(std::ostream& out, recorded_run written) {
   out << written.workload << ' ' << written.fault;
   for (executor_stats* stats : {&written.before, &written.after}) {
     visit_numbers(*stats, [&]<class Number>(Number number) {
@@ -65,7 +65,7 @@ inline void write(std::ostream& out, recording written) {
   out << '\n';
 }
 
-inline bool read(std::istream& in, recording& into) {
+inline bool read(std::istream& in, recorded_run& into) {
   in >> into.workload >> into.fault;
   for (executor_stats* stats : {&into.before, &into.after}) {
     stats->name = into.workload;

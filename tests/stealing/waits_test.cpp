@@ -192,12 +192,12 @@ TEST_P(stealing, tasks_that_wait_on_another_executor_never_pile_up) {
 thread_local int level_on_this_thread = 0;
 
 // Each node must start above one of its ancestors, or on an empty stack.
-int count_leaves(int level, int last_level) {
+int leaves_between(int level, int last_level) {
   const int below = std::exchange(level_on_this_thread, level);
   EXPECT_LT(below, level);
   std::pair<int, int> leaves{1, 0};
   if (level < last_level) {
-    const auto side = [=] { return count_leaves(level + 1, last_level); };
+    const auto side = [=] { return leaves_between(level + 1, last_level); };
     leaves = join(side, side);
   }
   level_on_this_thread = below;
@@ -210,7 +210,7 @@ TEST_P(stealing, helping_nests_no_deeper_than_the_users_recursion) {
   std::vector<future<int>> trees;
   trees.reserve(4);
   for (int tree = 0; tree < 4; ++tree) {
-    trees.push_back(submit(pool, count_leaves, 1, levels));
+    trees.push_back(submit(pool, leaves_between, 1, levels));
   }
   pool.shutdown();  // The trees are still unfolding.
   for (future<int>& leaves : trees) {

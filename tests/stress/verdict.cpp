@@ -35,7 +35,7 @@ std::atomic<const char*> awaited{""};
 std::atomic<bool> has_progressed{false};
 
 void say(std::string_view text) {
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
+  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, text.data(), text.size());
 }
 
 void print_seed(int signal) {

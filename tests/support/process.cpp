@@ -71,6 +71,12 @@ std::size_t own_stack_size() {
   return size;
 }
 
+bool blocks_sigterm() {
+  sigset_t blocked;
+  pthread_sigmask(SIG_SETMASK, nullptr, &blocked);
+  return sigismember(&blocked, SIGTERM) == 1;
+}
+
 void at_static_destruction(std::function<void()> last_words) {
   // Handlers and static destructors run from one list, newest first.
   static auto* const pending = new std::vector<std::function<void()>>;

@@ -24,6 +24,9 @@ int process_threads();
 
 std::size_t own_stack_size();
 
+/// Whether the calling thread's signal mask has SIGTERM.
+bool blocks_sigterm();
+
 /// Runs `last_words` at exit, when a static object that is constructed now would be destroyed.
 void at_static_destruction(std::function<void()> last_words);
 

@@ -190,7 +190,7 @@ SCENARIO(services, a_coroutine_is_cancelled_as_a_queue_gives_it_a_place, 2) {
   fifo_executor other(with_threads(1));
   post(serial, [&] { released.wait(); });
   future<void> mover = tine::spawn(other, move_into(serial));
-  await_stillness();
+  other.wait_idle();
   end_setup();
   released.arrive();
   mover.cancel();

@@ -15,19 +15,19 @@
 namespace tine::test {
 namespace {
 
-int count_leaves(int depth) {
+int join_leaves(int depth) {
   if (depth == 0) {
     return 1;
   }
-  const auto side = [depth] { return count_leaves(depth - 1); };
+  const auto side = [depth] { return join_leaves(depth - 1); };
   const auto [left, right] = join(side, side);
   return left + right;
 }
 
 int allocations_of_a_warm_tree() {
-  count_leaves(1);  // The first fork makes the thread's deque.
+  join_leaves(1);  // The first fork makes the thread's deque.
   const int before = allocations_of_this_thread();
-  const int leaves = count_leaves(14);
+  const int leaves = join_leaves(14);
   const int made = allocations_of_this_thread() - before;
   EXPECT_EQ(leaves, 1 << 14);
   return made;
