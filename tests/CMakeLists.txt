@@ -25,6 +25,7 @@ tine_use_precompiled(tine_test_support test_headers)
 if(CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")
   add_library(all_suites OBJECT EXCLUDE_FROM_ALL)
   tine_strict(all_suites)
+  target_compile_options(all_suites PRIVATE -include support/common_templates.hpp)
 endif()
 
 # Builds the .cpp files of the calling folder into one test program, linked with the arguments.
