@@ -1,1 +1,2 @@
 tine_test_program(internals_tests tine_objects)
+add_subdirectory(sanitizer)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 
 #include <tine/detail/compiler.hpp>
 #include <tine/detail/sanitizer.hpp>
@@ -25,22 +26,41 @@ class observable_atomic {
     releasing(how).store(wanted, how);
   }
   TINE_ALWAYS_INLINE T exchange(T wanted, order how = strongest) noexcept {
+    if (sanitizer::is_blind_to_atomics() && is_two_way(how)) {
+      return sanitizer::update(
+          value_, [](T /*old*/, T next) { return next; }, wanted);
+    }
     return acquired(releasing(how).exchange(wanted, how), how);
   }
   TINE_ALWAYS_INLINE T fetch_add(T amount, order how = strongest) noexcept {
+    if (sanitizer::is_blind_to_atomics() && is_two_way(how)) {
+      return sanitizer::update(value_, std::plus<>(), amount);
+    }
     return acquired(releasing(how).fetch_add(amount, how), how);
   }
   TINE_ALWAYS_INLINE T fetch_sub(T amount, order how = strongest) noexcept {
+    if (sanitizer::is_blind_to_atomics() && is_two_way(how)) {
+      return sanitizer::update(value_, std::minus<>(), amount);
+    }
     return acquired(releasing(how).fetch_sub(amount, how), how);
   }
   TINE_ALWAYS_INLINE T fetch_or(T bits, order how = strongest) noexcept {
+    if (sanitizer::is_blind_to_atomics() && is_two_way(how)) {
+      return sanitizer::update(value_, std::bit_or<>(), bits);
+    }
     return acquired(releasing(how).fetch_or(bits, how), how);
   }
   TINE_ALWAYS_INLINE T fetch_and(T bits, order how = strongest) noexcept {
+    if (sanitizer::is_blind_to_atomics() && is_two_way(how)) {
+      return sanitizer::update(value_, std::bit_and<>(), bits);
+    }
     return acquired(releasing(how).fetch_and(bits, how), how);
   }
   TINE_ALWAYS_INLINE bool compare_exchange_strong(T& expected, T wanted, order how = strongest,
                                                   order on_failure = strongest) noexcept {
+    if (sanitizer::is_blind_to_atomics() && is_two_way(how)) {
+      return sanitizer::compare_exchange(value_, expected, wanted, on_failure);
+    }
     const bool is_done = releasing(how).compare_exchange_strong(expected, wanted, how, on_failure);
     return acquired(is_done, is_done ? how : on_failure);
   }
@@ -49,6 +69,12 @@ class observable_atomic {
   [[nodiscard]] const std::atomic<T>& raw() const noexcept { return value_; }
 
  private:
+  /// Such a change may let another thread free this object, as when it drops a reference. It is
+  /// then too late to tell the sanitizer of the acquire.
+  static constexpr bool is_two_way(order how) noexcept {
+    return how == std::memory_order_acq_rel || how == strongest;
+  }
+
   TINE_ALWAYS_INLINE std::atomic<T>& releasing(order how) noexcept {
     if (how != std::memory_order_relaxed && how != std::memory_order_acquire) {
       sanitizer::release(&value_);
