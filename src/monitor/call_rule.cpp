@@ -7,6 +7,7 @@ namespace tine::detail {
 
 int call_rule::threads_to_send(const call_observation& seen) noexcept {
   const auto elapsed = seen.now - std::exchange(last_look_, seen.now);
+  count_lasting_sleepers(seen);
   if (seen.is_recursing) {
     recursion_lasts_until_ = seen.now + window;
   }
@@ -32,6 +33,17 @@ int call_rule::threads_to_send(const call_observation& seen) noexcept {
       for_the_oldest(seen),
       keeps_pace ? 0 : std::max({for_sleepers(seen), for_pollers(seen), for_a_fair_share(seen)}));
   return std::clamp(seen.overdue - seen.on_their_way, 0, std::min(wanted, most_at_once));
+}
+
+/// On a busy machine, calls queue for a lock whose holder has lost its CPU. They are asleep for a
+/// moment, and more threads would only lengthen that queue.
+void call_rule::count_lasting_sleepers(const call_observation& seen) noexcept {
+  fewest_asleep_ = std::min(fewest_asleep_, seen.asleep);
+  lasting_sleepers_ = std::min(lasting_sleepers_, seen.asleep);
+  if (seen.now - sleep_count_start_ >= lasting_sleep) {
+    sleep_count_start_ = seen.now;
+    lasting_sleepers_ = std::exchange(fewest_asleep_, seen.asleep);
+  }
 }
 
 /// The batch doubles for as long as the new threads go to sleep too.
@@ -80,12 +92,12 @@ int call_rule::for_a_fair_share(const call_observation& seen) noexcept {
 
 /// Younger calls may go first for ever. A recursion does that for as long as it lasts, and each
 /// thread that is sent starts another branch of it, so they are sent ever more seldom. But if the
-/// last ones went to sleep, they may be waiting for as many others again.
+/// last ones stay asleep, they may be waiting for as many others again.
 int call_rule::for_the_oldest(const call_observation& seen) noexcept {
   if (std::exchange(oldest_, seen.oldest) != seen.oldest) {
     oldest_since_ = seen.now;
   }
-  const int new_sleepers = std::max(seen.asleep - asleep_at_last_grant_, 0);
+  const int new_sleepers = std::max(lasting_sleepers_ - asleep_at_last_grant_, 0);
   if (new_sleepers > 0) {
     patience_ = first_patience;
   }
@@ -93,7 +105,7 @@ int call_rule::for_the_oldest(const call_observation& seen) noexcept {
     return 0;
   }
   oldest_since_ = seen.now;
-  asleep_at_last_grant_ = seen.asleep;
+  asleep_at_last_grant_ = lasting_sleepers_;
   patience_ = std::min<std::chrono::nanoseconds>(patience_growth * patience_, longest_patience);
   return std::max(2 * new_sleepers, 1);
 }

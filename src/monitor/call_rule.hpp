@@ -35,6 +35,7 @@ class call_rule {
   static constexpr std::chrono::milliseconds window{10};
   static constexpr std::chrono::milliseconds longest_short_call{4};
   static constexpr std::chrono::milliseconds first_patience{10};
+  static constexpr std::chrono::milliseconds lasting_sleep{40};
   static constexpr std::chrono::seconds longest_patience{5};
   static constexpr int patience_growth = 8;
   static constexpr int looks_at_pollers = 6;
@@ -53,6 +54,7 @@ class call_rule {
     int looks = 0;
   };
 
+  void count_lasting_sleepers(const call_observation& seen) noexcept;
   int for_sleepers(const call_observation& seen) noexcept;
   int for_pollers(const call_observation& seen) noexcept;
   int for_a_fair_share(const call_observation& seen) noexcept;
@@ -67,6 +69,9 @@ class call_rule {
   int lean_windows_ = 0;  // In a row, with less than the fair share.
   std::uint64_t oldest_ = 0;
   clock::time_point oldest_since_;
+  clock::time_point sleep_count_start_;
+  int fewest_asleep_ = 0;  // Since then.
+  int lasting_sleepers_ = 0;
   int asleep_at_last_grant_ = 0;
   std::chrono::nanoseconds patience_ = first_patience;
 };

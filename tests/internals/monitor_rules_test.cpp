@@ -88,10 +88,32 @@ TEST_F(waiting_calls, that_a_recursion_passes_over_get_a_thread_ever_more_seldom
 
 TEST_F(waiting_calls, that_go_to_sleep_beside_a_recursion_get_doubling_batches) {
   is_oldest_passed_over = seen.is_recursing = true;
+  EXPECT_EQ(decisions(1, call_rule::lasting_sleep), counts{1});
   for (const int batch : {1, 2, 4, 8}) {
-    EXPECT_EQ(decisions(1, call_rule::first_patience), counts{batch});
     seen.asleep += batch;
+    EXPECT_EQ(decisions(2, call_rule::lasting_sleep), (counts{0, 2 * batch}));
   }
+}
+
+TEST_F(waiting_calls, get_no_more_threads_because_a_recursion_queues_for_a_lock_at_times) {
+  is_oldest_passed_over = seen.is_recursing = true;
+  decisions(10, call_rule::longest_patience);
+  for (int queued = 1; queued <= 20; ++queued) {
+    seen.asleep = queued;
+    EXPECT_EQ(decisions(3, call_rule::first_patience), counts(3, 0));
+    seen.asleep = 0;
+    EXPECT_EQ(decisions(1, call_rule::first_patience), counts{0});
+  }
+}
+
+TEST_F(waiting_calls, get_no_more_threads_for_sleepers_that_have_woken) {
+  is_oldest_passed_over = seen.is_recursing = true;
+  seen.asleep = 20;
+  decisions(3, call_rule::lasting_sleep);
+  seen.asleep = seen.overdue = 0;
+  decisions(1, 1ms);
+  seen.overdue = 1000;
+  EXPECT_EQ(decisions(1, call_rule::first_patience), counts{1});
 }
 
 class sleeping_workers : public testing::Test {
