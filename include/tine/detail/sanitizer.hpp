@@ -75,6 +75,9 @@ TINE_ALWAYS_INLINE void acquire(const void* subject) noexcept {
 template <class T>
 TINE_COLD bool compare_exchange(std::atomic<T>& subject, T& expected, T wanted,
                                 std::memory_order on_failure) noexcept {
+  // Clang 14's sanitizer records the release after the change, and an acquire() in between waits
+  // for that only if the address has had a release before.
+  release(&subject);
   const auto swap_by = [&](auto entry, auto bits) {
     tine_tsan_ignore_writes(__FILE__, __LINE__);
     const int is_done = entry(&subject, &expected, __builtin_bit_cast(decltype(bits), wanted),

@@ -58,7 +58,11 @@ void expect_changes_in_one_step(std::memory_order how) {
   EXPECT_EQ(expected, T{4});
   EXPECT_TRUE(word.compare_exchange_strong(expected, 7, how, std::memory_order_acquire));
   EXPECT_EQ(word.load(std::memory_order_relaxed), T{7});
-  EXPECT_EQ(heard, "swap swap swap swap swap swap swap ");
+  std::string each_of_seven;
+  for (int change = 0; change < 7; ++change) {
+    each_of_seven += "release swap ";
+  }
+  EXPECT_EQ(heard, each_of_seven);
 }
 
 TEST(observable_atomic, says_nothing_after_a_change_that_may_let_another_thread_free_it) {
