@@ -4,9 +4,9 @@ set(CMAKE_PCH_WARN_INVALID OFF)
 
 # Unoptimised, every unit has a copy of each inline function that it uses. Clang can instead compile
 # those of the precompiled headers once.
-set(TINE_SHARES_PRECOMPILED_CODE OFF)
+set(tine_shares_precompiled_code OFF)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_BUILD_TYPE STREQUAL "Debug")
-  set(TINE_SHARES_PRECOMPILED_CODE ON)
+  set(tine_shares_precompiled_code ON)
 endif()
 
 # Adds a target that only precompiles HEADERS. A target of its own, since GCC will not use them where
@@ -22,7 +22,7 @@ function(tine_precompile name)
   target_precompile_headers(${name} PRIVATE ${arg_HEADERS})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
   target_compile_options(${name} PRIVATE ${arg_OPTIONS})
-  if(TINE_SHARES_PRECOMPILED_CODE)
+  if(tine_shares_precompiled_code)
     target_compile_options(${name} PRIVATE
       -fpch-codegen "SHELL:-Xclang -building-pch-with-obj" -ffunction-sections -fdata-sections)
   endif()
@@ -31,7 +31,7 @@ endfunction()
 function(tine_use_precompiled target name)
   if(TARGET ${name})
     target_precompile_headers(${target} REUSE_FROM ${name})
-    if(TINE_SHARES_PRECOMPILED_CODE)
+    if(tine_shares_precompiled_code)
       target_link_libraries(${target} PRIVATE $<TARGET_FILE:${name}>)
       # Some of those functions call what no library exports, but no program uses them.
       target_link_options(${target} PRIVATE LINKER:--gc-sections)

@@ -15,7 +15,7 @@ tine_include_built_for(tine_test_support)
 target_link_libraries(tine_test_support PUBLIC GTest::gtest PRIVATE spdlog::spdlog)
 
 set(precompiled <gtest/gtest.h> <tine/tine.hpp> <latch> <random>)
-if(TINE_SHARES_PRECOMPILED_CODE)
+if(tine_shares_precompiled_code)
   list(APPEND precompiled <${CMAKE_CURRENT_SOURCE_DIR}/support/common_templates.hpp>)
 endif()
 tine_precompile(test_headers HEADERS ${precompiled} LIBRARIES GTest::gtest tine::tine)
