@@ -202,9 +202,12 @@ bool launcher::tidy_up() noexcept {
     worker_traits_.starter->stop();
   }
   if (!set_.lifecycle.is_terminated(held)) {  // The next thread to start brings a new monitor.
-    (platform::has_main_thread_ended ? itself : last_to_leave_) = std::move(monitor_);
+    const bool has_no_joiner = platform::has_main_thread_ended || is_past_last_join_;
+    (has_no_joiner ? itself : last_to_leave_) = std::move(monitor_);
     held.notify_waiters();
     set_.monitor.note_departure(held);
+  } else if (is_past_last_join_) {
+    itself = std::move(monitor_);
   }
   return false;
 }
@@ -219,6 +222,7 @@ void launcher::await_dismissed_threads(clock::time_point deadline) noexcept {
   if (!is_monitor_needed(held)) {
     last = std::move(monitor_ && is_terminated() ? monitor_ : last_to_leave_);
   }
+  is_past_last_join_ = !platform::idle_threads_may_stay && !platform::has_main_thread_ended;
 }
 
 void launcher::join_threads() noexcept {

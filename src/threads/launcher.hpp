@@ -75,6 +75,9 @@ class launcher {
   // Each thread that leaves joins the one before it, and the monitor joins the last. A monitor
   // that leaves before termination takes that place itself.
   platform::thread last_to_leave_;
+  // The library has been finalised. A monitor that ends later detaches itself, or ThreadSanitizer
+  // would report it as leaked.
+  bool is_past_last_join_ = false;
 };
 
 }  // namespace tine::detail
