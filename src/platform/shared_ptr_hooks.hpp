@@ -8,4 +8,10 @@
 #define _GLIBCXX_SYNCHRONIZATION_HAPPENS_AFTER(count) ::tine::detail::sanitizer::acquire(count)
 // NOLINTEND(readability-identifier-naming)
 
+// With the old string ABI, the standard headers that sanitizer.hpp includes use the macros too.
+namespace tine::detail::sanitizer {
+inline void release(const void* subject) noexcept;
+inline void acquire(const void* subject) noexcept;
+}  // namespace tine::detail::sanitizer
+
 #include <tine/detail/sanitizer.hpp>

@@ -38,6 +38,11 @@ set(environment CXX=${CMAKE_CXX_COMPILER} CXXFLAGS=${flags} LDFLAGS=${CMAKE_EXE_
 set(checks qt_macros no_exceptions_or_rtti own_spdlog own_asio unknown_library some_mistakes)
 if(TINE_HAS_LIBSTDCXX)
   list(APPEND checks string_abi)
+  # Only ./dev matrix builds the whole library with that ABI.
+  add_test(NAME builds_hooks_with_old_string_abi
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D_GLIBCXX_USE_CXX11_ABI=0
+      -DTINE_BUILDING_LIBRARY -I${PROJECT_SOURCE_DIR}/include -xc++ /dev/null
+      -include ${PROJECT_SOURCE_DIR}/src/platform/shared_ptr_hooks.hpp)
 endif()
 if(TINE_HAS_GLIBC) # The system's Valgrind and sanitizers are for glibc.
   list(APPEND checks debug_containers address_sanitizer)
